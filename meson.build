@@ -1,0 +1,17 @@
+project('fwdlab', 'c', version: '0.1.0', license: 'MIT', meson_version: '>=1.0',
+  default_options: ['c_std=gnu17', 'optimization=3', 'debug=true', 'warning_level=2', 'werror=true'])
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE', '-DFWDLAB_VERSION="@0@"'.format(meson.project_version()),
+  '-Wshadow', '-Wformat=2', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wundef', '-Wvla',
+  '-Wwrite-strings', '-Wimplicit-fallthrough',
+  language: 'c')
+sanitized = get_option('b_sanitize') != 'none'
+
+jansson = dependency('jansson')
+threads = dependency('threads')
+libm = cc.find_library('m')
+
+subdir('src')
+subdir('tests')

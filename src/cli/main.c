@@ -1,0 +1,60 @@
+/* fwdlab: picks the subcommand. */
+#include <locale.h>
+#include <string.h>
+
+#include "commands.h"
+#include "common/memory.h"
+#include "common/text.h"
+
+static const struct command {
+    const char *name;
+    int (*run)(int argc, const char **argv);
+    const char *help;
+} commands[] = {
+    {"routes", command_routes, "describe a route table"},
+    {"show", command_show, "print results as a table, JSON, CSV or Markdown"},
+    {"compare", command_compare, "differences between results, with confidence intervals"},
+};
+
+static int print_usage(FILE *out, enum exit_status status)
+{
+    fputs("Usage: fwdlab COMMAND [ARGUMENT]...\n\n", out);
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        fprintf(out, "  %-9s %s\n", commands[i].name, commands[i].help);
+    fputs("\n'fwdlab COMMAND --help' gives a command's options.\n", out);
+    return status;
+}
+
+static int dispatch(int argc, const char **argv)
+{
+    if (strcmp(argv[0], "--help") == 0 || strcmp(argv[0], "-h") == 0)
+        return print_usage(stdout, EXIT_DONE);
+    if (strcmp(argv[0], "--version") == 0) {
+        puts("fwdlab " FWDLAB_VERSION);
+        return EXIT_DONE;
+    }
+    struct suggestion suggestion = {.typed = argv[0]};
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (strcmp(argv[0], commands[i].name) == 0) {
+            AUTO_FREE char *title = format_text("fwdlab %s", commands[i].name);
+            argv[0] = title;
+            return commands[i].run(argc, argv);
+        }
+        suggestion_offer(&suggestion, commands[i].name);
+    }
+    failure_set("unknown command '%s'; did you mean '%s'?", argv[0], suggestion.nearest);
+    return report_failure(EXIT_BAD_USAGE);
+}
+
+int main(int argc, const char **argv)
+{
+    setlocale(LC_CTYPE, "C.UTF-8");
+    if (argc < 2)
+        return print_usage(stderr, EXIT_BAD_USAGE);
+    int status = dispatch(argc - 1, argv + 1);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        failure_set("cannot write to standard output: %m");
+        return report_failure(EXIT_BAD_RESULT);
+    }
+    return status;
+}

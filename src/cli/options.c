@@ -1,0 +1,44 @@
+/* Options and error reporting for every subcommand. */
+#include <stdlib.h>
+
+#include "commands.h"
+#include "common/memory.h"
+#include "common/text.h"
+
+int report_failure(enum exit_status status)
+{
+    AUTO_FREE char *message = printable(failure_message());
+    fprintf(stderr, "fwdlab: %s\n", message);
+    return status;
+}
+
+static void explain_bad_option(const char *typed, int error, const struct poptOption *options)
+{
+    struct suggestion suggestion = {.typed = typed};
+    for (const struct poptOption *option = options; option->longName; option++)
+        suggestion_offer(&suggestion, option->longName);
+    if (error == POPT_ERROR_BADOPT && suggestion.nearest)
+        failure_set("unknown option '%s'; did you mean --%s?", typed, suggestion.nearest);
+    else
+        failure_set("%s: %s", typed, poptStrerror(error));
+}
+
+struct operands parse_options(int argc, const char **argv, const struct poptOption *options,
+                              const char *usage)
+{
+    static poptContext context; /* owns the words that are returned */
+    const struct poptOption table[] = {
+        {NULL, 0, POPT_ARG_INCLUDE_TABLE, (void *)options, 0, NULL, NULL},
+        POPT_AUTOHELP POPT_TABLEEND};
+    context = poptGetContext(NULL, argc, argv, table, 0);
+    poptSetOtherOptionHelp(context, usage);
+    int result = poptGetNextOpt(context);
+    if (result < -1) {
+        explain_bad_option(poptBadOption(context, 0), result, options);
+        exit(report_failure(EXIT_BAD_USAGE));
+    }
+    struct operands operands = {.words = poptGetArgs(context)};
+    while (operands.words && operands.words[operands.count])
+        operands.count++;
+    return operands;
+}

@@ -1,0 +1,50 @@
+#include "memory.h"
+
+#include <err.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static void *checked(void *memory)
+{
+    if (!memory)
+        errx(EXIT_FAILURE, "out of memory");
+    return memory;
+}
+
+void *allocate(size_t count, size_t item_bytes)
+{
+    return checked(calloc(count ? count : 1, item_bytes));
+}
+
+void *reallocate(void *items, size_t count, size_t item_bytes)
+{
+    return checked(reallocarray(items, count ? count : 1, item_bytes));
+}
+
+char *format_text(const char *format, ...)
+{
+    char *text;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    return checked(length < 0 ? NULL : text);
+}
+
+void free_indirect(void *pointer)
+{
+    free(*(void **)pointer);
+}
+
+void close_indirect(const int *descriptor)
+{
+    if (*descriptor >= 0)
+        close(*descriptor);
+}
+
+void fclose_indirect(FILE **file)
+{
+    if (*file)
+        fclose(*file);
+}

@@ -1,0 +1,33 @@
+/* The addresses that a measurement lives in: either the lab ranges, which reach nobody, or the
+ * real ones. It says where the lab's links lie and which addresses a router would not forward. */
+#pragma once
+
+#include <stddef.h>
+
+#include "prefix.h"
+
+enum side { SIDE_IN, SIDE_OUT, SIDE_COUNT }; /* the DUT's ingress and egress link */
+enum host { HOST_DUT = 1, HOST_TESTER = 2 }; /* the host number on each link */
+enum { RESERVED_MAX = 6 };
+
+struct space {
+    int family;
+    bool folded;
+    struct prefix range; /* random addresses come from here */
+    struct prefix links; /* both links together */
+    /* The links and the martians. No generated address lies in one of these. */
+    struct prefix reserved[RESERVED_MAX];
+    size_t reserved_count;
+};
+
+struct space space_make(int family, bool folded);
+
+/* Moves a real prefix into the lab range of its family. Bits that fall off the end are lost. */
+struct prefix prefix_fold(const struct prefix *real, int family);
+
+/* Whether all of `prefix` lies inside one reserved prefix. */
+bool space_reserves(const struct space *space, const struct prefix *prefix);
+
+struct prefix space_link(const struct space *space, enum side side);
+/* The address of the DUT or the tester on a link, at full length. */
+struct prefix space_host(const struct space *space, enum side side, enum host host);

@@ -1,0 +1,25 @@
+/* Small pieces of text that users type or read. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Reads a plain decimal and an optional k, M or G (1000-based) from the start of `text`.
+ * Returns what follows, or NULL if there is no number. It leaves no failure message. */
+const char *scan_scaled(const char *text, double *value);
+
+/* All of `text` as a whole number such as "40k" or "1.5M", from `least` to `most`. */
+bool parse_count(const char *text, uint64_t least, uint64_t most, uint64_t *count);
+
+/* A copy that is safe on a terminal and valid UTF-8: control characters and bad bytes are
+ * written as \xNN. The caller frees it. */
+char *printable(const char *text);
+
+/* Finds the nearest of several candidates to a mistyped word. Zero it, then set `typed`. */
+struct suggestion {
+    const char *typed;
+    const char *nearest; /* NULL until a candidate has been offered; not copied */
+    size_t distance;
+};
+void suggestion_offer(struct suggestion *suggestion, const char *candidate);

@@ -1,0 +1,28 @@
+common_library = static_library('common', files(
+    'common/fail.c',
+    'common/memory.c',
+    'common/prefix.c',
+    'common/space.c',
+    'common/text.c',
+  ),
+  dependencies: [jansson, threads])
+common = declare_dependency(link_with: common_library, include_directories: '.')
+
+# Each folder adds its files and libraries.
+core_sources = []
+core_dependencies = [common, jansson, threads, libm]
+subdir('routes')
+subdir('results')
+subdir('search')
+
+core_library = static_library('core', core_sources, dependencies: core_dependencies)
+core = declare_dependency(link_with: core_library, dependencies: core_dependencies)
+
+fwdlab = executable('fwdlab', files(
+    'cli/compare.c',
+    'cli/main.c',
+    'cli/options.c',
+    'cli/routes.c',
+    'cli/show.c',
+  ),
+  dependencies: [core, dependency('popt')])
