@@ -1,1 +1,8 @@
-core_sources += files()
+core_sources += files(
+  'bracket.c',
+  'burst.c',
+  'ceiling.c',
+  'classify.c',
+  'curve.c',
+  'search.c',
+)

@@ -1,0 +1,1 @@
+executable('search-bench', files('search.c', 'search_dut.c'), dependencies: core)
