@@ -29,6 +29,13 @@ bool table_check(const struct table_request *request, struct table *outline);
 bool table_load(const struct table_request *request, struct table *table);
 void table_free(struct table *table);
 
+/* A copy of real prefixes for one space: folded if asked, merged, and without reserved ones. */
+struct table table_place(const struct table *real, bool folded);
+
+/* A number that changes when the prefixes in a file do, however they are written or compressed.
+ * It is 0 for a synthetic table, which its name and the seed decide. */
+bool table_digest(const char *name, uint64_t *digest);
+
 /* Puts the prefixes in an order that `seed` decides. */
 void table_shuffle(struct table *table, uint64_t seed);
 

@@ -1,0 +1,137 @@
+/* Models of Linux's two tries, walked over a sorted table without building them: the LC-trie of
+ * net/ipv4/fib_trie.c, and the binary radix tree of net/ipv6/ip6_fib.c. */
+#include <sys/param.h>
+
+#include "common/memory.h"
+#include "sorted.h"
+
+/* fib_trie.c doubles a node while the result would be at least this full, in percent. */
+enum { INFLATE_PERCENT = 50, INFLATE_ROOT_PERCENT = 30 };
+
+struct survey {
+    const struct table *links;
+    size_t entries, depth_sum;
+    unsigned depth_max;
+    struct table deepest; /* of the table's own routes, without the links */
+    unsigned deepest_depth;
+};
+
+/* Lookups of the addresses in `reached`, which `route` covers, end at an entry of this depth. */
+static void note(struct survey *survey, const struct prefix *route, const struct prefix *reached,
+                 unsigned depth)
+{
+    survey->entries++;
+    survey->depth_sum += depth;
+    survey->depth_max = MAX(survey->depth_max, depth);
+    if (depth < survey->deepest_depth || table_holds(survey->links, route))
+        return;
+    if (depth > survey->deepest_depth)
+        table_free(&survey->deepest);
+    survey->deepest_depth = depth;
+    table_append(&survey->deepest, reached);
+}
+
+static unsigned shared_bits(const struct prefix *left, const struct prefix *right)
+{
+    address_bits differing = prefix_bits(left) ^ prefix_bits(right);
+    uint64_t high = (uint64_t)(differing >> 64), low = (uint64_t)differing;
+    if (!differing)
+        return 128;
+    return (unsigned)(high ? __builtin_clzll(high) : 64 + __builtin_clzll(low));
+}
+
+/* Where the bits that index an IPv4 node end, given where its keys first differ. */
+static unsigned node_end(const struct prefix *routes, size_t count, unsigned start, bool is_root)
+{
+    size_t splits[129] = {0}; /* by bit: how many neighbors first differ there */
+    for (size_t i = 1; i < count; i++)
+        splits[shared_bits(&routes[i - 1], &routes[i])]++;
+    size_t percent = is_root ? INFLATE_ROOT_PERCENT : INFLATE_PERCENT, children = 2;
+    unsigned end = start + 1;
+    for (; end < 32; end++) {
+        children += splits[end];
+        if (100 * children < percent << (end + 1 - start))
+            break;
+    }
+    return end;
+}
+
+/* An IPv4 leaf holds every prefix with one address. `known_bits` were checked on the way down. */
+static void walk4(struct survey *survey, const struct prefix *routes, size_t count,
+                  unsigned known_bits, unsigned depth)
+{
+    const struct prefix *last = &routes[count - 1];
+    unsigned start = shared_bits(routes, last);
+    if (start >= 32) {
+        struct prefix reached = prefix_make(prefix_bits(last), MAX(last->length, known_bits));
+        note(survey, last, &reached, depth);
+        return;
+    }
+    unsigned end = node_end(routes, count, start, depth == 0);
+    for (size_t first = 0, next = 1; first < count; first = next++) {
+        while (next < count && shared_bits(&routes[first], &routes[next]) >= end)
+            next++;
+        walk4(survey, routes + first, next - first, end, depth + 1);
+    }
+}
+
+/* IPv6 has a node for each route and for each fork, and a root at ::/0 in any case. */
+static void walk6(struct survey *survey, const struct prefix *routes, size_t count, unsigned depth)
+{
+    if (!count)
+        return;
+    unsigned length = depth ? MIN(shared_bits(routes, &routes[count - 1]), routes->length) : 0;
+    if (routes->length == length) {
+        note(survey, routes, routes, depth);
+        routes++;
+        count--;
+    }
+    size_t low = count_bit_clear(routes, count, length);
+    walk6(survey, routes, low, depth + 1);
+    walk6(survey, routes + low, count - low, depth + 1);
+}
+
+/* What the kernel adds for the lab's links. IPv4 keeps its local routes in the same trie. */
+static struct table link_routes(const struct space *space)
+{
+    struct table links = {.family = space->family};
+    for (enum side side = 0; side < SIDE_COUNT; side++) {
+        struct prefix link = space_link(space, side), own = space_host(space, side, HOST_DUT);
+        struct prefix broadcast = prefix_make(prefix_bits(&link) | ~length_mask(link.length), 32);
+        table_append(&links, &link);
+        if (space->family == 4) {
+            table_append(&links, &own);
+            table_append(&links, &broadcast);
+        }
+    }
+    return links;
+}
+
+static struct survey take_survey(const struct table *table, const struct space *space)
+{
+    AUTO(table_free) struct table links = link_routes(space);
+    AUTO(table_free) struct table all = table_sorted_with(table, links.prefixes, links.count);
+    struct survey survey = {.links = &links};
+    if (table->family == 4)
+        walk4(&survey, all.prefixes, all.count, 0, 0);
+    else
+        walk6(&survey, all.prefixes, all.count, 0);
+    survey.links = NULL;
+    return survey;
+}
+
+struct trie_depth table_depth(const struct table *table, const struct space *space)
+{
+    struct survey survey = take_survey(table, space);
+    table_free(&survey.deepest);
+    return (struct trie_depth){.average = (double)survey.depth_sum / (double)survey.entries,
+                               .max = survey.depth_max};
+}
+
+struct table table_deepest(const struct table *table, const struct space *space)
+{
+    struct table deepest = take_survey(table, space).deepest;
+    deepest.family = table->family;
+    /* Nothing is noted if every IPv4 route shares its leaf with a link. */
+    return deepest.count ? deepest : table_sorted_with(table, NULL, 0);
+}
