@@ -14,7 +14,7 @@ void store_close(struct store *store);
 /* The newest record of that cell and repeat, or NULL. The store owns it. */
 const json_t *store_find(const struct store *store, size_t cell, unsigned repeat);
 
-/* On failure, such as a full disk, the file is left as it was. */
+/* Takes a reference of its own. On failure, such as a full disk, the file is left as it was. */
 bool store_append(struct store *store, json_t *record);
 
 /* The record as its line in records.jsonl, without the newline. The caller frees it. */

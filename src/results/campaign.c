@@ -1,0 +1,207 @@
+#include "campaign.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/memory.h"
+#include "folder.h"
+#include "json.h"
+#include "resume.h"
+
+struct loader {
+    struct campaign *campaign;
+    size_t capacity;
+    json_t *files;  /* the set of files read, so that one named twice counts once */
+    json_t *places; /* cell_name() to the place in campaign->cells */
+    json_t *slots;  /* for this folder, "PLACE/REPEAT" to the place in that cell's records */
+    const char *folder;
+    size_t plan;
+};
+
+static char *cell_name(size_t plan, const json_t *record)
+{
+    if (record_cell(record) != NO_CELL)
+        return format_text("%zu/%ld", plan, record_cell(record));
+    return json_dumps(json_object_get(record, "params"), JSON_COMPACT | JSON_SORT_KEYS);
+}
+
+static size_t add_cell(struct loader *loader, const json_t *record)
+{
+    struct campaign *campaign = loader->campaign;
+    if (campaign->cell_count == loader->capacity) {
+        loader->capacity = 2 * loader->capacity + 16;
+        campaign->cells = reallocate(campaign->cells, loader->capacity, sizeof *campaign->cells);
+    }
+    campaign->cells[campaign->cell_count] = (struct cell){
+        .index = record_cell(record),
+        .plan = loader->plan,
+        .arrival = campaign->cell_count,
+        .folder = loader->folder,
+        .params = json_incref(json_object_get(record, "params")),
+        .records = json_array(),
+        .ok = json_array(),
+    };
+    return campaign->cell_count++;
+}
+
+/* An index alone does not settle it: files without a campaign.json may come from any plan. */
+static struct cell *find_cell(struct loader *loader, const json_t *record)
+{
+    AUTO_FREE char *name = cell_name(loader->plan, record);
+    json_t *places = member_ensure(loader->places, name, json_array);
+    for (size_t i = 0; i < json_array_size(places); i++) {
+        struct cell *cell = &loader->campaign->cells[json_integer_value(json_array_get(places, i))];
+        if (json_equal(cell->params, json_object_get(record, "params")))
+            return cell;
+    }
+    size_t place = add_cell(loader, record);
+    json_array_append_new(places, json_integer((json_int_t)place));
+    return &loader->campaign->cells[place];
+}
+
+static void add_record(void *context, json_t *record)
+{
+    struct loader *loader = context;
+    struct cell *cell = find_cell(loader, record);
+    json_object_set(record, "params", cell->params); /* one copy serves every repeat */
+    AUTO_FREE char *name = format_text("%zu/%u", cell->arrival, record_repeat(record));
+    const json_t *slot = json_object_get(loader->slots, name);
+    if (slot) {
+        json_array_set(cell->records, (size_t)json_integer_value(slot), record);
+        return;
+    }
+    json_int_t next = (json_int_t)json_array_size(cell->records);
+    json_object_set_new(loader->slots, name, json_integer(next));
+    json_array_append(cell->records, record);
+}
+
+static bool choose_plan(struct loader *loader, const char *folder)
+{
+    AUTO_FREE char *path = format_text("%s/" HEADER_FILE, folder);
+    json_auto_t *header = access(path, F_OK) == 0 ? header_read(path) : json_object();
+    if (!header)
+        return false;
+    json_t *headers = loader->campaign->headers;
+    for (loader->plan = 0; loader->plan < json_array_size(headers); loader->plan++)
+        if (same_campaign(json_array_get(headers, loader->plan), header))
+            return true;
+    json_array_append(headers, header);
+    return true;
+}
+
+static bool load_path(struct loader *loader, const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return fail("cannot read %s: %m", path);
+    if (!choose_plan(loader, path))
+        return false;
+    AUTO_FREE char *file = format_text(S_ISDIR(status.st_mode) ? "%s/" RECORDS_FILE : "%s", path);
+    if (stat(file, &status) != 0)
+        return fail("%s is not a campaign: " RECORDS_FILE ": %m", path);
+    AUTO_FREE char *identity =
+        format_text("%ju/%ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino);
+    if (json_object_get(loader->files, identity))
+        return true;
+    json_object_set_new(loader->files, identity, json_true());
+    json_object_clear(loader->slots);
+    loader->folder = path;
+    return records_read(file, &(struct record_reader){.visit = add_record, .context = loader});
+}
+
+static int in_plan_order(const void *left, const void *right)
+{
+    const struct cell *a = left, *b = right;
+    if (a->plan != b->plan)
+        return a->plan < b->plan ? -1 : 1;
+    if (a->index != b->index)
+        return a->index < b->index ? -1 : 1;
+    return a->arrival < b->arrival ? -1 : 1;
+}
+
+static void pick_ok(struct cell *cell)
+{
+    size_t i;
+    json_t *record;
+    json_array_foreach(cell->records, i, record)
+        if (member_is(record, "status", "ok"))
+            json_array_append(cell->ok, record);
+}
+
+bool campaign_load(struct campaign *campaign, const char *const *paths, size_t count)
+{
+    *campaign = (struct campaign){.headers = json_array()};
+    json_auto_t *files = json_object(), *places = json_object(), *slots = json_object();
+    struct loader loader = {.campaign = campaign, .files = files, .places = places, .slots = slots};
+    for (size_t i = 0; i < count; i++)
+        if (!load_path(&loader, paths[i]))
+            return false;
+    if (campaign->cell_count)
+        qsort(campaign->cells, campaign->cell_count, sizeof *campaign->cells, in_plan_order);
+    for (size_t i = 0; i < campaign->cell_count; i++)
+        pick_ok(&campaign->cells[i]);
+    return true;
+}
+
+void campaign_free(struct campaign *campaign)
+{
+    for (size_t i = 0; i < campaign->cell_count; i++) {
+        json_decref(campaign->cells[i].params);
+        json_decref(campaign->cells[i].records);
+        json_decref(campaign->cells[i].ok);
+    }
+    free(campaign->cells);
+    json_decref(campaign->headers);
+}
+
+json_t *cells_values(const struct cell *cells, size_t count)
+{
+    json_t *keys = json_object(), *values;
+    const char *key;
+    for (size_t i = 0; i < count; i++)
+        json_object_foreach(cells[i].params, key, values)
+            member_ensure(keys, key, json_object);
+    for (size_t i = 0; i < count; i++)
+        json_object_foreach(keys, key, values)
+            member_ensure(values, member_text(cells[i].params, key), json_true);
+    return keys;
+}
+
+json_t *cells_axes(const struct cell *cells, size_t count)
+{
+    json_auto_t *keys = cells_values(cells, count);
+    json_t *axes = json_object(), *values;
+    const char *key;
+    json_object_foreach(keys, key, values)
+        if (json_object_size(values) > 1)
+            json_object_set(axes, key, values);
+    return axes;
+}
+
+const char *cell_status(const struct cell *cell)
+{
+    static const char *const statuses[] = {"ok", "failed", "invalid"};
+    for (size_t i = 0; i < COUNT_OF(statuses); i++)
+        for (size_t j = 0; j < json_array_size(cell->records); j++)
+            if (member_is(json_array_get(cell->records, j), "status", statuses[i]))
+                return statuses[i];
+    return "skipped";
+}
+
+json_t *cell_machine(const struct cell *cell, const char *member)
+{
+    const json_t *records = json_array_size(cell->ok) ? cell->ok : cell->records;
+    json_t *machine =
+        json_object_get(json_array_get(records, json_array_size(records) - 1), member);
+    return json_is_object(machine) ? machine : NULL;
+}
+
+bool cell_is_emulated(const struct cell *cell)
+{
+    for (size_t i = 0; i < json_array_size(cell->ok); i++)
+        if (json_is_true(member_at(json_array_get(cell->ok, i), "dut.emulated")))
+            return true;
+    return false;
+}

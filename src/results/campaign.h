@@ -1,0 +1,37 @@
+/* One or more folders of records, read as a single campaign and grouped into cells. */
+#pragma once
+
+#include <jansson.h>
+#include <stdbool.h>
+
+struct cell {
+    long index;         /* in the plan, or NO_CELL */
+    size_t plan;        /* folders with the same plan and inputs share this number */
+    size_t arrival;     /* how many cells were met before this one */
+    const char *folder; /* the first that has this cell; one of campaign_load()'s arguments */
+    json_t *params;
+    json_t *records; /* the newest record of each repeat in each folder */
+    json_t *ok;      /* those of them that may enter statistics */
+};
+
+struct campaign {
+    json_t *headers; /* the campaign.json of each distinct plan */
+    struct cell *cells;
+    size_t cell_count;
+};
+
+/* Each path is a campaign's folder or a file of records. Call campaign_free() even on failure. */
+bool campaign_load(struct campaign *campaign, const char *const *paths, size_t count);
+void campaign_free(struct campaign *campaign);
+
+/* An object with a member for each key of these cells, which holds the set of its values, both in
+ * order of appearance. A cell that lacks a key has the value "". */
+json_t *cells_values(const struct cell *cells, size_t count);
+/* The same, for only the keys that have several values. */
+json_t *cells_axes(const struct cell *cells, size_t count);
+
+/* "ok" if any repeat is; otherwise the gravest status among them. */
+const char *cell_status(const struct cell *cell);
+/* The member "dut" or "tester" of the cell's last good record, or NULL. */
+json_t *cell_machine(const struct cell *cell, const char *member);
+bool cell_is_emulated(const struct cell *cell);

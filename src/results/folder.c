@@ -1,0 +1,104 @@
+#include "folder.h"
+
+#include <limits.h>
+#include <math.h>
+
+#include "common/memory.h"
+#include "json.h"
+
+json_t *header_read(const char *path)
+{
+    json_error_t error;
+    json_auto_t *header = json_load_file(path, 0, &error);
+    json_int_t format = json_integer_value(json_object_get(header, "format"));
+    if (!header && json_error_code(&error) == json_error_cannot_open_file)
+        failure_set("%s", error.text);
+    else if (!header)
+        failure_set("%s:%d: %s", path, error.line, error.text);
+    else if (format < 1)
+        failure_set("%s has no \"format\" number, so fwdlab did not write it", path);
+    else if (format > RECORDS_FORMAT)
+        failure_set("%s has format %lld, and this fwdlab reads up to %d; use a newer fwdlab", path,
+                    format, RECORDS_FORMAT);
+    else
+        return json_incref(header);
+    return NULL;
+}
+
+static bool is_index(const json_t *value)
+{
+    double number = json_number_value(value);
+    return json_is_number(value) && number >= 0 && number <= INT_MAX && number == floor(number);
+}
+
+static bool is_absent(const json_t *value)
+{
+    return !value || json_is_null(value);
+}
+
+bool record_check(const json_t *record)
+{
+    json_t *params = json_object_get(record, "params");
+    if (!json_is_object(params))
+        return fail("a record needs an object called \"params\"");
+    const char *key;
+    json_t *value;
+    json_object_foreach(params, key, value)
+        if (!json_is_string(value))
+            return fail("\"%s\" in \"params\" must be a string", key);
+    if (!is_index(json_object_get(record, "repeat")))
+        return fail("\"repeat\" must be a whole number");
+    const json_t *cell = json_object_get(record, "cell");
+    if (!is_absent(cell) && !is_index(cell))
+        return fail("\"cell\" must be a whole number");
+    if (!member_is(record, "status", "ok") && !member_is(record, "status", "invalid") &&
+        !member_is(record, "status", "failed") && !member_is(record, "status", "skipped"))
+        return fail("\"status\" must be ok, invalid, failed or skipped");
+    if (member_is(record, "status", "ok") && !json_is_object(json_object_get(record, "metrics")))
+        return fail("an ok record needs an object called \"metrics\"");
+    return true;
+}
+
+long record_cell(const json_t *record)
+{
+    const json_t *cell = json_object_get(record, "cell");
+    return is_absent(cell) ? NO_CELL : (long)json_number_value(cell);
+}
+
+unsigned record_repeat(const json_t *record)
+{
+    return (unsigned)json_number_value(json_object_get(record, "repeat"));
+}
+
+static json_t *parse_line(const char *line, size_t length)
+{
+    json_error_t error;
+    json_t *record = json_loadb(line, length, 0, &error);
+    if (!record)
+        failure_set("%s", error.text);
+    return record;
+}
+
+bool records_read(const char *path, struct record_reader *reader)
+{
+    AUTO_FCLOSE FILE *file = fopen(path, "re");
+    if (!file)
+        return fail("cannot read %s: %m", path);
+    AUTO_FREE char *line = NULL;
+    size_t capacity = 0;
+    ssize_t length;
+    reader->intact_bytes = 0;
+    for (size_t number = 1; (length = getline(&line, &capacity, file)) > 0; number++) {
+        if (strspn(line, " \t\r\n") < (size_t)length) {
+            json_auto_t *record = parse_line(line, (size_t)length);
+            if (!record && line[length - 1] != '\n')
+                break; /* the writer was cut off, or is still at it */
+            if (!record || !record_check(record))
+                return fail("%s:%zu: %s; mend or delete that line", path, number,
+                            failure_message());
+            reader->visit(reader->context, record);
+        }
+        reader->intact_bytes += length;
+    }
+    return !ferror(file) || fail("cannot read %s: %m", path);
+}

@@ -1,0 +1,29 @@
+/* Reads and checks the two files of a campaign's folder. docs/records.md gives their format. */
+#pragma once
+
+#include <jansson.h>
+#include <stdbool.h>
+#include <sys/types.h>
+
+#define HEADER_FILE "campaign.json"
+#define RECORDS_FILE "records.jsonl"
+enum { RECORDS_FORMAT = 1, NO_CELL = -1 };
+
+/* The contents of a campaign.json, if this program knows its format. */
+json_t *header_read(const char *path);
+
+struct record_reader {
+    /* Called for each record in turn. It takes a reference if it keeps the record. */
+    void (*visit)(void *context, json_t *record);
+    void *context;
+    off_t intact_bytes; /* set to where a torn last line starts, or else to the file's size */
+};
+
+/* Passes over a torn last line. Any other damage fails, with the file and the line. */
+bool records_read(const char *path, struct record_reader *reader);
+
+/* Fails unless `record` has what every reader relies on. */
+bool record_check(const json_t *record);
+/* The index of the record's cell in the plan, or NO_CELL. */
+long record_cell(const json_t *record);
+unsigned record_repeat(const json_t *record);

@@ -1,0 +1,60 @@
+#include "labels.h"
+
+#include <stdlib.h>
+
+#include "common/memory.h"
+#include "json.h"
+
+/* Fractions, prefixes and boot arguments have slashes too. */
+static const char *without_folder(const char *value)
+{
+    const char *name = basename(value);
+    bool is_path = !strpbrk(value, " =:") && name[strspn(name, "0123456789.")];
+    return is_path ? name : value;
+}
+
+static void abbreviate(json_t *values)
+{
+    json_auto_t *names = json_object();
+    const char *value;
+    json_t *unused;
+    json_object_foreach(values, value, unused)
+        member_ensure(names, without_folder(value), json_true);
+    bool distinct = json_object_size(names) == json_object_size(values);
+    json_object_foreach(values, value, unused) {
+        const char *text = distinct ? without_folder(value) : value;
+        json_object_set_new(values, value, json_string(*text ? text : "-"));
+    }
+}
+
+void axes_abbreviate(json_t *axes)
+{
+    const char *key;
+    json_t *values;
+    json_object_foreach(axes, key, values)
+        abbreviate(values);
+}
+
+const char *axis_text(const json_t *axes, const char *key, const struct cell *cell)
+{
+    return member_text(json_object_get(axes, key), member_text(cell->params, key));
+}
+
+char *cell_label(json_t *axes, const struct cell *cell)
+{
+    char *label = NULL;
+    const char *key;
+    json_t *values;
+    json_object_foreach(axes, key, values) {
+        text_append(&label, " ", key);
+        text_append(&label, "=", axis_text(axes, key, cell));
+    }
+    return label ? label : strdup("");
+}
+
+void text_append(char **text, const char *separator, const char *more)
+{
+    char *longer = *text ? format_text("%s%s%s", *text, separator, more) : strdup(more);
+    free(*text);
+    *text = longer;
+}

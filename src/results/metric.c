@@ -1,0 +1,142 @@
+#include "metric.h"
+
+#include <math.h>
+
+#include "common/memory.h"
+#include "common/text.h"
+#include "json.h"
+
+#define HIGHER BETTER_HIGHER
+#define LOWER BETTER_LOWER
+#define NEITHER BETTER_NEITHER
+
+/* In the order of the columns. */
+const struct metric metrics[] = {
+    {"valid_survival", "survival", UNIT_RATIO, HIGHER, "flood", "flood", NULL},
+    {"forwarded_pps", "forwarded", UNIT_PPS, HIGHER, "load max flood churn", "load max churn",
+     "limited_by"},
+    {"offered_pps", "offered", UNIT_PPS, HIGHER, "load churn", "load max", NULL},
+    {"overload_pps", "overloaded", UNIT_PPS, HIGHER, "", "", "limited_by"},
+    {"ndr_pps", "NDR", UNIT_PPS, HIGHER, "throughput", "", "ndr_limited_by"},
+    {"pdr_pps", "PDR", UNIT_PPS, HIGHER, "throughput", "throughput", "limited_by"},
+    {"burst_frames", "burst frames", UNIT_PLAIN, HIGHER, "burst", "burst", "limited_by"},
+    {"buffer_ns", "buffer", UNIT_NS, HIGHER, "burst", "", "limited_by"},
+    {"route_changes_per_s", "changes/s", UNIT_PLAIN, HIGHER, "churn", "", NULL},
+    {"ns_per_packet", "CPU/packet", UNIT_PACKET_NS, LOWER, "max throughput", "", NULL},
+    {"latency_ns.min", "latency min", UNIT_NS, LOWER, "", "", NULL},
+    {"latency_ns.p50", "latency p50", UNIT_NS, LOWER, "load max churn", "", NULL},
+    {"latency_ns.p90", "latency p90", UNIT_NS, LOWER, "", "", NULL},
+    {"latency_ns.p99", "latency p99", UNIT_NS, LOWER, "load max churn", "", NULL},
+    {"latency_ns.p999", "latency p99.9", UNIT_NS, LOWER, "", "", NULL},
+    {"latency_ns.max", "latency max", UNIT_NS, LOWER, "", "", NULL},
+    {"light_latency_ns.p50", "light latency p50", UNIT_NS, LOWER, "", "", NULL},
+    {"light_latency_ns.p99", "light latency p99", UNIT_NS, LOWER, "", "", NULL},
+    {"latency_at.10.p50", "latency at 10%", UNIT_NS, LOWER, "throughput", "", NULL},
+    {"latency_at.50.p50", "latency at 50%", UNIT_NS, LOWER, "throughput", "", NULL},
+    {"latency_at.90.p50", "latency at 90%", UNIT_NS, LOWER, "throughput", "", NULL},
+    {"valid_latency_ns.p50", "latency p50", UNIT_NS, LOWER, "flood", "", NULL},
+    {"recovery_ms", "recovery", UNIT_MS, LOWER, "flood", "", NULL},
+    {"loss_ratio", "loss", UNIT_RATIO, LOWER, "load max churn", "", NULL},
+    {"instructions.p50", "instructions", UNIT_PLAIN, LOWER, "lookup load max", "lookup", NULL},
+    {"lookup_ns.p50", "lookup", UNIT_PACKET_NS, LOWER, "lookup", "lookup", NULL},
+    {"lookup_ns.min", "lookup min", UNIT_PACKET_NS, LOWER, "", "", NULL},
+    {"lookup_ns.p90", "lookup p90", UNIT_PACKET_NS, LOWER, "", "", NULL},
+    {"lookup_ns.p95", "lookup p95", UNIT_PACKET_NS, LOWER, "lookup", "", NULL},
+    {"lookup_cycles.p50", "cycles", UNIT_PLAIN, LOWER, "lookup", "", NULL},
+    {"hit_ratio", "hits", UNIT_RATIO, NEITHER, "lookup", "", NULL},
+    {"depth_avg", "depth avg", UNIT_PLAIN, LOWER, "lookup", "", NULL},
+    {"depth_max", "depth max", UNIT_PLAIN, LOWER, "lookup", "", NULL},
+    {"fib_bytes", "memory", UNIT_BYTES, LOWER, "lookup", "", NULL},
+};
+const size_t metric_count = COUNT_OF(metrics);
+
+const struct metric *metric_find(const char *name)
+{
+    AUTO_FREE char *median = format_text("%s.p50", name);
+    struct suggestion suggestion = {.typed = name};
+    for (const struct metric *metric = metrics; metric < metrics + metric_count; metric++) {
+        if (metric->better == BETTER_NEITHER)
+            continue;
+        if (strcmp(metric->path, name) == 0 || strcmp(metric->path, median) == 0)
+            return metric;
+        suggestion_offer(&suggestion, metric->path);
+    }
+    failure_set("'%s' is not a metric that can be better or worse; did you mean '%s'?", name,
+                suggestion.nearest);
+    return NULL;
+}
+
+/* A cell that names no measure goes by what it has measured. */
+static bool lists_measure(const char *list, const struct cell *cell)
+{
+    const char *measure = member_text(cell->params, "measure");
+    size_t length = strlen(measure);
+    if (!length)
+        return *list;
+    for (const char *at = list; (at = strstr(at, measure)); at++)
+        if ((at == list || at[-1] == ' ') && (at[length] == ' ' || !at[length]))
+            return true;
+    return false;
+}
+
+bool metric_is_shown(const struct metric *metric, const struct cell *cell)
+{
+    return lists_measure(metric->shown_by, cell);
+}
+
+static const json_t *repeat_value(const struct cell *cell, size_t repeat, const char *path)
+{
+    return member_at(json_object_get(json_array_get(cell->ok, repeat), "metrics"), path);
+}
+
+const struct metric *cell_headline(const struct cell *cell)
+{
+    for (const struct metric *metric = metrics; metric < metrics + metric_count; metric++)
+        if (*metric->headline_of && lists_measure(metric->headline_of, cell))
+            for (size_t i = 0; i < json_array_size(cell->ok); i++)
+                if (json_is_number(repeat_value(cell, i, metric->path)))
+                    return metric;
+    return NULL;
+}
+
+struct samples cell_samples(const struct cell *cell, const char *path)
+{
+    struct samples samples = {.values = allocate(json_array_size(cell->ok), sizeof(double))};
+    for (size_t i = 0; i < json_array_size(cell->ok); i++) {
+        const json_t *value = repeat_value(cell, i, path);
+        if (json_is_number(value))
+            samples.values[samples.count++] = json_number_value(value);
+    }
+    return samples;
+}
+
+struct estimate cell_estimate(const struct cell *cell, const char *path)
+{
+    AUTO(samples_free) struct samples samples = cell_samples(cell, path);
+    return estimate_median(&samples);
+}
+
+const char *cell_limit(const struct cell *cell, const struct metric *metric)
+{
+    for (size_t i = 0; metric->limiter && i < json_array_size(cell->ok); i++) {
+        const char *limit = json_string_value(repeat_value(cell, i, metric->limiter));
+        if (limit && (strcmp(limit, "tester") == 0 || strcmp(limit, "link") == 0))
+            return limit;
+    }
+    return NULL;
+}
+
+json_t *cell_typical_metrics(const struct cell *cell)
+{
+    const struct metric *headline = json_array_size(cell->ok) > 1 ? cell_headline(cell) : NULL;
+    double median = headline ? cell_estimate(cell, headline->path).median : 0, least = INFINITY;
+    size_t typical = 0;
+    for (size_t i = 0; headline && i < json_array_size(cell->ok); i++) {
+        const json_t *value = repeat_value(cell, i, headline->path);
+        if (json_is_number(value) && fabs(json_number_value(value) - median) < least) {
+            least = fabs(json_number_value(value) - median);
+            typical = i;
+        }
+    }
+    return json_object_get(json_array_get(cell->ok, typical), "metrics");
+}

@@ -1,0 +1,37 @@
+/* What is known about each metric: one table row drives the columns of show and what compare
+ * judges. A metric without a row still reaches JSON and CSV. */
+#pragma once
+
+#include "campaign.h"
+#include "estimate.h"
+#include "units.h"
+
+enum better { BETTER_NEITHER, BETTER_HIGHER, BETTER_LOWER };
+
+struct metric {
+    const char *path; /* within a record's "metrics" */
+    const char *label;
+    enum unit unit;
+    enum better better;
+    const char *shown_by;    /* the measures whose table has this column, between spaces */
+    const char *headline_of; /* the measures that it sums up; the first that was measured wins */
+    const char *limiter;     /* the metric that says when this one is only a lower bound */
+};
+
+extern const struct metric metrics[];
+extern const size_t metric_count;
+
+/* Finds a metric that has a better direction. "lookup_ns" stands for "lookup_ns.p50". */
+const struct metric *metric_find(const char *name);
+bool metric_is_shown(const struct metric *metric, const struct cell *cell);
+
+/* The metric that sums up the cell, or NULL if none was measured. */
+const struct metric *cell_headline(const struct cell *cell);
+/* The values of the ok repeats that measured `path`. */
+struct samples cell_samples(const struct cell *cell, const char *path);
+struct estimate cell_estimate(const struct cell *cell, const char *path);
+/* "tester" or "link" if that held back any repeat, making the metric a lower bound; else NULL. */
+const char *cell_limit(const struct cell *cell, const struct metric *metric);
+/* The metrics of the ok repeat whose headline is nearest the median, or NULL. They stand in for
+ * what has no median, such as a histogram. */
+json_t *cell_typical_metrics(const struct cell *cell);

@@ -1,0 +1,213 @@
+#include "overview.h"
+
+#include <math.h>
+
+#include "common/memory.h"
+#include "faults.h"
+#include "footnotes.h"
+#include "histogram.h"
+#include "json.h"
+#include "labels.h"
+#include "metric.h"
+
+/* The cells of one measure. */
+struct overview {
+    const struct cell *cells;
+    size_t count;
+    json_t *axes;
+    json_t *footnotes;
+    struct grid grid;
+    bool has_interval, has_null_port, has_emulation;
+    const char *limit; /* what made some figure a lower bound */
+};
+
+static void add_keys(struct overview *view)
+{
+    if (view->cells[0].plan != view->cells[view->count - 1].plan) {
+        size_t column = grid_add_column(&view->grid, "campaign", ALIGN_LEFT);
+        for (size_t row = 0; row < view->count; row++)
+            grid_set(&view->grid, row, column, view->cells[row].folder);
+    }
+    const char *key;
+    json_t *values;
+    json_object_foreach(view->axes, key, values) {
+        size_t column = grid_add_column(&view->grid, key, ALIGN_LEFT);
+        for (size_t row = 0; row < view->count; row++)
+            grid_set(&view->grid, row, column, axis_text(view->axes, key, &view->cells[row]));
+    }
+}
+
+static void add_repeats(struct overview *view)
+{
+    size_t column = grid_add_column(&view->grid, "n", ALIGN_RIGHT);
+    for (size_t row = 0; row < view->count; row++) {
+        size_t ok = json_array_size(view->cells[row].ok);
+        size_t all = json_array_size(view->cells[row].records);
+        struct phrase text = ok == all ? phrase_of("%zu", ok) : phrase_of("%zu/%zu", ok, all);
+        grid_set(&view->grid, row, column, text.text);
+    }
+}
+
+/* The interval's longer arm, as a share of the median. */
+static struct phrase margin_text(struct estimate estimate)
+{
+    double arm = fmax(estimate.high - estimate.median, estimate.median - estimate.low);
+    double percent = 100 * arm / fabs(estimate.median);
+    return isfinite(percent) ? phrase_of("±%.*f%%", percent < 9.95, percent) : phrase_of("%s", "");
+}
+
+static void note_limit(struct overview *view, const char *limit)
+{
+    view->limit = !view->limit || strcmp(view->limit, limit) == 0 ? limit : "tester or the link";
+}
+
+/* Returns whether the cell has the metric. */
+static bool fill_metric(struct overview *view, size_t row, size_t column,
+                        const struct metric *metric)
+{
+    const struct cell *cell = &view->cells[row];
+    bool is_headline = *metric->headline_of && cell_headline(cell) == metric;
+    if (!is_headline && !metric_is_shown(metric, cell))
+        return false;
+    struct estimate estimate = cell_estimate(cell, metric->path);
+    if (isnan(estimate.median))
+        return false;
+    const char *limit = cell_limit(cell, metric);
+    if (limit)
+        note_limit(view, limit);
+    struct phrase value = quantity(estimate.median, metric->unit);
+    grid_set(&view->grid, row, column, phrase_of("%s%s", limit ? "≥" : "", value.text).text);
+    if (is_headline) {
+        struct phrase margin = margin_text(estimate);
+        grid_set(&view->grid, row, column + 1, margin.text);
+        view->has_interval |= *margin.text != '\0';
+    }
+    return true;
+}
+
+/* After "latency p50", the next column is just "p99". */
+static const char *column_title(const struct metric *metric, const struct metric *previous)
+{
+    size_t first_word = strcspn(metric->label, " ");
+    bool repeats = previous && metric->label[first_word] &&
+                   strcspn(previous->label, " ") == first_word &&
+                   strncmp(previous->label, metric->label, first_word) == 0;
+    return repeats ? metric->label + first_word + 1 : metric->label;
+}
+
+static void add_metrics(struct overview *view)
+{
+    const struct metric *previous = NULL;
+    for (const struct metric *metric = metrics; metric < metrics + metric_count; metric++) {
+        size_t column = grid_add_column(&view->grid, column_title(metric, previous), ALIGN_RIGHT);
+        grid_add_column(&view->grid, "", ALIGN_RIGHT);
+        bool used = false;
+        for (size_t row = 0; row < view->count; row++)
+            used |= fill_metric(view, row, column, metric);
+        for (size_t row = 0; used && row < view->count; row++)
+            if (!view->grid.columns[column].texts[row])
+                grid_set(&view->grid, row, column, "-");
+        previous = used ? metric : previous;
+    }
+}
+
+static void add_remarks(struct overview *view)
+{
+    size_t column = grid_add_column(&view->grid, "", ALIGN_LEFT);
+    for (size_t row = 0; row < view->count; row++) {
+        const struct cell *cell = &view->cells[row];
+        AUTO_FREE char *text = NULL, *marks = footnote_reasons(view->footnotes, cell);
+        if (!json_array_size(cell->ok))
+            text_append(&text, " ", cell_status(cell));
+        if (cell_is_emulated(cell))
+            text_append(&text, " ", "emulated");
+        if (marks)
+            text_append(&text, " ", marks);
+        grid_set(&view->grid, row, column, text ? text : "");
+        view->has_emulation |= cell_is_emulated(cell);
+        view->has_null_port |= json_array_size(cell->ok) && member_is(cell->params, "lab", "null");
+    }
+}
+
+static void write_legend(const struct overview *view, enum output_format format, FILE *out)
+{
+    if (view->has_interval || view->limit || view->has_emulation || view->has_null_port ||
+        json_object_size(view->footnotes))
+        putc('\n', out);
+    if (view->has_interval)
+        write_sentence(format, out, "Medians of n repeats; ± spans the 95% confidence interval.");
+    if (view->limit)
+        write_sentence(
+            format, out,
+            phrase_of("≥ marks a lower bound: the limit was the %s, not the DUT.", view->limit)
+                .text);
+    if (view->has_emulation)
+        write_sentence(format, out, "An emulated DUT's rates and times are not those of hardware.");
+    if (view->has_null_port)
+        write_sentence(format, out,
+                       "A null port reads no frame, so the rate is the generator's CPU cost, "
+                       "not a NIC's.");
+    footnotes_write(view->footnotes, format, out);
+}
+
+/* What sets this table's cells apart from those of the other tables. */
+static void write_heading(const struct overview *view, json_t *all_axes, enum output_format format,
+                          FILE *out)
+{
+    json_auto_t *fixed = json_object();
+    const char *key;
+    json_t *values;
+    json_object_foreach(all_axes, key, values)
+        if (!json_object_get(view->axes, key) && *member_text(view->cells->params, key))
+            json_object_set(fixed, key, values);
+    AUTO_FREE char *label = cell_label(fixed, view->cells);
+    if (*label)
+        write_heading_line(format, out, label);
+}
+
+static void write_measure(const struct cell *cells, size_t count, json_t *axes, json_t *all_axes,
+                          enum output_format format, FILE *out)
+{
+    json_auto_t *footnotes = json_object();
+    struct overview view = {cells, count, axes, footnotes, .grid = {.row_count = count}};
+    add_keys(&view);
+    add_repeats(&view);
+    add_metrics(&view);
+    add_faults(&view.grid, cells);
+    add_remarks(&view);
+    write_heading(&view, all_axes, format, out);
+    grid_write(&view.grid, format, out);
+    write_legend(&view, format, out);
+    grid_free(&view.grid);
+    if (format == OUTPUT_TABLE)
+        histograms_write(cells, count, axes, out);
+}
+
+void overview_write(const struct campaign *campaign, enum output_format format, FILE *out)
+{
+    if (!campaign->cell_count) {
+        fputs("No records yet.\n", out);
+        return;
+    }
+    const char *title = member_text(json_array_get(campaign->headers, 0), "title");
+    if (*title && json_array_size(campaign->headers) == 1)
+        write_heading_line(format, out, title);
+    json_auto_t *all_axes = cells_axes(campaign->cells, campaign->cell_count);
+    axes_abbreviate(all_axes);
+    json_t *measures = json_object_get(all_axes, "measure"), *unused;
+    if (!measures)
+        write_measure(campaign->cells, campaign->cell_count, all_axes, all_axes, format, out);
+    AUTO_FREE struct cell *cells = allocate(campaign->cell_count, sizeof *cells);
+    const char *measure, *gap = "";
+    json_object_foreach(measures, measure, unused) {
+        size_t count = 0;
+        for (size_t i = 0; i < campaign->cell_count; i++)
+            if (member_is(campaign->cells[i].params, "measure", measure))
+                cells[count++] = campaign->cells[i];
+        json_auto_t *axes = cells_axes(cells, count);
+        axes_abbreviate(axes);
+        fputs(gap, out);
+        write_measure(cells, count, axes, all_axes, format, out);
+        gap = "\n";
+    }
+}

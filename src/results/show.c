@@ -1,0 +1,14 @@
+#include "show.h"
+
+#include "campaign.h"
+#include "common/memory.h"
+#include "overview.h"
+
+bool show_folders(const char *const *folders, size_t count, enum output_format format, FILE *out)
+{
+    AUTO(campaign_free) struct campaign campaign;
+    if (!campaign_load(&campaign, folders, count))
+        return false;
+    overview_write(&campaign, format, out);
+    return true;
+}

@@ -1,0 +1,22 @@
+/* Numbers as people read them. */
+#pragma once
+
+enum unit {
+    UNIT_PPS,
+    UNIT_NS,
+    UNIT_PACKET_NS, /* the cost of one packet or lookup */
+    UNIT_MS,
+    UNIT_RATIO,
+    UNIT_BYTES,
+    UNIT_PLAIN,
+};
+
+/* Returned by value, so that it needs no freeing. */
+struct phrase {
+    char text[128];
+};
+
+struct phrase phrase_of(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Three significant digits and a prefix, such as "612 kpps". NAN gives "-". */
+struct phrase quantity(double value, enum unit unit);
