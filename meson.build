@@ -14,4 +14,6 @@ threads = dependency('threads')
 libm = cc.find_library('m')
 
 subdir('src')
+subdir('traffic-gen')
+subdir('dut-config')
 subdir('tests')

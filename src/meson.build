@@ -1,11 +1,21 @@
 common_library = static_library('common', files(
+    'common/addresses.c',
+    'common/channel.c',
     'common/fail.c',
+    'common/file.c',
+    'common/json.c',
+    'common/machine.c',
     'common/memory.c',
     'common/prefix.c',
+    'common/process.c',
+    'common/sampler.c',
+    'common/serve.c',
     'common/space.c',
+    'common/stop.c',
+    'common/sysctl.c',
     'common/text.c',
   ),
-  dependencies: [jansson, threads])
+  dependencies: jansson.partial_dependency(compile_args: true))
 common = declare_dependency(link_with: common_library, include_directories: '.')
 
 # Each folder adds its files and libraries.

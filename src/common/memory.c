@@ -3,6 +3,8 @@
 #include <err.h>
 #include <stdarg.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 static void *checked(void *memory)
@@ -20,6 +22,17 @@ void *allocate(size_t count, size_t item_bytes)
 void *reallocate(void *items, size_t count, size_t item_bytes)
 {
     return checked(reallocarray(items, count ? count : 1, item_bytes));
+}
+
+void *allocate_huge(size_t bytes)
+{
+    const size_t huge_page_bytes = 2 << 20;
+    if (bytes < huge_page_bytes / 2)
+        return checked(aligned_alloc(64, roundup(bytes + 1, 64)));
+    bytes = roundup(bytes, huge_page_bytes);
+    void *memory = checked(aligned_alloc(huge_page_bytes, bytes));
+    madvise(memory, bytes, MADV_HUGEPAGE);
+    return memory;
 }
 
 char *format_text(const char *format, ...)

@@ -16,6 +16,8 @@
 /* Zeroed memory for `count` items. */
 void *allocate(size_t count, size_t item_bytes) __attribute__((returns_nonnull));
 void *reallocate(void *items, size_t count, size_t item_bytes) __attribute__((returns_nonnull));
+/* Memory that is not zeroed, on huge pages if it fills one: for tables read at random. */
+void *allocate_huge(size_t bytes) __attribute__((returns_nonnull));
 /* A new string, which the caller frees. */
 char *format_text(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
 

@@ -55,3 +55,6 @@ const char *prefix_format(const struct prefix *prefix, int family, char text[PRE
 
 /* AF_INET or AF_INET6. */
 int socket_family(int family);
+
+/* Reads what prefix_format() writes. */
+bool prefix_parse(const char *text, int family, struct prefix *prefix);

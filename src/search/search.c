@@ -17,7 +17,7 @@ enum {
     SCOUT_FINENESS = 4,     /* scouting's width is this many times narrower than the goal's */
     SCOUT_MIN_FRAMES = 1000 /* a trial at a low load is stretched to hold this many */
 };
-static const int64_t SCOUT_MIN_NS = 20 * NS_PER_MS, SCOUT_MAX_NS = NS_PER_S;
+static const int64_t SCOUT_MIN_NS = 20 * MILLISECOND_NS, SCOUT_MAX_NS = SECOND_NS;
 static const double MOST_STRETCH = 1.1;
 /* Trials allowed on top of the brackets' own, for those in which the tester falls short. */
 enum { SPARE_TRIALS = 200 };
@@ -49,8 +49,8 @@ struct search_options search_defaults(void)
 {
     return (struct search_options){
         .goal = {.loss_ratio = 0.005,
-                 .trial_ns = NS_PER_S,
-                 .sum_ns = 21 * NS_PER_S,
+                 .trial_ns = SECOND_NS,
+                 .sum_ns = 21 * SECOND_NS,
                  .exceed_ratio = 0.5,
                  .width = 0.005},
         .min_pps = 10000,
@@ -92,7 +92,7 @@ static struct goal stretched_goal(struct goal goal)
 {
     double good_ns = (double)goal.sum_ns * (1 - goal.exceed_ratio);
     double trials = fmax(1, floor(good_ns / (double)goal.trial_ns));
-    int64_t trial_ns = ((int64_t)(good_ns / trials) / NS_PER_MS + 1) * NS_PER_MS;
+    int64_t trial_ns = ((int64_t)(good_ns / trials) / MILLISECOND_NS + 1) * MILLISECOND_NS;
     bool saves =
         trials * (double)trial_ns < ceil(good_ns / (double)goal.trial_ns) * (double)goal.trial_ns;
     if (saves && trial_ns > goal.trial_ns &&

@@ -1,0 +1,23 @@
+multiarch = run_command(cc.cmd_array(), '-print-multiarch', check: true).stdout().strip()
+lookup_object = custom_target(input: 'bpf/lookup.bpf.c', output: 'lookup.bpf.o',
+  depend_files: 'bpf/lookup.h',
+  command: [find_program('clang', 'clang-14'), '-target', 'bpf', '-O2', '-g', '-Wall', '-Wextra',
+            '-Werror', '-idirafter', '/usr/include' / multiarch, '-c', '@INPUT@', '-o', '@OUTPUT@'])
+lookup_embedded = custom_target(input: lookup_object, output: 'lookup_object.c', capture: true,
+  command: [find_program('../scripts/embed'), 'lookup_object', '@INPUT@'])
+
+# One file that runs on any Linux. A sanitizer's runtime cannot be linked that way.
+static = not sanitized
+static_arguments = ['-static']
+# libnl has name look-ups that we never call, and that would need glibc's shared libraries.
+foreach unused : ['getaddrinfo', 'getprotobyname', 'getprotobynumber']
+  static_arguments += '-Wl,--defsym=@0@=abort'.format(unused)
+endforeach
+fwdlab_dut = executable('fwdlab-dut',
+  files('counters.c', 'cpu.c', 'describe.c', 'fib.c', 'links.c', 'lookup.c', 'main.c', 'napi.c',
+        'netlink.c', 'nft.c', 'offloads.c', 'routes.c', 'sysctl.c'),
+  lookup_embedded,
+  link_args: static ? static_arguments : [],
+  dependencies: [common, threads, libm, dependency('jansson', static: static),
+                 dependency('libnl-route-3.0', static: static, include_type: 'system'),
+                 dependency('libbpf', static: static)])

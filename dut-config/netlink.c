@@ -1,0 +1,36 @@
+#include "netlink.h"
+
+#include <err.h>
+
+struct nl_sock *netlink_socket(void)
+{
+    static struct nl_sock *socket;
+    if (!socket && (!(socket = nl_socket_alloc()) || nl_connect(socket, NETLINK_ROUTE) < 0))
+        err(EXIT_FAILURE, "cannot open a netlink socket");
+    return socket;
+}
+
+bool netlink_checked(int result, const char *what, const char *name)
+{
+    return result >= 0 || fail("cannot %s %s: %s", what, name, nl_geterror(result));
+}
+
+struct rtnl_link *netlink_link(const char *name)
+{
+    struct rtnl_link *link = NULL;
+    netlink_checked(rtnl_link_get_kernel(netlink_socket(), 0, name, &link), "find link", name);
+    return link;
+}
+
+void netlink_link_release(struct rtnl_link **link)
+{
+    rtnl_link_put(*link);
+}
+
+struct nl_addr *netlink_address(const struct prefix *prefix, int family)
+{
+    struct nl_addr *address =
+        nl_addr_build(socket_family(family), prefix->address, family_bits(family) / 8);
+    nl_addr_set_prefixlen(address, prefix->length);
+    return address;
+}

@@ -1,0 +1,151 @@
+/* Installs routes and FIB rules. */
+#include <errno.h>
+#include <linux/fib_rules.h>
+#include <netlink/route/rule.h>
+#include <sys/param.h>
+
+#include "netlink.h"
+#include "operations.h"
+
+enum { BATCH_ROUTES = 1024, ROUTE_MESSAGE_BYTES_MAX = 128 };
+enum { RULE_TABLE = 100, FIRST_RULE_PRIORITY = 1000 };
+
+/* One message, copied and patched for each route: building each through libnl would cost more
+ * than the kernel spends on it. */
+struct route_message {
+    uint8_t bytes[ROUTE_MESSAGE_BYTES_MAX];
+    size_t length;
+    int family;
+};
+
+#define DESTINATION_AT (NLMSG_SPACE(sizeof(struct rtmsg)) + NLA_HDRLEN)
+
+/* Without a gateway, the routes are local. */
+static bool describe_route(struct route_message *route, int family, const char *link_name,
+                           const struct prefix *gateway)
+{
+    AUTO_LINK struct rtnl_link *link = netlink_link(link_name);
+    if (!link)
+        return false;
+    int address_bytes = (int)family_bits(family) / 8;
+    struct rtmsg header = {.rtm_family = (uint8_t)socket_family(family),
+                           .rtm_table = gateway ? RT_TABLE_MAIN : RT_TABLE_LOCAL,
+                           .rtm_protocol = RTPROT_STATIC,
+                           .rtm_scope = gateway ? RT_SCOPE_UNIVERSE : RT_SCOPE_HOST,
+                           .rtm_type = gateway ? RTN_UNICAST : RTN_LOCAL};
+    struct nl_msg *message =
+        nlmsg_alloc_simple(RTM_NEWROUTE, NLM_F_REQUEST | NLM_F_CREATE | NLM_F_EXCL);
+    nlmsg_append(message, &header, sizeof header, NLMSG_ALIGNTO);
+    nla_reserve(message, RTA_DST, address_bytes);
+    if (gateway)
+        nla_put(message, RTA_GATEWAY, address_bytes, gateway->address);
+    nla_put_u32(message, RTA_OIF, (uint32_t)rtnl_link_get_ifindex(link));
+    *route = (struct route_message){.length = nlmsg_hdr(message)->nlmsg_len, .family = family};
+    memcpy(route->bytes, nlmsg_hdr(message), route->length);
+    nlmsg_free(message);
+    return true;
+}
+
+/* The kernel handles the whole batch within send(), and answers only the messages it refuses. */
+static bool install_batch(int descriptor, const struct route_message *route,
+                          const struct prefix *prefixes, size_t count)
+{
+    static uint8_t batch[BATCH_ROUTES * ROUTE_MESSAGE_BYTES_MAX];
+    for (uint32_t i = 0; i < count; i++) {
+        uint8_t *message = memcpy(batch + i * route->length, route->bytes, route->length);
+        memcpy(message + offsetof(struct nlmsghdr, nlmsg_seq), &i, sizeof i);
+        message[NLMSG_HDRLEN + offsetof(struct rtmsg, rtm_dst_len)] = prefixes[i].length;
+        memcpy(message + DESTINATION_AT, prefixes[i].address, family_bits(route->family) / 8);
+    }
+    if (send(descriptor, batch, count * route->length, 0) < 0)
+        return fail("cannot send routes to the kernel: %m");
+    struct {
+        struct nlmsghdr header;
+        struct nlmsgerr error;
+    } refusal;
+    if (recv(descriptor, &refusal, sizeof refusal, MSG_DONTWAIT) < 0)
+        return errno == EAGAIN || fail("the kernel refused routes: %m");
+    char text[PREFIX_TEXT_BYTES];
+    return fail("the kernel refused the route to %s: %s",
+                prefix_format(&prefixes[refusal.header.nlmsg_seq % count], route->family, text),
+                strerror(-refusal.error.error));
+}
+
+static bool install(const struct route_message *route, const struct prefix *prefixes, size_t count)
+{
+    AUTO_CLOSE int descriptor = socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_ROUTE);
+    /* With more refusals than fit, the first must still be readable. */
+    setsockopt(descriptor, SOL_NETLINK, NETLINK_NO_ENOBUFS, &(int){1}, sizeof(int));
+    for (size_t done = 0; done < count; done += BATCH_ROUTES)
+        if (!install_batch(descriptor, route, prefixes + done, MIN(count - done, BATCH_ROUTES)))
+            return false;
+    return true;
+}
+
+/* Routes the attached prefixes through a gateway. */
+json_t *op_routes(const struct message *request)
+{
+    int family;
+    const char *link, *gateway_text;
+    struct prefix gateway;
+    struct route_message route;
+    return result_of(unpack(request->body, "{s:i, s:s, s:s}", "family", &family, "link", &link,
+                            "gateway", &gateway_text) &&
+                     prefix_parse(gateway_text, family, &gateway) &&
+                     describe_route(&route, family, link, &gateway) &&
+                     install(&route, request->attachment.data,
+                             request->attachment.bytes / sizeof(struct prefix)));
+}
+
+/* Makes every address of a prefix local to this namespace. */
+json_t *op_own(const struct message *request)
+{
+    int family;
+    const char *text;
+    struct prefix prefix;
+    struct route_message route;
+    return result_of(unpack(request->body, "{s:i, s:s}", "family", &family, "prefix", &text) &&
+                     prefix_parse(text, family, &prefix) &&
+                     describe_route(&route, family, "lo", NULL) && install(&route, &prefix, 1));
+}
+
+/* Returns -1 on failure. */
+static int count_rules(int family)
+{
+    struct nl_cache *rules;
+    if (!netlink_checked(rtnl_rule_alloc_cache(netlink_socket(), socket_family(family), &rules),
+                         "list", "the FIB rules"))
+        return -1;
+    int count = nl_cache_nitems(rules);
+    nl_cache_free(rules);
+    return count;
+}
+
+static bool add_rule(int family, uint32_t index)
+{
+    struct rtnl_rule *rule = rtnl_rule_alloc();
+    rtnl_rule_set_family(rule, socket_family(family));
+    rtnl_rule_set_prio(rule, FIRST_RULE_PRIORITY + index);
+    rtnl_rule_set_mark(rule, index + 1);
+    rtnl_rule_set_action(rule, FR_ACT_TO_TBL);
+    rtnl_rule_set_table(rule, RULE_TABLE);
+    int result = rtnl_rule_add(netlink_socket(), rule, 0);
+    rtnl_rule_put(rule);
+    if (result == -NLE_AF_NOSUPPORT || result == -NLE_OPNOTSUPP)
+        return fail_unsupported("the kernel has no IPv%d policy routing", family);
+    return netlink_checked(result, "add", "a FIB rule");
+}
+
+/* Adds rules that match a firewall mark which no frame has, so every lookup passes them all. */
+json_t *op_rules(const struct message *request)
+{
+    int family, count;
+    if (!unpack(request->body, "{s:i, s:i}", "family", &family, "count", &count))
+        return NULL;
+    int before = count_rules(family);
+    for (int i = 0; i < count; i++)
+        if (!add_rule(family, (uint32_t)i))
+            return NULL;
+    int added = count_rules(family) - before;
+    return result_of(added == count || fail("%d FIB rules were added, not %d", added, count));
+}

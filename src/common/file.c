@@ -1,0 +1,64 @@
+#include "file.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "memory.h"
+
+char *descriptor_read_text(int descriptor)
+{
+    char *text = NULL;
+    size_t length = 0, capacity = 0;
+    ssize_t count;
+    do {
+        if (length == capacity) {
+            capacity = 2 * capacity + 4096;
+            text = reallocate(text, capacity + 1, 1);
+        }
+        count = TEMP_FAILURE_RETRY(read(descriptor, text + length, capacity - length));
+        length += count > 0 ? (size_t)count : 0;
+    } while (count > 0 && length <= FILE_BYTES_MAX);
+    if (count) {
+        errno = count > 0 ? EFBIG : errno;
+        failure_set("%m");
+        free(text);
+        return NULL;
+    }
+    while (length && isspace((unsigned char)text[length - 1]))
+        length--;
+    text[length] = '\0';
+    return text;
+}
+
+char *file_read_text(const char *path_format, ...)
+{
+    char path[PATH_MAX];
+    va_list arguments;
+    va_start(arguments, path_format);
+    vsnprintf(path, sizeof path, path_format, arguments);
+    va_end(arguments);
+    AUTO_CLOSE int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    char *text = descriptor < 0 ? NULL : descriptor_read_text(descriptor);
+    if (!text)
+        failure_set("cannot read %s: %m", path);
+    return text;
+}
+
+bool file_write_text(const char *text, const char *path_format, ...)
+{
+    char path[PATH_MAX];
+    va_list arguments;
+    va_start(arguments, path_format);
+    vsnprintf(path, sizeof path, path_format, arguments);
+    va_end(arguments);
+    AUTO_CLOSE int descriptor = open(path, O_WRONLY | O_CLOEXEC);
+    if (descriptor < 0 || write(descriptor, text, strlen(text)) < 0)
+        return fail("cannot write '%s' to %s: %m", text, path);
+    return true;
+}

@@ -1,0 +1,13 @@
+/* Whole small files, such as those of /proc and /sys. */
+#pragma once
+
+#include "fail.h"
+
+enum { FILE_BYTES_MAX = 64 << 20 };
+
+/* The content, less white space at its end. The caller frees it. NULL leaves errno set. */
+char *file_read_text(const char *path_format, ...) PRINTF_LIKE(1);
+char *descriptor_read_text(int descriptor);
+
+/* Writes to a file that exists, in one call. Failure leaves errno set. */
+bool file_write_text(const char *text, const char *path_format, ...) PRINTF_LIKE(2);

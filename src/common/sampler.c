@@ -1,0 +1,216 @@
+#include "sampler.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "memory.h"
+#include "random.h"
+
+enum { ZIPF_FRACTION_BITS = 16, CACHED_PREFIXES = 4096 };
+
+static void lay_out(const struct prefix *prefix, size_t words, uint32_t *out)
+{
+    struct prefix host_mask = prefix_make(~length_mask(prefix->length), 128);
+    memcpy(out, prefix->address, 4 * words);
+    memcpy(out + words, host_mask.address, 4 * words);
+}
+
+struct prefix_set prefix_set_make(int family, const struct prefix *prefixes, size_t count,
+                                  size_t unrouted)
+{
+    size_t words = address_words(family);
+    struct prefix_set set = {family, (uint32_t)(count - unrouted), (uint32_t)unrouted,
+                             allocate_huge(count * 2 * words * sizeof *set.words)};
+    for (size_t i = 0; i < count; i++)
+        lay_out(&prefixes[i], words, &set.words[i * 2 * words]);
+    return set;
+}
+
+void prefix_set_free(struct prefix_set *set)
+{
+    free(set->words);
+    *set = (struct prefix_set){0};
+}
+
+/* The harmonic numbers, continued between whole ranks; exact where the series is poor. */
+static double harmonic(uint32_t rank)
+{
+    return rank < 2 ? rank
+                    : log(rank + 0.5) + 0.5772156649015329 + 1 / (24 * (rank + 0.5) * (rank + 0.5));
+}
+
+static void tabulate_zipf(struct sampler *sampler)
+{
+    const size_t steps = COUNT_OF(sampler->zipf_steps) - 1;
+    uint32_t count = sampler->set->routed;
+    for (size_t step = 0; step <= steps; step++) {
+        double weight = harmonic(count) * (double)step / (double)steps;
+        uint32_t low = 0, high = count; /* harmonic(low) <= weight <= harmonic(high) */
+        while (high - low > 1) {
+            uint32_t middle = low + (high - low) / 2;
+            *(harmonic(middle) <= weight ? &low : &high) = middle;
+        }
+        double rank = low + (weight - harmonic(low)) / (harmonic(high) - harmonic(low));
+        sampler->zipf_steps[step] = (uint64_t)ldexp(fmin(rank, count), ZIPF_FRACTION_BITS);
+    }
+}
+
+static bool is_one_reserved_prefix(const struct prefix_set *set, const struct space *space)
+{
+    size_t words = address_words(set->family);
+    struct prefix first = {.length = (uint8_t)family_bits(set->family)};
+    memcpy(first.address, set->words, 4 * words);
+    for (size_t word = 0; word < words; word++)
+        first.length -= (uint8_t)__builtin_popcount(set->words[words + word]);
+    return set->routed + set->unrouted == 1 && space_reserves(space, &first);
+}
+
+void sampler_init(struct sampler *sampler, const struct prefix_set *set, const struct space *space,
+                  const struct sampler_options *options)
+{
+    uint64_t state = options->seed;
+    sampler->set = set;
+    sampler->pick_key = (uint32_t)random_next(&state);
+    sampler->miss_key = (uint32_t)random_next(&state);
+    for (size_t word = 0; word < ADDRESS_WORDS_MAX; word++)
+        sampler->host_keys[word] = (uint32_t)random_next(&state);
+    sampler->miss_below = set->unrouted ? (uint32_t)((1 - options->hits) * UINT32_MAX) : 0;
+    sampler->avoided_count = is_one_reserved_prefix(set, space) ? 0 : space->reserved_count;
+    for (size_t i = 0; i < sampler->avoided_count; i++)
+        lay_out(&space->reserved[i], address_words(set->family), sampler->avoided[i]);
+    sampler->zipf = options->zipf;
+    if (sampler->zipf)
+        tabulate_zipf(sampler);
+}
+
+ALWAYS_INLINE uint32_t scale(uint32_t random, uint32_t limit)
+{
+    return (uint32_t)((uint64_t)random * limit >> 32);
+}
+
+ALWAYS_INLINE uint32_t zipf_rank(const uint64_t *steps, uint32_t random)
+{
+    const unsigned rest_bits = 32 - ZIPF_STEP_BITS;
+    const uint64_t *step = &steps[random >> rest_bits];
+    uint64_t rest = random & ((1U << rest_bits) - 1);
+    return (uint32_t)((step[0] + ((step[1] - step[0]) * rest >> rest_bits)) >> ZIPF_FRACTION_BITS);
+}
+
+ALWAYS_INLINE bool is_miss(const struct sampler *sampler, uint32_t number)
+{
+    return scramble(number + sampler->miss_key) < sampler->miss_below;
+}
+
+/* Chooses a prefix for each frame. */
+ALWAYS_INLINE void pick(const struct sampler *sampler, const uint32_t *restrict numbers,
+                        size_t lanes, uint32_t *restrict picks)
+{
+    const uint32_t key = sampler->pick_key;
+    const uint32_t routed = sampler->set->routed, unrouted = sampler->set->unrouted;
+    if (sampler->zipf)
+        for (size_t i = 0; i < lanes; i++)
+            picks[i] = zipf_rank(sampler->zipf_steps, scramble(numbers[i] + key));
+    else
+        for (size_t i = 0; i < lanes; i++)
+            picks[i] = scale(scramble(numbers[i] + key), routed);
+    if (sampler->miss_below)
+        for (size_t i = 0; i < lanes; i++) {
+            uint32_t miss = routed + scale(scramble(numbers[i] + key), unrouted);
+            picks[i] = is_miss(sampler, numbers[i]) ? miss : picks[i];
+        }
+}
+
+ALWAYS_INLINE bool lies_in(const uint32_t *prefix, const struct address_batch *batch, size_t i,
+                           const size_t words)
+{
+    uint32_t differences = 0;
+    for (size_t word = 0; word < words; word++)
+        differences |= (batch->words[word][i] ^ prefix[word]) & ~prefix[words + word];
+    return !differences;
+}
+
+/* `prefixes` moves on by `stride` words for each frame; 0 gives them all the same one. */
+ALWAYS_INLINE void fill_hosts(const struct sampler *sampler, const uint32_t *restrict prefixes,
+                              const size_t stride, const uint32_t *restrict numbers, size_t lanes,
+                              struct address_batch *restrict batch, const size_t words)
+{
+    for (size_t i = 0; i < lanes; i++)
+        for (size_t word = 0; word < words; word++) {
+            const uint32_t *prefix = &prefixes[i * stride];
+            uint32_t random = scramble(numbers[i] + sampler->host_keys[word]);
+            batch->words[word][i] = prefix[word] | (random & prefix[words + word]);
+        }
+}
+
+/* Draws again, within the same prefix, wherever an address is reserved. */
+ALWAYS_INLINE void avoid_reserved(const struct sampler *sampler, const uint32_t *prefixes,
+                                  const size_t stride, const uint32_t *numbers, size_t lanes,
+                                  struct address_batch *restrict batch, const size_t words)
+{
+    uint32_t found = 0;
+    for (size_t r = 0; r < sampler->avoided_count; r++)
+        for (size_t i = 0; i < lanes; i++)
+            found |= lies_in(sampler->avoided[r], batch, i, words);
+    for (size_t i = 0; found && i < lanes; i++) {
+        uint64_t state = (uint64_t)sampler->host_keys[0] << 32 | numbers[i];
+        const uint32_t *prefix = &prefixes[i * stride];
+        for (size_t r = 0; r < sampler->avoided_count;) {
+            if (!lies_in(sampler->avoided[r++], batch, i, words))
+                continue;
+            for (size_t word = 0; word < words; word++)
+                batch->words[word][i] =
+                    prefix[word] | ((uint32_t)random_next(&state) & prefix[words + word]);
+            r = 0;
+        }
+    }
+}
+
+ALWAYS_INLINE void draw(const struct sampler *sampler, const uint32_t *numbers, size_t lanes,
+                        struct address_batch *batch, const size_t words)
+{
+    const struct prefix_set *set = sampler->set;
+    if (set->routed + set->unrouted == 1) {
+        fill_hosts(sampler, set->words, 0, numbers, lanes, batch, words);
+        avoid_reserved(sampler, set->words, 0, numbers, lanes, batch, words);
+        return;
+    }
+    const size_t stride = 2 * words;
+    uint32_t picks[BATCH] CACHE_ALIGNED, chosen[BATCH * 2 * ADDRESS_WORDS_MAX] CACHE_ALIGNED;
+    pick(sampler, numbers, lanes, picks);
+    for (size_t i = 0; i < lanes; i++)
+        memcpy(&chosen[i * stride], &set->words[picks[i] * stride], 4 * stride);
+    fill_hosts(sampler, chosen, stride, numbers, lanes, batch, words);
+    avoid_reserved(sampler, chosen, stride, numbers, lanes, batch, words);
+}
+
+FOR_EACH_CPU void sampler_draw(const struct sampler *sampler, const uint32_t *numbers, size_t count,
+                               struct address_batch *batch)
+{
+    if (sampler->set->family == 4)
+        draw(sampler, numbers, whole_lanes(count), batch, 1);
+    else
+        draw(sampler, numbers, whole_lanes(count), batch, 4);
+}
+
+FOR_EACH_CPU void sampler_prefetch(const struct sampler *sampler, uint32_t first, size_t count)
+{
+    const struct prefix_set *set = sampler->set;
+    if (set->routed + set->unrouted <= CACHED_PREFIXES)
+        return;
+    uint32_t numbers[BATCH] CACHE_ALIGNED, picks[BATCH] CACHE_ALIGNED;
+    size_t lanes = whole_lanes(count), stride = 2 * (size_t)address_words(set->family);
+    for (uint32_t i = 0; i < lanes; i++)
+        numbers[i] = first + i;
+    pick(sampler, numbers, lanes, picks);
+    for (size_t i = 0; i < lanes; i++)
+        __builtin_prefetch(&set->words[picks[i] * stride]);
+}
+
+FOR_EACH_CPU size_t sampler_misses(const struct sampler *sampler, uint32_t first, size_t count)
+{
+    uint32_t misses = 0;
+    if (sampler->miss_below)
+        for (uint32_t i = 0; i < (uint32_t)count; i++)
+            misses += is_miss(sampler, first + i);
+    return misses;
+}

@@ -1,0 +1,59 @@
+/* Draws addresses from a set of prefixes, for traffic and lookups alike. The address of frame N is
+ * a pure function of the seed and N, so a receiver can work out what each frame should hold. */
+#pragma once
+
+#include "space.h"
+#include "vector.h"
+
+enum { ADDRESS_WORDS_MAX = 4, ZIPF_STEP_BITS = 12 };
+
+/* Prefixes laid out for drawing: first those with a route, then those without. */
+struct prefix_set {
+    int family;
+    uint32_t routed, unrouted;
+    uint32_t *words; /* for each prefix, its address and then its host mask, in network order */
+};
+
+struct prefix_set prefix_set_make(int family, const struct prefix *prefixes, size_t count,
+                                  size_t unrouted);
+void prefix_set_free(struct prefix_set *set);
+
+struct sampler_options {
+    uint64_t seed;
+    bool zipf;   /* the Kth routed prefix is chosen with weight 1/K, and not uniformly */
+    double hits; /* the share drawn from the routed prefixes */
+};
+
+struct sampler {
+    const struct prefix_set *set;
+    uint32_t pick_key, miss_key, host_keys[ADDRESS_WORDS_MAX];
+    uint32_t miss_below;
+    size_t avoided_count;
+    uint32_t avoided[RESERVED_MAX][2 * ADDRESS_WORDS_MAX];
+    bool zipf;
+    uint64_t zipf_steps[(1 << ZIPF_STEP_BITS) + 1]; /* the inverse CDF, in 1/2^16 of a rank */
+};
+
+/* words[W][I] is the Wth 32 bits of the Ith address, in network order. */
+struct address_batch {
+    uint32_t words[ADDRESS_WORDS_MAX][BATCH];
+} CACHE_ALIGNED;
+
+static inline unsigned address_words(int family)
+{
+    return family_bits(family) / 32;
+}
+
+/* No address drawn is reserved in `space`, unless the set is a single reserved prefix. */
+void sampler_init(struct sampler *sampler, const struct prefix_set *set, const struct space *space,
+                  const struct sampler_options *options);
+
+/* `numbers` has BATCH items, of which `count` matter. */
+void sampler_draw(const struct sampler *sampler, const uint32_t *numbers, size_t count,
+                  struct address_batch *batch);
+
+/* Asks the CPU for the prefixes that `count` frames from number `first` will need. */
+void sampler_prefetch(const struct sampler *sampler, uint32_t first, size_t count);
+
+/* How many of `count` frames from number `first` have no route on purpose. */
+size_t sampler_misses(const struct sampler *sampler, uint32_t first, size_t count);

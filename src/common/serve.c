@@ -1,0 +1,84 @@
+#include "serve.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <locale.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "fail.h"
+#include "stop.h"
+
+/* A thread of its own reads the input, so that its end is noticed in the middle of a trial. */
+struct inbox {
+    struct channel channel;
+    struct message request;
+    sem_t filled, emptied;
+};
+
+static void *fill_inbox(void *argument)
+{
+    struct inbox *inbox = argument;
+    struct message request;
+    while (channel_receive(&inbox->channel, &request, HEARTBEAT_LOST_NS)) {
+        (void)TEMP_FAILURE_RETRY(sem_wait(&inbox->emptied));
+        inbox->request = request;
+        sem_post(&inbox->filled);
+    }
+    stop_request(SIGHUP);
+    (void)TEMP_FAILURE_RETRY(sem_wait(&inbox->emptied));
+    inbox->request = (struct message){0};
+    sem_post(&inbox->filled);
+    return NULL;
+}
+
+static json_t *perform(const struct message *request, const struct operation *operations,
+                       size_t count)
+{
+    const char *name;
+    if (!unpack(request->body, "{s:s}", "op", &name))
+        return NULL;
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(name, operations[i].name) == 0)
+            return operations[i].run(request);
+    failure_set("unknown operation '%s'", name);
+    return NULL;
+}
+
+static void reply(struct channel *channel, json_t *result)
+{
+    struct message message = {.body = result ? json_pack("{s:o}", "ok", result)
+                                             : json_pack("{s:o, s:b}", "error",
+                                                         json_text(failure_message()),
+                                                         "unsupported", failure_is_unsupported())};
+    if (!channel_send(channel, &message, HEARTBEAT_LOST_NS))
+        stop_request(SIGHUP);
+    message_free(&message);
+}
+
+void serve(const struct operation *operations, size_t count)
+{
+    setlocale(LC_CTYPE, "C.UTF-8");
+    stop_on_signals();
+    struct inbox inbox;
+    channel_init(&inbox.channel, STDIN_FILENO, fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0));
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+    struct channel replies = inbox.channel;
+    sem_init(&inbox.filled, 0, 0);
+    sem_init(&inbox.emptied, 0, 1);
+    pthread_t reader;
+    pthread_create(&reader, NULL, fill_inbox, &inbox);
+    for (;;) {
+        (void)TEMP_FAILURE_RETRY(sem_wait(&inbox.filled));
+        struct message request = inbox.request;
+        sem_post(&inbox.emptied);
+        if (!request.body)
+            break;
+        reply(&replies, perform(&request, operations, count));
+        message_free(&request);
+    }
+    pthread_join(reader, NULL);
+}

@@ -1,0 +1,21 @@
+/* The main loop of an agent: answers requests on standard input until the controller goes away. */
+#pragma once
+
+#include "channel.h"
+
+/* A request is {"op": NAME, ...}. The reply is {"ok": RESULT}, or {"error": TEXT, "unsupported":
+ * BOOL} where `run` returned NULL. A long operation watches stop_requested(). */
+struct operation {
+    const char *name;
+    json_t *(*run)(const struct message *request);
+};
+
+/* Returns when the input closes, heartbeats stop, or a signal asks for it. Meanwhile, anything
+ * that a library prints on standard output goes to standard error. */
+void serve(const struct operation *operations, size_t count);
+
+/* The result of an operation that has nothing to report. */
+static inline json_t *result_of(bool succeeded)
+{
+    return succeeded ? json_object() : NULL;
+}

@@ -1,0 +1,23 @@
+/* One flag that asks a program to wind down: Ctrl-C, a signal, or the loss of its controller. */
+#pragma once
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+extern atomic_int stop_signal; /* 0 until a stop is requested */
+
+/* Makes SIGINT, SIGTERM and SIGHUP request a stop, and a closed pipe an error, not a signal. */
+void stop_on_signals(void);
+void stop_request(int signal_number);
+
+static inline bool stop_requested(void)
+{
+    return atomic_load_explicit(&stop_signal, memory_order_relaxed);
+}
+
+/* Waits for poll() `events` on `descriptor`. Fails at the time-out, or when a stop is requested. */
+bool wait_for(int descriptor, short events, int64_t timeout_ns);
+
+/* The pause between two looks at something that cannot be waited on. Fails on a stop. */
+bool pause_for(int64_t duration_ns);

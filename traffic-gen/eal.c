@@ -1,0 +1,65 @@
+#include "eal.h"
+
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <rte_cycles.h>
+#include <rte_eal.h>
+#include <rte_errno.h>
+
+#include "common/clock.h"
+#include "common/memory.h"
+#include "common/stop.h"
+
+#define CALIBRATION_NS (20 * MILLISECOND_NS)
+
+struct instant {
+    uint64_t ticks;
+    int64_t ns;
+};
+
+static struct instant started;
+
+/* Both clocks at one moment: the tightest of a few tries, in case one is interrupted. */
+static struct instant read_clocks(void)
+{
+    struct instant best = {0};
+    uint64_t best_gap = UINT64_MAX;
+    for (int i = 0; i < 8; i++) {
+        uint64_t before = rte_rdtsc_precise();
+        int64_t ns = now_ns();
+        uint64_t gap = rte_rdtsc_precise() - before;
+        if (gap < best_gap) {
+            best = (struct instant){before + gap / 2, ns};
+            best_gap = gap;
+        }
+    }
+    return best;
+}
+
+double eal_ticks_per_s(void)
+{
+    struct instant now = read_clocks();
+    return (double)(now.ticks - started.ticks) * 1e9 / (double)(now.ns - started.ns);
+}
+
+bool eal_start(int cpu)
+{
+    if (started.ns)
+        return fail("the ports are open already");
+    started = read_clocks();
+    AUTO_FREE char *cores = format_text("--lcores=0@%d", cpu);
+    const char *argv[] = {"fwdlab-gen", cores,      "--no-huge",      "--no-shconf",      "-m",
+                          "512",        "--no-pci", "--no-telemetry", "--log-level=error"};
+    if (rte_eal_init(COUNT_OF(argv), (char **)argv) < 0)
+        return fail("DPDK did not start on CPU %d: %s", cpu, rte_strerror(rte_errno));
+    setpriority(PRIO_PROCESS, (id_t)gettid(), -20); /* for root: keeps other tasks off the core */
+    int64_t left_ns = started.ns + CALIBRATION_NS - now_ns();
+    return left_ns <= 0 || pause_for(left_ns);
+}
+
+void eal_stop(void)
+{
+    if (started.ns)
+        rte_eal_cleanup();
+}

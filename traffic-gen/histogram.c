@@ -1,0 +1,26 @@
+#include "histogram.h"
+
+#include <math.h>
+
+static double bucket_middle(unsigned bucket)
+{
+    unsigned octave = bucket >> HISTOGRAM_BITS, shift = octave ? octave - 1 : 0;
+    return ldexp(bucket - (shift << HISTOGRAM_BITS) + 0.5, (int)shift) - 0.5;
+}
+
+double histogram_quantile(const struct histogram *histogram, double share)
+{
+    uint64_t total = 0;
+    for (unsigned bucket = 0; bucket < HISTOGRAM_BUCKETS; bucket++)
+        total += histogram->counts[bucket];
+    if (!total)
+        return NAN;
+    double min = ~histogram->inverted_min, max = histogram->max;
+    if (share <= 0 || share >= 1)
+        return share <= 0 ? min : max;
+    uint64_t rank = (uint64_t)ceil(share * (double)total);
+    unsigned bucket = 0;
+    for (uint64_t seen = histogram->counts[0]; seen < rank;)
+        seen += histogram->counts[++bucket];
+    return fmin(fmax(bucket_middle(bucket), min), max);
+}

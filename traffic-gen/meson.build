@@ -1,0 +1,10 @@
+# The part that needs no DPDK, which the unit tests link too.
+frames_library = static_library('frames',
+  files('histogram.c', 'ledger.c', 'neighbor.c', 'pacer.c', 'stamp.c', 'template.c'),
+  dependencies: [common, jansson, libm])
+frames = declare_dependency(link_with: frames_library, include_directories: '.')
+
+fwdlab_gen = executable('fwdlab-gen',
+  files('capture_file.c', 'eal.c', 'main.c', 'port.c', 'receive.c', 'stream.c', 'trial.c'),
+  dependencies: [common, frames, jansson, threads, libm, dependency('libpcap'),
+                 dependency('libdpdk', version: '>=22.11', include_type: 'system')])

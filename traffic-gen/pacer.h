@@ -1,0 +1,37 @@
+/* Decides when each frame of a stream is due. Times are ticks of any one clock. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct pace {
+    double rate_pps; /* 0 for as fast as possible */
+    uint64_t frames; /* how many to send; UINT64_MAX leaves it to the duration */
+    int64_t duration_ns;
+    size_t burst; /* the most frames to send at once */
+};
+
+struct pacer {
+    uint64_t frames, sent;
+    size_t burst;
+    uint64_t start, end, cutoff, finish;
+    uint64_t origin, origin_frame; /* the schedule runs evenly from this frame at this time */
+    double interval, nominal_interval, allowance;
+    double worst_lag; /* behind the nominal schedule */
+};
+
+struct pacer pacer_make(const struct pace *pace, uint64_t start, double ticks_per_s);
+
+/* How many frames to send now. After a stall, the frames owed are spread over the rest of the
+ * trial, at no more than 1.25 times the rate. */
+size_t pacer_due(struct pacer *pacer, uint64_t now);
+void pacer_sent(struct pacer *pacer, size_t count, uint64_t now);
+
+/* The time at which the next frame is due. */
+uint64_t pacer_next(const struct pacer *pacer);
+bool pacer_finished(const struct pacer *pacer, uint64_t now);
+/* Ends the stream before its time. */
+void pacer_cut(struct pacer *pacer, uint64_t now);
+/* From the start to the end of the last frame's slot. */
+double pacer_elapsed(const struct pacer *pacer);

@@ -1,0 +1,115 @@
+#include "port.h"
+
+#include <linux/bpf.h>
+#include <netinet/ether.h>
+#include <sys/socket.h>
+
+#include <rte_dev.h>
+
+#include "capture_file.h"
+#include "common/memory.h"
+#include "common/vector.h"
+
+enum { RECEIVE_RING = 2048, SEND_RING = 1024, POOL_FRAMES = 4095, POOL_CACHE = 256 };
+
+/* A frame counts against its socket's send buffer while it waits in the DUT's ring. If that buffer
+ * filled before the ring did, a slow DUT would hold the tester back and not drop frames. */
+static bool enlarge_xdp_send_buffers(void)
+{
+    const int bytes = 64 << 20, descriptors_max = 1024;
+    for (int descriptor = 0; descriptor < descriptors_max; descriptor++) {
+        int domain;
+        if (getsockopt(descriptor, SOL_SOCKET, SO_DOMAIN, &domain, &(socklen_t){sizeof domain}) ||
+            domain != AF_XDP)
+            continue;
+        if (setsockopt(descriptor, SOL_SOCKET, SO_SNDBUFFORCE, &bytes, sizeof bytes))
+            return fail("cannot enlarge an AF_XDP socket's send buffer: %m");
+    }
+    return true;
+}
+
+static const struct port_kind kinds[] = {
+    {"null", "net_null", "no-rx=1", BATCH, false, NULL},
+    {"loop", "net_ring", "", BATCH, true, NULL},
+    {"pcap", NULL, NULL, 1, false, NULL},
+    {"interface", "net_af_xdp", "busy_budget=0,iface=", 32, true, enlarge_xdp_send_buffers},
+};
+
+bool parse_mac(const char *text, struct ether_addr *mac)
+{
+    return ether_aton_r(text, mac) || fail("'%s' is not a MAC address", text);
+}
+
+static bool checked(int result, const char *step)
+{
+    return result >= 0 || fail("DPDK could not %s: %s", step, rte_strerror(-result));
+}
+
+static bool start_device(struct port *port, const char *device, unsigned frame_bytes)
+{
+    unsigned room = RTE_MAX(frame_bytes + XDP_PACKET_HEADROOM, (unsigned)RTE_MBUF_DEFAULT_DATAROOM);
+    int node = rte_eth_dev_socket_id(port->id);
+    port->pool = rte_pktmbuf_pool_create(device, POOL_FRAMES, POOL_CACHE, 0,
+                                         (uint16_t)(room + RTE_PKTMBUF_HEADROOM), node);
+    return checked(port->pool ? 0 : -rte_errno, "make a pool") &&
+           checked(rte_eth_dev_configure(port->id, 1, 1, &(struct rte_eth_conf){0}),
+                   "configure it") &&
+           checked(
+               rte_eth_rx_queue_setup(port->id, 0, RECEIVE_RING, (unsigned)node, NULL, port->pool),
+               "set up its receive queue") &&
+           checked(rte_eth_tx_queue_setup(port->id, 0, SEND_RING, (unsigned)node, NULL),
+                   "set up its send queue") &&
+           checked(rte_eth_dev_start(port->id), "start it");
+}
+
+static bool open_device(struct port *port, const char *name, unsigned frame_bytes)
+{
+    const struct port_kind *kind = port->kind;
+    AUTO_FREE char *device = format_text("%s%u", kind->driver, rte_eth_dev_count_total());
+    AUTO_FREE char *arguments = format_text("%s%s", kind->arguments, name);
+    return checked(rte_eal_hotplug_add("vdev", device, arguments), "add it") &&
+           checked(rte_eth_dev_get_port_by_name(device, &port->id), "find it") &&
+           start_device(port, device, frame_bytes) && (!kind->adjust || kind->adjust());
+}
+
+bool port_open(struct port *port, const json_t *description, unsigned frame_bytes)
+{
+    const char *kind, *name = "", *mac;
+    if (!unpack(description, "{s:s, s?s, s:s}", "kind", &kind, "name", &name, "mac", &mac) ||
+        !parse_mac(mac, &port->identity.mac))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (strcmp(kind, kinds[i].name) == 0)
+            port->kind = &kinds[i];
+    if (!port->kind)
+        return fail("unknown kind of port '%s'", kind);
+    if (port->kind->driver)
+        return open_device(port, name, frame_bytes) || fail_context("%s port '%s'", kind, name);
+    port->file = capture_file_create(name);
+    return port->file;
+}
+
+void port_close(struct port *port)
+{
+    if (port->file)
+        capture_file_close(port->file);
+    else if (port->pool && rte_eth_dev_stop(port->id) == 0)
+        rte_eth_dev_close(port->id);
+    *port = (struct port){0};
+}
+
+uint64_t port_missed(const struct port *port)
+{
+    struct rte_eth_stats stats;
+    return port->kind->receives && rte_eth_stats_get(port->id, &stats) == 0 ? stats.imissed : 0;
+}
+
+void port_send_copy(struct port *port, const uint8_t *frame, size_t length)
+{
+    struct rte_mbuf *buffer = rte_pktmbuf_alloc(port->pool);
+    if (!buffer)
+        return;
+    memcpy(rte_pktmbuf_append(buffer, (uint16_t)length), frame, length);
+    if (!rte_eth_tx_burst(port->id, 0, &buffer, 1))
+        rte_pktmbuf_free(buffer);
+}
