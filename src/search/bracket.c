@@ -14,7 +14,7 @@ static const double STEP_SHARE = 1 - 1e-6;
 /* In steps: loads this close to a point of the grid are on it. */
 static const double SLACK = 1e-7;
 /* Each move away from the guess goes this many times as far from it as the last. */
-static const double GALLOP = 3;
+static const double GALLOP = 2;
 
 void bracket_free(struct bracket *bracket)
 {

@@ -29,8 +29,12 @@ void ceiling_missed(struct ceiling *ceiling, double load_pps, double offered_pps
     if (++ceiling->shortfalls < (well_below ? SHORTFALLS_WELL_BELOW : SHORTFALLS_NEAR_THE_TOP))
         return;
 
+    /* A short run of shortfalls takes the ceiling only as far as where a long one is needed. */
+    double able_pps = ceiling->reached_pps;
+    if (!well_below)
+        able_pps = fmax(able_pps, fmin(load_pps, ceiling->proven_pps) * WELL_BELOW);
     double margin = fmin(FIRST_MARGIN * exp2(ceiling->lowerings++), LAST_MARGIN);
-    ceiling->pps = fmax(ceiling->min_pps, ceiling->reached_pps * (1 - margin));
+    ceiling->pps = fmax(ceiling->min_pps, able_pps * (1 - margin));
     ceiling->exhausted = load_pps <= ceiling->min_pps;
     forget_shortfalls(ceiling);
 }

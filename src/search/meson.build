@@ -5,4 +5,5 @@ core_sources += files(
   'classify.c',
   'curve.c',
   'search.c',
+  'timing.c',
 )

@@ -10,15 +10,10 @@
 #include "ceiling.h"
 #include "common/clock.h"
 #include "common/memory.h"
+#include "timing.h"
 
-enum {
-    SCOUT_SPEEDUP = 10,     /* a scouting trial is this many times shorter than a final one */
-    SCOUT_TRIALS = 3,       /* the majority of these decides a load */
-    SCOUT_FINENESS = 4,     /* scouting's width is this many times narrower than the goal's */
-    SCOUT_MIN_FRAMES = 1000 /* a trial at a low load is stretched to hold this many */
-};
-static const int64_t SCOUT_MIN_NS = 20 * MILLISECOND_NS, SCOUT_MAX_NS = SECOND_NS;
-static const double MOST_STRETCH = 1.1;
+/* A scouting trial at a low load is lengthened to hold this many frames. */
+enum { SCOUT_MIN_FRAMES = 1000 };
 /* Trials allowed on top of the brackets' own, for those in which the tester falls short. */
 enum { SPARE_TRIALS = 200 };
 
@@ -74,33 +69,6 @@ static bool options_check(const struct search_options *options)
     return true;
 }
 
-static struct goal scouting_goal(struct goal goal)
-{
-    int64_t trial_ns = goal.trial_ns / SCOUT_SPEEDUP;
-    trial_ns = trial_ns < SCOUT_MIN_NS ? SCOUT_MIN_NS : trial_ns;
-    goal.trial_ns = trial_ns > SCOUT_MAX_NS ? SCOUT_MAX_NS : trial_ns;
-    goal.sum_ns = SCOUT_TRIALS * goal.trial_ns;
-    goal.exceed_ratio = 0.5;
-    goal.width = 1 - pow(1 - goal.width, 1.0 / SCOUT_FINENESS);
-    return goal;
-}
-
-/* A lower bound needs a set amount of good time, and whole trials overshoot it: 11 s for CSIT's
- * 10.5 s. RFC 9971 allows longer trials, so ten of 1.051 s prove the same. The extra millisecond
- * lets ten bad ones make an upper bound too. */
-static struct goal stretched_goal(struct goal goal)
-{
-    double good_ns = (double)goal.sum_ns * (1 - goal.exceed_ratio);
-    double trials = fmax(1, floor(good_ns / (double)goal.trial_ns));
-    int64_t trial_ns = ((int64_t)(good_ns / trials) / MILLISECOND_NS + 1) * MILLISECOND_NS;
-    bool saves =
-        trials * (double)trial_ns < ceil(good_ns / (double)goal.trial_ns) * (double)goal.trial_ns;
-    if (saves && trial_ns > goal.trial_ns &&
-        (double)trial_ns <= (double)goal.trial_ns * MOST_STRETCH)
-        goal.trial_ns = trial_ns;
-    return goal;
-}
-
 static void start_round(struct search *search, struct bracket round[SEARCH_GOALS], struct goal goal)
 {
     for (int i = 0; i < SEARCH_GOALS; i++) {
@@ -137,8 +105,8 @@ static void plan_shortcuts(struct search *search)
         search->result.used[SHORTCUT_HINT] = true;
         return;
     }
-    struct goal goal = scouting_goal(options->goal);
-    search->scouting = goal.sum_ns < options->goal.trial_ns; /* or it saves nothing */
+    struct goal goal;
+    search->scouting = scouting_goal(options->goal, &goal);
     if (search->scouting)
         start_round(search, search->scouts, goal);
     if (options->forwarded_pps > 0)
@@ -247,7 +215,9 @@ void search_report(struct search *search, struct search_outcome outcome)
         ceiling_missed(&search->ceiling, search->trial.load_pps, outcome.offered_pps);
     } else {
         ceiling_held(&search->ceiling, search->trial.load_pps);
-        add_evidence(search, outcome);
+        /* Frames that the tester took for lost may have arrived after it ended the trial. */
+        if (!outcome.ended_early || outcome.lost > search->trial.loss_allowance)
+            add_evidence(search, outcome);
     }
 }
 

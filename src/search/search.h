@@ -37,7 +37,7 @@ struct search_trial {
 struct search_outcome {
     uint64_t sent, lost; /* frames that were never sent are in neither */
     int64_t elapsed_ns;  /* the time spent sending */
-    bool ended_early;    /* for passing `loss_allowance` */
+    bool ended_early;    /* if `lost` is within the allowance after all, it is run again */
     /* The tester could not offer the load, or its own receive drops decided the trial. */
     bool tester_short;
     double offered_pps; /* the rate that it reached; read only with `tester_short` */

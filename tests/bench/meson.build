@@ -1,1 +1,1 @@
-executable('search-bench', files('search.c', 'search_dut.c'), dependencies: core)
+executable('search-bench', files('search.c'), dependencies: core)
