@@ -1,7 +1,100 @@
+/* fwdlab compare: differences between two campaigns, or along one key of a campaign. */
+#include <string.h>
+
 #include "commands.h"
+#include "common/memory.h"
+#include "common/text.h"
+#include "results/json.h"
+#include "results/verdicts.h"
+
+/* popt fills these. */
+struct request {
+    char *by, *metric, *threshold;
+    int json, markdown;
+    struct operands folders;
+};
+
+static bool parse_threshold(const char *text, double *share)
+{
+    double percent = 100 * DEFAULT_THRESHOLD;
+    const char *rest = text ? scan_scaled(text, &percent) : "";
+    *share = percent / 100;
+    if (!rest || (*rest && strcmp(rest, "%") != 0) || percent >= 100)
+        return fail("--threshold '%s' is not a percentage below 100, such as 2%%", text);
+    return true;
+}
+
+static bool check_usage(const struct request *request)
+{
+    if (request->json && request->markdown)
+        return fail("choose one of --json and --markdown");
+    if (request->by ? request->folders.count < 1 : request->folders.count != 2)
+        return fail("name two campaigns, the baseline first, or one campaign and --by KEY");
+    return true;
+}
+
+static bool load(struct campaign *campaign, const char *const *folders, int count)
+{
+    return campaign_load(campaign, folders, (size_t)count) &&
+           (campaign->cell_count || fail("%s has no records yet", folders[0]));
+}
+
+static bool find_pairs(const struct request *request, struct campaign *first,
+                       struct campaign *second, struct pairing *pairing)
+{
+    const char **folders = request->folders.words;
+    if (request->by)
+        return load(first, folders, request->folders.count) &&
+               pair_along(pairing, first, request->by);
+    return load(first, folders, 1) && load(second, folders + 1, 1) &&
+           pair_campaigns(pairing, first, second);
+}
+
+static void print(const struct request *request, const struct comparison *comparison)
+{
+    if (request->json) {
+        verdicts_write_json(comparison, stdout);
+        return;
+    }
+    const char **folders = request->folders.words;
+    AUTO_FREE char *heading =
+        request->by
+            ? format_text("Baseline: %s=%s", request->by,
+                          member_text(comparison->findings->pair.before->params, request->by))
+            : format_text("Baseline: %s; candidate: %s", folders[0], folders[1]);
+    verdicts_write(comparison, heading, request->by,
+                   request->markdown ? OUTPUT_MARKDOWN : OUTPUT_TABLE, stdout);
+}
+
+static int compare(const struct request *request)
+{
+    double threshold;
+    const struct metric *metric = request->metric ? metric_find(request->metric) : NULL;
+    AUTO(campaign_free) struct campaign first = {0}, second = {0};
+    AUTO(pairing_free) struct pairing pairing = {0};
+    AUTO(comparison_free) struct comparison comparison = {0};
+    if ((request->metric && !metric) || !check_usage(request) ||
+        !parse_threshold(request->threshold, &threshold) ||
+        !find_pairs(request, &first, &second, &pairing) ||
+        !comparison_make(&comparison, &pairing, metric, threshold))
+        return report_failure(EXIT_BAD_USAGE);
+    print(request, &comparison);
+    return comparison_regressed(&comparison) ? EXIT_BAD_RESULT : EXIT_DONE;
+}
 
 int command_compare(int argc, const char **argv)
 {
-    parse_options(argc, argv, (struct poptOption[]){POPT_TABLEEND}, "");
-    return EXIT_BAD_USAGE;
+    static struct request request; /* its strings last as long as the program */
+    const struct poptOption options[] = {
+        {"by", 0, POPT_ARG_STRING, &request.by, 0, "compare a key's values with its first", "KEY"},
+        {"metric", 0, POPT_ARG_STRING, &request.metric, 0,
+         "what to compare (default: each measure's main result)", "NAME"},
+        {"threshold", 0, POPT_ARG_STRING, &request.threshold, 0,
+         "the least change that matters (default: 2%)", "PERCENT"},
+        {"json", 0, POPT_ARG_NONE, &request.json, 0, "print JSON", NULL},
+        {"markdown", 0, POPT_ARG_NONE, &request.markdown, 0, "print Markdown", NULL},
+        POPT_TABLEEND};
+    request.folders =
+        parse_options(argc, argv, options, "[OPTION]... BASELINE CANDIDATE | DIR... --by KEY");
+    return compare(&request);
 }

@@ -66,6 +66,7 @@ static void add_record(void *context, json_t *record)
     struct loader *loader = context;
     struct cell *cell = find_cell(loader, record);
     json_object_set(record, "params", cell->params); /* one copy serves every repeat */
+    json_object_del(json_object_get(record, "metrics"), "trials");
     AUTO_FREE char *name = format_text("%zu/%u", cell->arrival, record_repeat(record));
     const json_t *slot = json_object_get(loader->slots, name);
     if (slot) {
@@ -188,6 +189,16 @@ const char *cell_status(const struct cell *cell)
             if (member_is(json_array_get(cell->records, j), "status", statuses[i]))
                 return statuses[i];
     return "skipped";
+}
+
+const char *cell_last_text(const struct cell *cell, const char *status, const char *member)
+{
+    for (size_t i = json_array_size(cell->records); i-- > 0;) {
+        const json_t *record = json_array_get(cell->records, i);
+        if (member_is(record, "status", status) && *member_text(record, member))
+            return member_text(record, member);
+    }
+    return NULL;
 }
 
 json_t *cell_machine(const struct cell *cell, const char *member)

@@ -20,7 +20,8 @@ struct campaign {
     size_t cell_count;
 };
 
-/* Each path is a campaign's folder or a file of records. Call campaign_free() even on failure. */
+/* Each path is a campaign's folder or a file of records. The records' "trials" are left out.
+ * Call campaign_free() even on failure. */
 bool campaign_load(struct campaign *campaign, const char *const *paths, size_t count);
 void campaign_free(struct campaign *campaign);
 
@@ -32,6 +33,8 @@ json_t *cells_axes(const struct cell *cells, size_t count);
 
 /* "ok" if any repeat is; otherwise the gravest status among them. */
 const char *cell_status(const struct cell *cell);
+/* The last "reason" or "note" (`member`) among the records with that status, or NULL. */
+const char *cell_last_text(const struct cell *cell, const char *status, const char *member);
 /* The member "dut" or "tester" of the cell's last good record, or NULL. */
 json_t *cell_machine(const struct cell *cell, const char *member);
 bool cell_is_emulated(const struct cell *cell);

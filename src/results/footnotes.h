@@ -6,6 +6,10 @@
 #include "campaign.h"
 #include "show.h"
 
+#define EMULATION_WARNING "An emulated DUT's rates and times are not those of hardware."
+#define NULL_PORT_WARNING \
+    "A null port reads no frame, so the rate is the generator's CPU cost, not a NIC's."
+
 /* `footnotes` starts as an empty JSON object. Adds the remark's "[N]" to `*marks` unless it is
  * there already; the caller frees `*marks`, which starts as NULL. */
 void footnote_add(json_t *footnotes, char **marks, const char *remark);

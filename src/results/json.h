@@ -1,8 +1,10 @@
-/* Small additions to jansson for the code that reads results. */
+/* Small helpers for JSON and text, for the code that reads results. */
 #pragma once
 
 #include <jansson.h>
+#include <math.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <string.h>
 
 /* The string member `key`, or "" if there is none. */
@@ -35,3 +37,26 @@ static inline json_t *member_at(const json_t *object, const char *path)
         object = json_object_getn(object, path, (size_t)(dot - path));
     return json_object_get(object, path);
 }
+
+/* NAN and the infinities become null. */
+static inline json_t *number_or_null(double value)
+{
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+/* Copies each value under `value` that is not itself an object into `flat`, as "PATH.KEY". */
+void flatten(json_t *flat, const char *path, json_t *value);
+/* A value as a user would type it: "" for null, no quotes, spaces in a list. The caller frees it.
+ */
+char *plain_text(const json_t *value);
+/* On one line, without a newline. The caller frees it. */
+char *compact_json(const json_t *value);
+/* Writes and releases the `index`th element of an array, on a line of its own. */
+void write_element(json_t *element, size_t index, FILE *out);
+
+/* Adds `separator` unless `*text` is NULL, then `more`. */
+void text_append(char **text, const char *separator, const char *more);
+/* "PATH.KEY", or "KEY" under the path "". The caller frees it. */
+char *join_path(const char *path, const char *key);
+/* The names of the members, between commas. The caller frees it. */
+char *list_members(json_t *object);

@@ -51,10 +51,3 @@ char *cell_label(json_t *axes, const struct cell *cell)
     }
     return label ? label : strdup("");
 }
-
-void text_append(char **text, const char *separator, const char *more)
-{
-    char *longer = *text ? format_text("%s%s%s", *text, separator, more) : strdup(more);
-    free(*text);
-    *text = longer;
-}

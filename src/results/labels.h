@@ -12,6 +12,3 @@ void axes_abbreviate(json_t *axes);
 const char *axis_text(const json_t *axes, const char *key, const struct cell *cell);
 /* "KEY=VALUE KEY=VALUE", which the caller frees. */
 char *cell_label(json_t *axes, const struct cell *cell);
-
-/* Adds `separator` unless `*text` is NULL, then `more`. */
-void text_append(char **text, const char *separator, const char *more);

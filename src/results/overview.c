@@ -142,11 +142,9 @@ static void write_legend(const struct overview *view, enum output_format format,
             phrase_of("≥ marks a lower bound: the limit was the %s, not the DUT.", view->limit)
                 .text);
     if (view->has_emulation)
-        write_sentence(format, out, "An emulated DUT's rates and times are not those of hardware.");
+        write_sentence(format, out, EMULATION_WARNING);
     if (view->has_null_port)
-        write_sentence(format, out,
-                       "A null port reads no frame, so the rate is the generator's CPU cost, "
-                       "not a NIC's.");
+        write_sentence(format, out, NULL_PORT_WARNING);
     footnotes_write(view->footnotes, format, out);
 }
 

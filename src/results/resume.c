@@ -21,7 +21,7 @@ static char *describe(const json_t *values)
 {
     if (json_array_size(values) == 1)
         values = json_array_get(values, 0);
-    return values ? json_dumps(values, JSON_ENCODE_ANY | JSON_COMPACT) : format_text("unset");
+    return values ? compact_json(values) : format_text("unset");
 }
 
 static bool same_members(json_t *stored, json_t *wanted)

@@ -2,6 +2,7 @@
 
 #include "campaign.h"
 #include "common/memory.h"
+#include "export.h"
 #include "overview.h"
 
 bool show_folders(const char *const *folders, size_t count, enum output_format format, FILE *out)
@@ -9,6 +10,11 @@ bool show_folders(const char *const *folders, size_t count, enum output_format f
     AUTO(campaign_free) struct campaign campaign;
     if (!campaign_load(&campaign, folders, count))
         return false;
-    overview_write(&campaign, format, out);
+    if (format == OUTPUT_JSON)
+        export_json(&campaign, out);
+    else if (format == OUTPUT_CSV)
+        export_csv(&campaign, out);
+    else
+        overview_write(&campaign, format, out);
     return true;
 }

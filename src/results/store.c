@@ -189,5 +189,5 @@ bool store_append(struct store *store, json_t *record)
 
 char *record_line(const json_t *record)
 {
-    return json_dumps(record, JSON_COMPACT | JSON_REAL_PRECISION(15));
+    return compact_json(record);
 }

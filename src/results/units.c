@@ -14,8 +14,7 @@ struct phrase phrase_of(const char *format, ...)
     return phrase;
 }
 
-/* How many decimals leave three significant digits. */
-static int decimals(double value)
+int significant_decimals(double value)
 {
     value = fabs(value);
     return value == 0 || value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2;
@@ -26,7 +25,7 @@ static struct phrase scaled(double value, const char *const names[4])
     int step = 0;
     for (; fabs(value) >= 999.5 && step < 3; step++)
         value /= 1000;
-    return phrase_of("%.*f %s", decimals(value), value, names[step]);
+    return phrase_of("%.*f %s", significant_decimals(value), value, names[step]);
 }
 
 /* Only none reads 0%, and only all reads 100%. */
@@ -36,7 +35,8 @@ static struct phrase percentage(double percent)
         return phrase_of("<0.001%%");
     if (percent > 99.9 && percent < 100)
         return phrase_of(">99.9%%");
-    return phrase_of("%.*f%%", percent > 0 && percent < 0.1 ? 3 : decimals(percent), percent);
+    return phrase_of("%.*f%%", percent > 0 && percent < 0.1 ? 3 : significant_decimals(percent),
+                     percent);
 }
 
 struct phrase quantity(double value, enum unit unit)
@@ -59,6 +59,6 @@ struct phrase quantity(double value, enum unit unit)
     case UNIT_RATIO:
         return percentage(100 * value);
     default:
-        return phrase_of("%.*f", value == floor(value) ? 0 : decimals(value), value);
+        return phrase_of("%.*f", value == floor(value) ? 0 : significant_decimals(value), value);
     }
 }

@@ -1,6 +1,8 @@
 /* Numbers as people read them. */
 #pragma once
 
+#include <stdbool.h>
+
 enum unit {
     UNIT_PPS,
     UNIT_NS,
@@ -8,8 +10,15 @@ enum unit {
     UNIT_MS,
     UNIT_RATIO,
     UNIT_BYTES,
+    UNIT_WORK, /* instructions or cycles */
     UNIT_PLAIN,
 };
+
+/* Whether a change in such a quantity makes something faster or slower. */
+static inline bool unit_is_speed(enum unit unit)
+{
+    return unit != UNIT_RATIO && unit != UNIT_BYTES && unit != UNIT_PLAIN;
+}
 
 /* Returned by value, so that it needs no freeing. */
 struct phrase {
@@ -20,3 +29,5 @@ struct phrase phrase_of(const char *format, ...) __attribute__((format(printf, 1
 
 /* Three significant digits and a prefix, such as "612 kpps". NAN gives "-". */
 struct phrase quantity(double value, enum unit unit);
+/* How many decimals leave three significant digits. */
+int significant_decimals(double value);

@@ -1,0 +1,37 @@
+/* Judges pairs of cells: chooses the metric that their evidence supports, and gives a verdict. */
+#pragma once
+
+#include "change.h"
+#include "metric.h"
+#include "pairing.h"
+
+#define DEFAULT_THRESHOLD 0.02
+
+struct finding {
+    struct pair pair;
+    const struct metric *metric; /* NULL if there is none to compare, and `change` is void */
+    struct change change;
+    double packet_ns; /* how much longer a packet or a lookup takes; NAN if that has no meaning */
+    bool before_is_bound, after_is_bound; /* the mean is only a lower bound */
+    bool broke;                           /* the candidate is failed or invalid; the baseline, ok */
+    char *remark;                         /* a sentence for the reader, or NULL */
+};
+
+struct comparison {
+    const struct pairing *pairing;
+    struct finding *findings; /* one for each pair */
+    size_t count;
+    struct criteria criteria;
+};
+
+/* With no `metric`, each pair goes by its measure's headline. Fails if no pair can be compared and
+ * none broke. Call comparison_free() either way. */
+bool comparison_make(struct comparison *comparison, const struct pairing *pairing,
+                     const struct metric *metric, double threshold);
+void comparison_free(struct comparison *comparison);
+
+/* Whether any candidate is worse, or broke. */
+bool comparison_regressed(const struct comparison *comparison);
+/* "faster", "slower", "same", "noisy", "unknown", "failed" or "invalid"; for a metric that is not a
+ * speed, "better" and "worse". */
+const char *finding_verdict(const struct finding *finding);

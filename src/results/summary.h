@@ -1,0 +1,6 @@
+/* Everything about a cell as one JSON object: what show --json prints. See docs/records.md. */
+#pragma once
+
+#include "campaign.h"
+
+json_t *cell_summary(const struct cell *cell);

@@ -1,0 +1,202 @@
+/* A comparison for people: a table fit for a mail, and what must be known to trust it. */
+#include "verdicts.h"
+
+#include "common/memory.h"
+#include "differences.h"
+#include "footnotes.h"
+#include "json.h"
+#include "labels.h"
+
+enum { DIFFERENCES_SHOWN = 30, UNPAIRED_SHOWN = 5 };
+enum column { METRIC, BEFORE, AFTER, CHANGE, INTERVAL, PACKET_NS, VERDICT, COLUMN_COUNT };
+
+/* Adds a column for each key that varies among one side's cells and is not in `shown` yet. */
+static void add_keys(struct grid *grid, const struct comparison *comparison, bool baseline,
+                     const char *by, json_t *shown)
+{
+    AUTO_FREE struct cell *cells = allocate(comparison->count, sizeof *cells);
+    for (size_t i = 0; i < comparison->count; i++) {
+        struct pair pair = comparison->findings[i].pair;
+        cells[i] = baseline ? *pair.before : *pair.after;
+    }
+    json_auto_t *keys = cells_values(cells, comparison->count);
+    axes_abbreviate(keys);
+    const char *key;
+    json_t *values;
+    json_object_foreach(keys, key, values) {
+        bool wanted = json_object_size(values) > 1 || (by && strcmp(key, by) == 0);
+        if (!wanted || json_object_get(shown, key))
+            continue;
+        json_object_set(shown, key, json_true());
+        size_t column = grid_add_column(grid, key, ALIGN_LEFT);
+        for (size_t row = 0; row < comparison->count; row++)
+            grid_set(grid, row, column, axis_text(keys, key, &cells[row]));
+    }
+}
+
+static struct phrase mean_text(double mean, bool is_bound, const struct metric *metric)
+{
+    return phrase_of("%s%s", is_bound ? "≥" : "", quantity(mean, metric->unit).text);
+}
+
+static struct phrase percent_text(double share)
+{
+    double percent = 100 * share;
+    if (!(fabs(percent) < 1e5))
+        return phrase_of("%s", isnan(share) ? "" : share > 0 ? "+∞" : "-∞");
+    return phrase_of("%+.*f%%", fabs(percent) < 99.95, percent);
+}
+
+static void fill_numbers(struct grid *grid, size_t row, size_t first, const struct finding *finding)
+{
+    const struct change *change = &finding->change;
+    const struct metric *metric = finding->metric;
+    double ns = finding->packet_ns;
+    grid_set(grid, row, first + BEFORE,
+             mean_text(change->before, finding->before_is_bound, metric).text);
+    grid_set(grid, row, first + AFTER,
+             mean_text(change->after, finding->after_is_bound, metric).text);
+    grid_set(grid, row, first + CHANGE, percent_text(change->share).text);
+    if (!isnan(change->low))
+        grid_set(
+            grid, row, first + INTERVAL,
+            phrase_of("%s to %s", percent_text(change->low).text, percent_text(change->high).text)
+                .text);
+    if (!isnan(ns))
+        grid_set(grid, row, first + PACKET_NS,
+                 phrase_of("%+.*f", significant_decimals(ns), ns).text);
+}
+
+static char *verdict_text(const struct finding *finding, json_t *footnotes)
+{
+    char *text = NULL;
+    unsigned needed = finding->change.repeats_needed;
+    if (finding->change.verdict != VERDICT_NOISY)
+        text = strdup(finding_verdict(finding));
+    else if (needed)
+        text = format_text("too noisy: needs %u repeats", needed);
+    else
+        text = format_text("too noisy: needs over %d repeats", REPEATS_WORTH_TRYING);
+    AUTO_FREE char *marks = NULL;
+    if (finding->remark)
+        footnote_add(footnotes, &marks, finding->remark);
+    if (cell_is_emulated(finding->pair.before) || cell_is_emulated(finding->pair.after))
+        footnote_add(footnotes, &marks, EMULATION_WARNING);
+    if (member_is(finding->pair.after->params, "lab", "null"))
+        footnote_add(footnotes, &marks, NULL_PORT_WARNING);
+    if (marks)
+        text_append(&text, " ", marks);
+    return text;
+}
+
+/* The metric of every compared pair, or NULL if there are several. */
+static const struct metric *only_metric(const struct comparison *comparison)
+{
+    const struct metric *only = NULL;
+    for (size_t i = 0; i < comparison->count; i++) {
+        const struct metric *metric = comparison->findings[i].metric;
+        if (metric && only && metric != only)
+            return NULL;
+        only = metric ?: only;
+    }
+    return only;
+}
+
+static void add_findings(struct grid *grid, const struct comparison *comparison, json_t *footnotes)
+{
+    static const char *const titles[COLUMN_COUNT] = {"metric",   "baseline",  "candidate", "change",
+                                                     "interval", "ns/packet", "verdict"};
+    size_t first = grid->column_count;
+    for (int i = 0; i < COLUMN_COUNT; i++)
+        grid_add_column(grid, titles[i], i == METRIC || i == VERDICT ? ALIGN_LEFT : ALIGN_RIGHT);
+    bool metrics_vary = !only_metric(comparison);
+    for (size_t row = 0; row < comparison->count; row++) {
+        const struct finding *finding = &comparison->findings[row];
+        AUTO_FREE char *verdict = verdict_text(finding, footnotes);
+        grid_set(grid, row, first + VERDICT, verdict);
+        if (finding->metric)
+            fill_numbers(grid, row, first, finding);
+        if (finding->metric && metrics_vary)
+            grid_set(grid, row, first + METRIC, finding->metric->label);
+    }
+}
+
+static void write_method(const struct comparison *comparison, enum output_format format, FILE *out)
+{
+    const struct metric *metric = only_metric(comparison);
+    size_t count = comparison->criteria.comparisons;
+    AUTO_FREE char *text =
+        format_text("Means%s%s; threshold %g%%; 95%% confidence%s.", metric ? " of " : "",
+                    metric ? metric->path : "", 100 * comparison->criteria.threshold,
+                    count > 1 ? phrase_of(" for all %zu intervals together", count).text : "");
+    if (count)
+        write_sentence(format, out, text);
+}
+
+static void write_unpaired(const struct pairing *pairing, const char *side,
+                           enum output_format format, FILE *out)
+{
+    const json_t *cells = json_object_get(pairing->unpaired, side);
+    AUTO_FREE char *text = NULL;
+    for (size_t i = 0; i < json_array_size(cells) && i < UNPAIRED_SHOWN; i++) {
+        const char *key, *gap = "; ";
+        json_t *unused;
+        json_object_foreach(pairing->keys, key, unused) {
+            text_append(&text, gap, key);
+            text_append(&text, "=", member_text(json_array_get(cells, i), key));
+            gap = " ";
+        }
+    }
+    if (!text)
+        return;
+    if (json_array_size(cells) > UNPAIRED_SHOWN)
+        text_append(&text, "; ",
+                    phrase_of("and %zu more", json_array_size(cells) - UNPAIRED_SHOWN).text);
+    AUTO_FREE char *sentence = format_text("Only in the %s, so not compared: %s.", side, text);
+    write_sentence(format, out, sentence);
+}
+
+/* The key compared along has a column, and needs no mention. */
+static void write_differences(const struct comparison *comparison, const char *by,
+                              enum output_format format, FILE *out)
+{
+    json_auto_t *differences = pairing_differences(comparison->pairing);
+    size_t i, count = 0;
+    json_t *difference;
+    json_array_foreach(differences, i, difference) {
+        if ((by && member_is(difference, "name", by)) || count++ >= DIFFERENCES_SHOWN)
+            continue;
+        if (count == 1)
+            fprintf(out, "\nWhat %sdiffered:\n", by ? "else " : "");
+        const char *before = member_text(difference, "baseline");
+        const char *after = member_text(difference, "candidate");
+        size_t pairs = (size_t)json_integer_value(json_object_get(difference, "pairs"));
+        struct phrase scope = phrase_of(" (in %zu of %zu pairs)", pairs, comparison->count);
+        AUTO_FREE char *text = format_text("%s: %s → %s%s", member_text(difference, "name"),
+                                           *before ? before : "(none)", *after ? after : "(none)",
+                                           pairs < comparison->count ? scope.text : "");
+        write_sentence(format, out, text);
+    }
+    if (count > DIFFERENCES_SHOWN)
+        write_sentence(
+            format, out,
+            phrase_of("And %zu more, which --json lists.", count - DIFFERENCES_SHOWN).text);
+}
+
+void verdicts_write(const struct comparison *comparison, const char *heading, const char *by,
+                    enum output_format format, FILE *out)
+{
+    AUTO(grid_free) struct grid grid = {.row_count = comparison->count};
+    json_auto_t *shown = json_object(), *footnotes = json_object();
+    add_keys(&grid, comparison, false, by, shown);
+    add_keys(&grid, comparison, true, NULL, shown);
+    add_findings(&grid, comparison, footnotes);
+    write_heading_line(format, out, heading);
+    grid_write(&grid, format, out);
+    putc('\n', out);
+    write_method(comparison, format, out);
+    footnotes_write(footnotes, format, out);
+    write_unpaired(comparison->pairing, "baseline", format, out);
+    write_unpaired(comparison->pairing, "candidate", format, out);
+    write_differences(comparison, by, format, out);
+}

@@ -1,0 +1,111 @@
+"""Times show and compare on 10,000 records, beside Python's json merely parsing them."""
+import json
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+RECORDS = 10_000
+RUNS = 3
+KEYS = dict(
+    lab="netns", measure="max", routes="view4:1k", family="4", subset="", src="valid", flows="",
+    dst="table", hits="1", size="64", rate="max", duration="1s", warmup="100ms", loss_goal="0.5%",
+    shortcuts="on", pattern="constant", direction="one-way", proto="udp", tester_cores="1",
+    dut_cores="1", kernel="running", mitigations="", forward="stack", nft="", rules="0",
+    addresses="lab", repeats="10", seed="1")
+VULNERABILITIES = {
+    name: "Not affected" for name in (
+        "gather_data_sampling itlb_multihit l1tf mds meltdown mmio_stale_data retbleed srbds "
+        "reg_file_data_sampling spec_store_bypass spectre_v1 tsx_async_abort").split()
+} | {"spec_rstack_overflow": "Mitigation: Safe RET",
+     "spectre_v2": "Mitigation: Retpolines; IBPB: conditional; IBRS_FW; STIBP: always-on"}
+CPU = "AMD EPYC 7B13 64-Core Processor"
+
+
+def trial(noise: random.Random, offered: float, capacity: float) -> dict[str, Any]:
+    sent, received = int(offered), int(min(offered, capacity))
+    return {"sent": sent, "received": received, "lost": sent - received,
+            "offered_pps": round(offered, 3), "forwarded_pps": round(min(offered, capacity), 3),
+            "loss_ratio": round(1 - received / sent, 9),
+            "ns_per_packet": round(noise.gauss(1500, 30), 3)}
+
+
+def record(noise: random.Random, cell: int, repeat: int) -> dict[str, Any]:
+    capacity = noise.gauss(650e3, 13e3)
+    latency = {name: int(noise.gauss(1, 0.1) * 9000 * 2 ** rank)
+               for rank, name in enumerate(("min", "p50", "p90", "p99", "p999", "max"))}
+    best = trial(noise, 800e3, capacity)
+    metrics = best | {
+        "duplicated": 0, "reordered": 0, "corrupted": 0, "stray": 0, "unexplained": 0,
+        "drops": {"dut_ring_full": best["lost"]}, "latency_ns": latency, "limited_by": "dut",
+        "light_latency_ns": latency, "overload_pps": round(capacity * 0.98, 3),
+        "trials": [trial(noise, load * 130e3, capacity) for load in range(1, 8)]}
+    dut = {"kernel": "6.12.0", "cmdline": "root=/dev/vda1 ro console=ttyS0", "cpu": CPU,
+           "vulnerabilities": VULNERABILITIES, "conntrack": False, "routes_installed": cell + 1,
+           "sysctl": {"net.ipv4.ip_forward": "1", "net.ipv4.conf.all.rp_filter": "0"},
+           "install_seconds": round(noise.random(), 6)}
+    params = KEYS | {"routes": f"view4:{cell // 2 + 1}", "src": ("valid", "random")[cell % 2]}
+    return {"cell": cell, "params": params, "repeat": repeat, "status": "ok", "reason": None,
+            "note": None, "time": "2027-01-02T09:00:00Z", "metrics": metrics, "dut": dut,
+            "tester": {"cpu": CPU, "kernel": "6.12.0", "port": "af_xdp"}}
+
+
+def write_campaign(folder: Path, cells: int, repeats: int) -> Path:
+    noise = random.Random(folder.name)
+    folder.mkdir()
+    (folder / "campaign.json").write_text(json.dumps({"format": 1, "plan": {"cells": cells}}))
+    with open(folder / "records.jsonl", "w") as file:
+        for repeat in range(1, repeats + 1):
+            for cell in range(cells):
+                print(json.dumps(record(noise, cell, repeat), separators=(",", ":")), file=file)
+    return folder
+
+
+def best_seconds(job: Callable[[], object]) -> float:
+    def once() -> float:
+        start = time.perf_counter()
+        job()
+        return time.perf_counter() - start
+    return min(once() for _ in range(RUNS))
+
+
+def parse(folder: Path) -> list[Any]:
+    with open(folder / "records.jsonl") as file:
+        return [json.loads(line) for line in file]
+
+
+def call(*command: str | Path) -> None:
+    status = subprocess.run(command, stdout=subprocess.DEVNULL).returncode
+    if status not in (0, 1):  # 1 is a regression, which noise may give
+        raise RuntimeError(f"{command} ended with status {status}")
+
+
+def rows(fwdlab: Path, data: Path | None) -> Iterator[tuple[str, str, str, str]]:
+    """Yields what was timed, our time, the peer's, and how many times as fast we are."""
+    with tempfile.TemporaryDirectory() as scratch:
+        whole = write_campaign(Path(scratch, "whole"), RECORDS // 10, 10)
+        wide = write_campaign(Path(scratch, "wide"), RECORDS, 1)
+        halves = [write_campaign(Path(scratch, name), RECORDS // 20, 10) for name in "ab"]
+        peer = best_seconds(lambda: parse(whole))
+        jobs: dict[str, list[str | Path]] = {
+            "show, 1,000 cells": ["show", whole],
+            "show --json, 1,000 cells": ["show", "--json", whole],
+            "show --csv, 1,000 cells": ["show", "--csv", whole],
+            "show, 10,000 cells": ["show", wide],
+            "show --json, 10,000 cells": ["show", "--json", wide],
+            "show --csv, 10,000 cells": ["show", "--csv", wide],
+            "compare, 500 pairs": ["compare", *halves],
+            "compare --by, 500 pairs": ["compare", whole, "--by", "src"]}
+        for what, arguments in jobs.items():
+            ours = best_seconds(lambda: call(fwdlab, *arguments))
+            yield (f"10,000 records: {what}", f"{ours:.2f} s",
+                   f"Python's json, parsing only: {peer:.2f} s", f"{peer / ours:.1f}x")
+
+
+if __name__ == "__main__":
+    for row in rows(Path(sys.argv[1]), None):
+        print(*row, sep="\t")
