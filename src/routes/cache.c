@@ -54,7 +54,8 @@ static bool load(struct entry *entry)
         return fail("it is a folder, not a route file");
     entry->rereadable = S_ISREG(status.st_mode);
     make_room();
-    if (!route_file_read(descriptor, &entry->file))
+    AUTO(source_close) struct source *source = source_unpack(descriptor);
+    if (!route_file_read(source, &entry->file))
         return false;
     uint64_t digest = route_file_digest(&entry->file);
     if (entry->digest && entry->digest != digest) {

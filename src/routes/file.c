@@ -2,10 +2,8 @@
 
 #include "common/memory.h"
 #include "common/random.h"
-#include "readers.h"
+#include "read/readers.h"
 #include "sorted.h"
-
-enum { SNIFF_BYTES = 512 };
 
 bool route_file_add(struct route_file *file, int family, address_bits bits, unsigned length)
 {
@@ -23,20 +21,11 @@ bool route_file_add(struct route_file *file, int family, address_bits bits, unsi
     return true;
 }
 
-static bool read_by_content(struct input *input, struct route_file *file)
-{
-    struct bytes start;
-    if (!input_peek(input, SNIFF_BYTES, &start))
-        return false;
-    start.size = start.size < SNIFF_BYTES ? start.size : SNIFF_BYTES;
-    return lines_read(input, file);
-}
-
-bool route_file_read(int descriptor, struct route_file *file)
+bool route_file_read(struct source *source, struct route_file *file)
 {
     *file = (struct route_file){.ipv4.family = 4, .ipv6.family = 6};
-    AUTO(input_close) struct input *input = input_open(descriptor);
-    if (!input || !read_by_content(input, file)) {
+    AUTO(input_free) struct input input = input_make(source);
+    if (!content_read(&input, file)) {
         route_file_free(file);
         return false;
     }

@@ -3,11 +3,19 @@ core_sources += files(
   'cascade.c',
   'depth.c',
   'file.c',
-  'input.c',
-  'lines.c',
   'misses.c',
+  'read/columns.c',
+  'read/content.c',
+  'read/gunzip.c',
+  'read/input.c',
+  'read/iproute.c',
+  'read/lines.c',
+  'read/mrt.c',
+  'read/unpack.c',
+  'read/words.c',
   'sorted.c',
+  'summary.c',
   'synthetic.c',
   'table.c',
 )
-core_dependencies += [dependency('libarchive')]
+core_dependencies += [dependency('libarchive'), dependency('zlib')]
