@@ -18,6 +18,7 @@ struct loader {
     json_t *slots;  /* for this folder, "PLACE/REPEAT" to the place in that cell's records */
     const char *folder;
     size_t plan;
+    const json_t *previous; /* the last record read */
 };
 
 static char *cell_name(size_t plan, const json_t *record)
@@ -61,12 +62,33 @@ static struct cell *find_cell(struct loader *loader, const json_t *record)
     return &loader->campaign->cells[place];
 }
 
+/* Makes `object` use the values of `model` wherever they equal its own. */
+static void share_equal(json_t *object, const json_t *model)
+{
+    const char *key;
+    json_t *value;
+    json_object_foreach(object, key, value) {
+        json_t *other = json_object_get(model, key);
+        if (json_equal(value, other))
+            json_object_iter_set(object, json_object_key_to_iter(key), other);
+        else if (json_is_object(other))
+            share_equal(value, other);
+    }
+}
+
+/* Most of a record repeats the one before, and one copy saves both memory and page faults. */
+static void slim_record(struct loader *loader, const struct cell *cell, json_t *record)
+{
+    json_object_set(record, "params", cell->params);
+    share_equal(record, loader->previous);
+    loader->previous = record;
+}
+
 static void add_record(void *context, json_t *record)
 {
     struct loader *loader = context;
     struct cell *cell = find_cell(loader, record);
-    json_object_set(record, "params", cell->params); /* one copy serves every repeat */
-    json_object_del(json_object_get(record, "metrics"), "trials");
+    slim_record(loader, cell, record);
     AUTO_FREE char *name = format_text("%zu/%u", cell->arrival, record_repeat(record));
     const json_t *slot = json_object_get(loader->slots, name);
     if (slot) {
@@ -109,7 +131,8 @@ static bool load_path(struct loader *loader, const char *path)
     json_object_set_new(loader->files, identity, json_true());
     json_object_clear(loader->slots);
     loader->folder = path;
-    return records_read(file, &(struct record_reader){.visit = add_record, .context = loader});
+    struct record_reader reader = {.visit = add_record, .context = loader, .unwanted = "trials"};
+    return records_read(file, &reader);
 }
 
 static int in_plan_order(const void *left, const void *right)

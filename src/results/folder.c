@@ -5,6 +5,9 @@
 
 #include "common/memory.h"
 #include "json.h"
+#include "parse.h"
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 json_t *header_read(const char *path)
 {
@@ -70,15 +73,6 @@ unsigned record_repeat(const json_t *record)
     return (unsigned)json_number_value(json_object_get(record, "repeat"));
 }
 
-static json_t *parse_line(const char *line, size_t length)
-{
-    json_error_t error;
-    json_t *record = json_loadb(line, length, 0, &error);
-    if (!record)
-        failure_set("%s", error.text);
-    return record;
-}
-
 bool records_read(const char *path, struct record_reader *reader)
 {
     AUTO_FCLOSE FILE *file = fopen(path, "re");
@@ -89,8 +83,11 @@ bool records_read(const char *path, struct record_reader *reader)
     ssize_t length;
     reader->intact_bytes = 0;
     for (size_t number = 1; (length = getline(&line, &capacity, file)) > 0; number++) {
-        if (strspn(line, " \t\r\n") < (size_t)length) {
-            json_auto_t *record = parse_line(line, (size_t)length);
+        size_t start = strncmp(line, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
+        start += strspn(line + start, " \t\r\n");
+        if (start < (size_t)length) {
+            json_auto_t *record =
+                parse_json(line + start, (size_t)length - start, reader->unwanted);
             if (!record && line[length - 1] != '\n')
                 break; /* the writer was cut off, or is still at it */
             if (!record || !record_check(record))

@@ -15,6 +15,7 @@ core_sources += files(
   'metric.c',
   'overview.c',
   'pairing.c',
+  'parse.c',
   'resume.c',
   'show.c',
   'store.c',
@@ -23,4 +24,4 @@ core_sources += files(
   'verdicts.c',
   'verdicts_json.c',
 )
-core_dependencies += [dependency('gsl')]
+core_dependencies += [dependency('gsl'), dependency('yajl')]

@@ -7,7 +7,7 @@
 #include "json.h"
 #include "labels.h"
 
-enum { DIFFERENCES_SHOWN = 30, UNPAIRED_SHOWN = 5 };
+enum { WAYS_SHOWN = 4, UNPAIRED_SHOWN = 5 };
 enum column { METRIC, BEFORE, AFTER, CHANGE, INTERVAL, PACKET_NS, VERDICT, COLUMN_COUNT };
 
 /* Adds a column for each key that varies among one side's cells and is not in `shown` yet. */
@@ -156,31 +156,43 @@ static void write_unpaired(const struct pairing *pairing, const char *side,
     write_sentence(format, out, sentence);
 }
 
+static void write_difference(const json_t *difference, size_t pair_count, enum output_format format,
+                             FILE *out)
+{
+    const char *before = member_text(difference, "baseline");
+    const char *after = member_text(difference, "candidate");
+    size_t pairs = (size_t)json_integer_value(json_object_get(difference, "pairs"));
+    struct phrase scope = phrase_of(" (in %zu of %zu pairs)", pairs, pair_count);
+    AUTO_FREE char *text =
+        format_text("%s: %s → %s%s", member_text(difference, "name"), *before ? before : "(none)",
+                    *after ? after : "(none)", pairs < pair_count ? scope.text : "");
+    write_sentence(format, out, text);
+}
+
 /* The key compared along has a column, and needs no mention. */
 static void write_differences(const struct comparison *comparison, const char *by,
                               enum output_format format, FILE *out)
 {
-    json_auto_t *differences = pairing_differences(comparison->pairing);
-    size_t i, count = 0;
-    json_t *difference;
+    json_auto_t *differences = pairing_differences(comparison->pairing), *names = json_object();
+    size_t i, hidden = 0;
+    json_t *difference, *ways;
     json_array_foreach(differences, i, difference) {
-        if ((by && member_is(difference, "name", by)) || count++ >= DIFFERENCES_SHOWN)
+        if (by && member_is(difference, "name", by))
             continue;
-        if (count == 1)
-            fprintf(out, "\nWhat %sdiffered:\n", by ? "else " : "");
-        const char *before = member_text(difference, "baseline");
-        const char *after = member_text(difference, "candidate");
-        size_t pairs = (size_t)json_integer_value(json_object_get(difference, "pairs"));
-        struct phrase scope = phrase_of(" (in %zu of %zu pairs)", pairs, comparison->count);
-        AUTO_FREE char *text = format_text("%s: %s → %s%s", member_text(difference, "name"),
-                                           *before ? before : "(none)", *after ? after : "(none)",
-                                           pairs < comparison->count ? scope.text : "");
-        write_sentence(format, out, text);
+        ways = member_ensure(names, member_text(difference, "name"), json_array);
+        if (json_array_size(ways) < WAYS_SHOWN)
+            json_array_append(ways, difference);
+        else
+            hidden++;
     }
-    if (count > DIFFERENCES_SHOWN)
-        write_sentence(
-            format, out,
-            phrase_of("And %zu more, which --json lists.", count - DIFFERENCES_SHOWN).text);
+    if (json_object_size(names))
+        fprintf(out, "\nWhat %sdiffered:\n", by ? "else " : "");
+    const char *name;
+    json_object_foreach(names, name, ways)
+        json_array_foreach(ways, i, difference)
+            write_difference(difference, comparison->count, format, out);
+    if (hidden)
+        write_sentence(format, out, phrase_of("And %zu more, which --json lists.", hidden).text);
 }
 
 void verdicts_write(const struct comparison *comparison, const char *heading, const char *by,

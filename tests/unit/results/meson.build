@@ -1,1 +1,1 @@
-unit_tests += files()
+unit_tests += files('test_change.c', 'test_estimate.c', 'test_parse.c', 'test_store.c')
