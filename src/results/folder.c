@@ -73,6 +73,26 @@ unsigned record_repeat(const json_t *record)
     return (unsigned)json_number_value(json_object_get(record, "repeat"));
 }
 
+enum line { LINE_WHOLE, LINE_TORN, LINE_DAMAGED };
+
+/* A torn line is the start of a record with no newline: its writer was cut off, or is still at it.
+ * After a power cut, zeros may stand for the rest. */
+static enum line read_line(const char *line, size_t length, const struct record_reader *reader)
+{
+    bool is_last = line[length - 1] != '\n', unfinished;
+    if (is_last && !line[length - 1])
+        return LINE_TORN;
+    size_t start = strncmp(line, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
+    start += strspn(line + start, " \t\r\n");
+    if (start == length)
+        return LINE_WHOLE;
+    json_auto_t *record = parse_json(line + start, length - start, reader->unwanted, &unfinished);
+    if (!record || !record_check(record))
+        return is_last && unfinished ? LINE_TORN : LINE_DAMAGED;
+    reader->visit(reader->context, record);
+    return LINE_WHOLE;
+}
+
 bool records_read(const char *path, struct record_reader *reader)
 {
     AUTO_FCLOSE FILE *file = fopen(path, "re");
@@ -83,18 +103,11 @@ bool records_read(const char *path, struct record_reader *reader)
     ssize_t length;
     reader->intact_bytes = 0;
     for (size_t number = 1; (length = getline(&line, &capacity, file)) > 0; number++) {
-        size_t start = strncmp(line, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
-        start += strspn(line + start, " \t\r\n");
-        if (start < (size_t)length) {
-            json_auto_t *record =
-                parse_json(line + start, (size_t)length - start, reader->unwanted);
-            if (!record && line[length - 1] != '\n')
-                break; /* the writer was cut off, or is still at it */
-            if (!record || !record_check(record))
-                return fail("%s:%zu: %s; mend or delete that line", path, number,
-                            failure_message());
-            reader->visit(reader->context, record);
-        }
+        enum line kind = read_line(line, (size_t)length, reader);
+        if (kind == LINE_DAMAGED)
+            return fail("%s:%zu: %s; mend or delete that line", path, number, failure_message());
+        if (kind == LINE_TORN)
+            break;
         reader->intact_bytes += length;
     }
     return !ferror(file) || fail("cannot read %s: %m", path);

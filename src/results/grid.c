@@ -76,7 +76,7 @@ static char *escape(const char *text, enum output_format format)
 {
     AUTO_FREE char *safe = is_plain_ascii(text) ? NULL : printable(text);
     text = safe ? safe : text;
-    return format == OUTPUT_MARKDOWN ? escape_markdown(text) : strdup(text);
+    return format == OUTPUT_MARKDOWN ? escape_markdown(text) : format_text("%s", text);
 }
 
 /* Line 0 holds the titles. */

@@ -25,20 +25,21 @@ char *join_path(const char *path, const char *key)
     return joined;
 }
 
+static char *scalar_text(const json_t *value)
+{
+    if (!value || json_is_null(value) || json_is_string(value))
+        return format_text("%s", json_string_value(value) ?: "");
+    return compact_json(value);
+}
+
 char *plain_text(const json_t *value)
 {
-    if (!value || json_is_null(value))
-        return strdup("");
-    if (json_is_string(value))
-        return strdup(json_string_value(value));
-    if (!json_is_array(value))
-        return compact_json(value);
     char *text = NULL;
     for (size_t i = 0; i < json_array_size(value); i++) {
-        AUTO_FREE char *element = plain_text(json_array_get(value, i));
+        AUTO_FREE char *element = scalar_text(json_array_get(value, i));
         text_append(&text, " ", element);
     }
-    return text ? text : strdup("");
+    return text ?: scalar_text(json_is_array(value) ? NULL : value);
 }
 
 char *compact_json(const json_t *value)

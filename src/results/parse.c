@@ -121,7 +121,7 @@ static void explain(yajl_handle parser, yajl_status status)
     yajl_free_error(parser, (unsigned char *)message);
 }
 
-json_t *parse_json(const char *text, size_t length, const char *unwanted)
+json_t *parse_json(const char *text, size_t length, const char *unwanted, bool *unfinished)
 {
     static const yajl_callbacks callbacks = {
         .yajl_null = on_null,
@@ -139,8 +139,10 @@ json_t *parse_json(const char *text, size_t length, const char *unwanted)
     yajl_handle parser = yajl_alloc(&callbacks, NULL, &builder);
     yajl_config(parser, yajl_dont_validate_strings, 1); /* jansson does that */
     yajl_status status = yajl_parse(parser, (const unsigned char *)text, length);
-    if (status == yajl_status_ok)
+    bool sound_so_far = status == yajl_status_ok;
+    if (sound_so_far)
         status = yajl_complete_parse(parser);
+    *unfinished = sound_so_far && status != yajl_status_ok;
     if (status != yajl_status_ok)
         explain(parser, status);
     yajl_free(parser);

@@ -3,6 +3,8 @@
 #pragma once
 
 #include <jansson.h>
+#include <stdbool.h>
 
-/* Members named `unwanted`, if that is not NULL, are left out. */
-json_t *parse_json(const char *text, size_t length, const char *unwanted);
+/* Members named `unwanted`, if that is not NULL, are left out. `*unfinished` tells whether it
+ * failed only because the text stops too soon. */
+json_t *parse_json(const char *text, size_t length, const char *unwanted, bool *unfinished);

@@ -162,6 +162,12 @@ def test_other_damage_is_named_by_file_and_line(fwdlab, old, new, message):
     assert f"a/records.jsonl:2: {message}" in done.stderr and not done.stdout
 
 
+def test_records_run_together_are_damage_and_not_a_torn_line(fwdlab):
+    path = write(fwdlab, "a", repeats(0, {}, [1, 2, 3])) / "records.jsonl"
+    path.write_text(path.read_text().replace("\n", "\r"))
+    assert "a/records.jsonl:1: not JSON" in fwdlab("show", "a", status=2).stderr
+
+
 @pytest.mark.parametrize("arguments, message", [
     (["future"], "has format 2"), (["absent"], "cannot read absent"), (["."], "not a campaign"),
     ([], "name a campaign"), (["--json", "--csv", "future"], "choose one")])
