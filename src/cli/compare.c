@@ -4,7 +4,7 @@
 #include "commands.h"
 #include "common/memory.h"
 #include "common/text.h"
-#include "results/json.h"
+#include "results/members.h"
 #include "results/verdicts.h"
 
 /* popt fills these. */

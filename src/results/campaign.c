@@ -7,7 +7,7 @@
 
 #include "common/memory.h"
 #include "folder.h"
-#include "json.h"
+#include "members.h"
 #include "resume.h"
 
 struct loader {
@@ -35,7 +35,7 @@ static size_t add_cell(struct loader *loader, const json_t *record)
         loader->capacity = 2 * loader->capacity + 16;
         campaign->cells = reallocate(campaign->cells, loader->capacity, sizeof *campaign->cells);
     }
-    campaign->cells[campaign->cell_count] = (struct cell){
+    campaign->cells[campaign->cell_count] = (struct result){
         .index = record_cell(record),
         .plan = loader->plan,
         .arrival = campaign->cell_count,
@@ -48,12 +48,13 @@ static size_t add_cell(struct loader *loader, const json_t *record)
 }
 
 /* An index alone does not settle it: files without a campaign.json may come from any plan. */
-static struct cell *find_cell(struct loader *loader, const json_t *record)
+static struct result *find_cell(struct loader *loader, const json_t *record)
 {
     AUTO_FREE char *name = cell_name(loader->plan, record);
     json_t *places = member_ensure(loader->places, name, json_array);
     for (size_t i = 0; i < json_array_size(places); i++) {
-        struct cell *cell = &loader->campaign->cells[json_integer_value(json_array_get(places, i))];
+        struct result *cell =
+            &loader->campaign->cells[json_integer_value(json_array_get(places, i))];
         if (json_equal(cell->params, json_object_get(record, "params")))
             return cell;
     }
@@ -77,7 +78,7 @@ static void share_equal(json_t *object, const json_t *model)
 }
 
 /* Most of a record repeats the one before, and one copy saves both memory and page faults. */
-static void slim_record(struct loader *loader, const struct cell *cell, json_t *record)
+static void slim_record(struct loader *loader, const struct result *cell, json_t *record)
 {
     json_object_set(record, "params", cell->params);
     share_equal(record, loader->previous);
@@ -87,7 +88,7 @@ static void slim_record(struct loader *loader, const struct cell *cell, json_t *
 static void add_record(void *context, json_t *record)
 {
     struct loader *loader = context;
-    struct cell *cell = find_cell(loader, record);
+    struct result *cell = find_cell(loader, record);
     slim_record(loader, cell, record);
     AUTO_FREE char *name = format_text("%zu/%u", cell->arrival, record_repeat(record));
     const json_t *slot = json_object_get(loader->slots, name);
@@ -137,7 +138,7 @@ static bool load_path(struct loader *loader, const char *path)
 
 static int in_plan_order(const void *left, const void *right)
 {
-    const struct cell *a = left, *b = right;
+    const struct result *a = left, *b = right;
     if (a->plan != b->plan)
         return a->plan < b->plan ? -1 : 1;
     if (a->index != b->index)
@@ -145,7 +146,7 @@ static int in_plan_order(const void *left, const void *right)
     return a->arrival < b->arrival ? -1 : 1;
 }
 
-static void pick_ok(struct cell *cell)
+static void pick_ok(struct result *cell)
 {
     size_t i;
     json_t *record;
@@ -180,7 +181,7 @@ void campaign_free(struct campaign *campaign)
     json_decref(campaign->headers);
 }
 
-json_t *cells_values(const struct cell *cells, size_t count)
+json_t *results_values(const struct result *cells, size_t count)
 {
     json_t *keys = json_object(), *values;
     const char *key;
@@ -193,9 +194,9 @@ json_t *cells_values(const struct cell *cells, size_t count)
     return keys;
 }
 
-json_t *cells_axes(const struct cell *cells, size_t count)
+json_t *results_axes(const struct result *cells, size_t count)
 {
-    json_auto_t *keys = cells_values(cells, count);
+    json_auto_t *keys = results_values(cells, count);
     json_t *axes = json_object(), *values;
     const char *key;
     json_object_foreach(keys, key, values)
@@ -204,7 +205,7 @@ json_t *cells_axes(const struct cell *cells, size_t count)
     return axes;
 }
 
-const char *cell_status(const struct cell *cell)
+const char *result_status(const struct result *cell)
 {
     static const char *const statuses[] = {"ok", "failed", "invalid"};
     for (size_t i = 0; i < COUNT_OF(statuses); i++)
@@ -214,7 +215,7 @@ const char *cell_status(const struct cell *cell)
     return "skipped";
 }
 
-const char *cell_last_text(const struct cell *cell, const char *status, const char *member)
+const char *result_last_text(const struct result *cell, const char *status, const char *member)
 {
     for (size_t i = json_array_size(cell->records); i-- > 0;) {
         const json_t *record = json_array_get(cell->records, i);
@@ -224,7 +225,7 @@ const char *cell_last_text(const struct cell *cell, const char *status, const ch
     return NULL;
 }
 
-json_t *cell_machine(const struct cell *cell, const char *member)
+json_t *result_machine(const struct result *cell, const char *member)
 {
     const json_t *records = json_array_size(cell->ok) ? cell->ok : cell->records;
     json_t *machine =
@@ -232,10 +233,19 @@ json_t *cell_machine(const struct cell *cell, const char *member)
     return json_is_object(machine) ? machine : NULL;
 }
 
-bool cell_is_emulated(const struct cell *cell)
+bool result_is_emulated(const struct result *cell)
 {
     for (size_t i = 0; i < json_array_size(cell->ok); i++)
         if (json_is_true(member_at(json_array_get(cell->ok, i), "dut.emulated")))
+            return true;
+    return false;
+}
+
+bool result_mixes_kernels(const struct result *cell)
+{
+    const char *last = member_text(result_machine(cell, "dut"), "kernel");
+    for (size_t i = 0; i < json_array_size(cell->ok); i++)
+        if (!member_is(json_object_get(json_array_get(cell->ok, i), "dut"), "kernel", last))
             return true;
     return false;
 }

@@ -4,7 +4,8 @@
 #include <jansson.h>
 #include <stdbool.h>
 
-struct cell {
+/* What was recorded for one cell of the plan. */
+struct result {
     long index;         /* in the plan, or NO_CELL */
     size_t plan;        /* folders with the same plan and inputs share this number */
     size_t arrival;     /* how many cells were met before this one */
@@ -16,7 +17,7 @@ struct cell {
 
 struct campaign {
     json_t *headers; /* the campaign.json of each distinct plan */
-    struct cell *cells;
+    struct result *cells;
     size_t cell_count;
 };
 
@@ -27,14 +28,16 @@ void campaign_free(struct campaign *campaign);
 
 /* An object with a member for each key of these cells, which holds the set of its values, both in
  * order of appearance. A cell that lacks a key has the value "". */
-json_t *cells_values(const struct cell *cells, size_t count);
+json_t *results_values(const struct result *cells, size_t count);
 /* The same, for only the keys that have several values. */
-json_t *cells_axes(const struct cell *cells, size_t count);
+json_t *results_axes(const struct result *cells, size_t count);
 
 /* "ok" if any repeat is; otherwise the gravest status among them. */
-const char *cell_status(const struct cell *cell);
+const char *result_status(const struct result *cell);
 /* The last "reason" or "note" (`member`) among the records with that status, or NULL. */
-const char *cell_last_text(const struct cell *cell, const char *status, const char *member);
+const char *result_last_text(const struct result *cell, const char *status, const char *member);
 /* The member "dut" or "tester" of the cell's last good record, or NULL. */
-json_t *cell_machine(const struct cell *cell, const char *member);
-bool cell_is_emulated(const struct cell *cell);
+json_t *result_machine(const struct result *cell, const char *member);
+bool result_is_emulated(const struct result *cell);
+/* Whether the ok repeats ran on several kernels, as they may if resumed or pooled. */
+bool result_mixes_kernels(const struct result *cell);

@@ -1,13 +1,14 @@
 #include "comparison.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "common/memory.h"
-#include "json.h"
+#include "members.h"
 
-static bool has_metric(const struct cell *cell, const struct metric *metric)
+static bool has_metric(const struct result *cell, const struct metric *metric)
 {
-    AUTO(samples_free) struct samples samples = cell_samples(cell, metric->path);
+    AUTO(samples_free) struct samples samples = result_samples(cell, metric->path);
     return samples.count > 0;
 }
 
@@ -16,9 +17,9 @@ static bool both_have(struct pair pair, const struct metric *metric)
     return has_metric(pair.before, metric) && has_metric(pair.after, metric);
 }
 
-static char *explain_status(const struct cell *cell, const char *side)
+static char *explain_status(const struct result *cell, const char *side)
 {
-    const char *status = cell_status(cell), *reason = cell_last_text(cell, status, "reason");
+    const char *status = result_status(cell), *reason = result_last_text(cell, status, "reason");
     return format_text("The %s is %s%s%s", side, status, reason ? ": " : ".", reason ?: "");
 }
 
@@ -26,8 +27,8 @@ static char *explain_status(const struct cell *cell, const char *side)
 static void allow_for_limits(struct finding *finding)
 {
     struct pair pair = finding->pair;
-    const char *before = cell_limit(pair.before, finding->metric);
-    const char *after = cell_limit(pair.after, finding->metric);
+    const char *before = result_limit(pair.before, finding->metric);
+    const char *after = result_limit(pair.after, finding->metric);
     if (!before && !after)
         return;
     const struct metric *cpu_time = metric_find("ns_per_packet");
@@ -47,12 +48,12 @@ static void allow_for_limits(struct finding *finding)
 static void choose_metric(struct finding *finding, const struct metric *wanted)
 {
     struct pair pair = finding->pair;
-    const struct metric *metric = wanted ?: cell_headline(pair.before);
+    const struct metric *metric = wanted ?: result_headline(pair.before);
     if (!json_array_size(pair.before->ok)) {
         finding->remark = explain_status(pair.before, "baseline");
     } else if (!json_array_size(pair.after->ok)) {
         finding->remark = explain_status(pair.after, "candidate");
-        finding->broke = strcmp(cell_status(pair.after), "skipped") != 0;
+        finding->broke = strcmp(result_status(pair.after), "skipped") != 0;
     } else if (!metric) {
         finding->remark = strdup("The baseline has no main metric; choose one with --metric.");
     } else if (!both_have(pair, metric)) {
@@ -83,8 +84,8 @@ static bool bounds_allow(const struct finding *finding)
 static void judge(struct finding *finding, struct criteria criteria)
 {
     const struct metric *metric = finding->metric;
-    AUTO(samples_free) struct samples before = cell_samples(finding->pair.before, metric->path);
-    AUTO(samples_free) struct samples after = cell_samples(finding->pair.after, metric->path);
+    AUTO(samples_free) struct samples before = result_samples(finding->pair.before, metric->path);
+    AUTO(samples_free) struct samples after = result_samples(finding->pair.after, metric->path);
     finding->change = change_judge(&before, &after, metric->better == BETTER_HIGHER, criteria);
     finding->packet_ns = packet_ns(metric->unit, finding->change);
     if (!bounds_allow(finding)) {
@@ -142,6 +143,6 @@ const char *finding_verdict(const struct finding *finding)
     case VERDICT_NOISY:
         return "noisy";
     default:
-        return finding->broke ? cell_status(finding->pair.after) : "unknown";
+        return finding->broke ? result_status(finding->pair.after) : "unknown";
     }
 }

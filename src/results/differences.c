@@ -1,7 +1,7 @@
 #include "differences.h"
 
 #include "common/memory.h"
-#include "json.h"
+#include "members.h"
 
 /* These differ between any two runs, and change no result. */
 static bool is_incidental(const char *key)
@@ -58,8 +58,8 @@ json_t *pairing_differences(const struct pairing *pairing)
     for (const struct pair *pair = pairing->pairs; pair < pairing->pairs + pairing->count; pair++) {
         compare_values(found, "", pair->before->params, pair->after->params);
         for (size_t i = 0; i < COUNT_OF(machines); i++) {
-            json_t *before = cell_machine(pair->before, machines[i]);
-            json_t *after = cell_machine(pair->after, machines[i]);
+            json_t *before = result_machine(pair->before, machines[i]);
+            json_t *after = result_machine(pair->after, machines[i]);
             if (before && after)
                 compare_values(found, machines[i], before, after);
         }

@@ -2,14 +2,14 @@
 
 #include "common/memory.h"
 #include "grid.h"
-#include "json.h"
+#include "members.h"
 #include "summary.h"
 
 void export_json(const struct campaign *campaign, FILE *out)
 {
     putc('[', out);
     for (size_t i = 0; i < campaign->cell_count; i++)
-        write_element(cell_summary(&campaign->cells[i]), i, out);
+        write_element(result_summary(&campaign->cells[i]), i, out);
     fputs("\n]\n", out);
 }
 
@@ -76,10 +76,10 @@ static void put_metrics(struct sheet *sheet, const json_t *summary)
 void export_csv(const struct campaign *campaign, FILE *out)
 {
     json_auto_t *columns = json_object();
-    json_auto_t *keys = cells_values(campaign->cells, campaign->cell_count);
+    json_auto_t *keys = results_values(campaign->cells, campaign->cell_count);
     struct sheet sheet = {{.row_count = campaign->cell_count}, columns, keys, 0};
     for (; sheet.row < campaign->cell_count; sheet.row++) {
-        json_auto_t *summary = cell_summary(&campaign->cells[sheet.row]);
+        json_auto_t *summary = result_summary(&campaign->cells[sheet.row]);
         put_identity(&sheet, summary);
         put_metrics(&sheet, summary);
     }

@@ -1,8 +1,8 @@
 #include "faults.h"
 
 #include "common/memory.h"
-#include "json.h"
 #include "labels.h"
+#include "members.h"
 #include "metric.h"
 
 enum { CAUSES_SHOWN = 3 };
@@ -19,7 +19,7 @@ static double add_cause(json_t *totals, const char *cause, const json_t *count)
 }
 
 /* Adds up all repeats, since a median would hide a cause that struck only once. */
-static double total_causes(const struct cell *cell, json_t *totals)
+static double total_causes(const struct result *cell, json_t *totals)
 {
     double lost = 0;
     size_t i;
@@ -48,7 +48,7 @@ static const char *largest(json_t *totals, double *frames)
     return best;
 }
 
-static char *describe_causes(const struct cell *cell)
+static char *describe_causes(const struct result *cell)
 {
     json_auto_t *totals = json_object();
     double lost = total_causes(cell, totals), frames;
@@ -65,12 +65,12 @@ static char *describe_causes(const struct cell *cell)
     return text;
 }
 
-static char *describe_damage(const struct cell *cell)
+static char *describe_damage(const struct result *cell)
 {
     static const char *const kinds[] = {"corrupted", "duplicated", "reordered"};
     char *text = NULL;
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        AUTO(samples_free) struct samples samples = cell_samples(cell, kinds[i]);
+        AUTO(samples_free) struct samples samples = result_samples(cell, kinds[i]);
         double frames = 0;
         for (size_t j = 0; j < samples.count; j++)
             frames += samples.values[j];
@@ -80,7 +80,7 @@ static char *describe_damage(const struct cell *cell)
     return text;
 }
 
-void add_faults(struct grid *grid, const struct cell *cells)
+void add_faults(struct grid *grid, const struct result *cells)
 {
     size_t causes_column = grid_add_column(grid, "lost to", ALIGN_LEFT);
     size_t damage_column = grid_add_column(grid, "in all repeats", ALIGN_LEFT);

@@ -5,4 +5,4 @@
 #include "grid.h"
 
 /* Adds columns for the causes of loss and for damaged frames; `cells` has one for each row. */
-void add_faults(struct grid *grid, const struct cell *cells);
+void add_faults(struct grid *grid, const struct result *cells);

@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "common/memory.h"
-#include "json.h"
+#include "members.h"
 #include "parse.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"

@@ -1,8 +1,8 @@
 #include "footnotes.h"
 
 #include "common/memory.h"
-#include "json.h"
 #include "labels.h"
+#include "members.h"
 #include "units.h"
 
 void footnote_add(json_t *footnotes, char **marks, const char *remark)
@@ -27,7 +27,7 @@ void footnotes_write(json_t *footnotes, enum output_format format, FILE *out)
 }
 
 /* Repeats tend to say the same thing with other numbers, so the last of each status speaks. */
-char *footnote_reasons(json_t *footnotes, const struct cell *cell)
+char *footnote_reasons(json_t *footnotes, const struct result *cell)
 {
     json_auto_t *remarks = json_object();
     size_t i;

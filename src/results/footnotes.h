@@ -14,5 +14,5 @@
  * there already; the caller frees `*marks`, which starts as NULL. */
 void footnote_add(json_t *footnotes, char **marks, const char *remark);
 /* Adds the reasons and notes of the repeats, and returns their marks, or NULL. */
-char *footnote_reasons(json_t *footnotes, const struct cell *cell);
+char *footnote_reasons(json_t *footnotes, const struct result *cell);
 void footnotes_write(json_t *footnotes, enum output_format format, FILE *out);

@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "common/memory.h"
-#include "json.h"
 #include "labels.h"
+#include "members.h"
 #include "metric.h"
 
 enum { HISTOGRAMS_SHOWN = 8, BAR_COLUMNS = 50, LINE_COLUMNS = 72 };
@@ -65,20 +65,20 @@ static void write_quantiles(const json_t *quantiles, const char *unit, FILE *out
     write_wrapped(LINE_COLUMNS, out, text);
 }
 
-static void write_histogram(const struct cell *cell, const json_t *measured, json_t *axes,
+static void write_histogram(const struct result *cell, const json_t *measured, json_t *axes,
                             FILE *out)
 {
     const json_t *instructions = json_object_get(measured, "instructions");
     bool counted = json_is_object(instructions);
-    AUTO_FREE char *label = cell_label(axes, cell);
+    AUTO_FREE char *label = result_label(axes, cell);
     if (!json_object_get(axes, "routes") && *member_text(cell->params, "routes")) {
         text_append(&label, *label ? " " : "", "routes");
         text_append(&label, "=", basename(member_text(cell->params, "routes")));
     }
-    const char *kernel = member_text(cell_machine(cell, "dut"), "kernel");
+    const char *kernel = member_text(result_machine(cell, "dut"), "kernel");
     if (*kernel)
         text_append(&label, " on Linux ", kernel);
-    if (cell_is_emulated(cell))
+    if (result_is_emulated(cell))
         text_append(&label, " ", "(emulated)");
     putc('\n', out);
     write_wrapped(LINE_COLUMNS, out, label);
@@ -87,11 +87,11 @@ static void write_histogram(const struct cell *cell, const json_t *measured, jso
     write_bins(json_object_get(measured, "histogram"), counted ? "insns" : "ns", out);
 }
 
-void histograms_write(const struct cell *cells, size_t count, json_t *axes, FILE *out)
+void histograms_write(const struct result *cells, size_t count, json_t *axes, FILE *out)
 {
     size_t found = 0;
-    for (const struct cell *cell = cells; cell < cells + count; cell++) {
-        const json_t *measured = cell_typical_metrics(cell);
+    for (const struct result *cell = cells; cell < cells + count; cell++) {
+        const json_t *measured = result_typical_metrics(cell);
         if (json_array_size(member_at(measured, "histogram.counts")) && found++ < HISTOGRAMS_SHOWN)
             write_histogram(cell, measured, axes, out);
     }

@@ -6,4 +6,4 @@
 #include "campaign.h"
 
 /* One for each of the first few cells that have a histogram, named by the abbreviated `axes`. */
-void histograms_write(const struct cell *cells, size_t count, json_t *axes, FILE *out);
+void histograms_write(const struct result *cells, size_t count, json_t *axes, FILE *out);

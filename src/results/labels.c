@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "common/memory.h"
-#include "json.h"
+#include "members.h"
 
 /* Fractions, prefixes and boot arguments have slashes too. */
 static const char *without_folder(const char *value)
@@ -35,12 +35,12 @@ void axes_abbreviate(json_t *axes)
         abbreviate(values);
 }
 
-const char *axis_text(const json_t *axes, const char *key, const struct cell *cell)
+const char *axis_text(const json_t *axes, const char *key, const struct result *cell)
 {
     return member_text(json_object_get(axes, key), member_text(cell->params, key));
 }
 
-char *cell_label(json_t *axes, const struct cell *cell)
+char *result_label(json_t *axes, const struct result *cell)
 {
     char *label = NULL;
     const char *key;

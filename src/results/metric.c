@@ -4,7 +4,7 @@
 
 #include "common/memory.h"
 #include "common/text.h"
-#include "json.h"
+#include "members.h"
 
 #define HIGHER BETTER_HIGHER
 #define LOWER BETTER_LOWER
@@ -67,29 +67,29 @@ const struct metric *metric_find(const char *name)
 }
 
 /* A cell that names no measure goes by what it has measured. */
-static bool lists_measure(const char *list, const struct cell *cell)
+static bool lists_measure(const char *list, const struct result *cell)
 {
     const char *measure = member_text(cell->params, "measure");
     size_t length = strlen(measure);
     if (!length)
-        return *list;
+        return true;
     for (const char *at = list; (at = strstr(at, measure)); at++)
         if ((at == list || at[-1] == ' ') && (at[length] == ' ' || !at[length]))
             return true;
     return false;
 }
 
-bool metric_is_shown(const struct metric *metric, const struct cell *cell)
+bool metric_is_shown(const struct metric *metric, const struct result *cell)
 {
-    return lists_measure(metric->shown_by, cell);
+    return *metric->shown_by && lists_measure(metric->shown_by, cell);
 }
 
-static const json_t *repeat_value(const struct cell *cell, size_t repeat, const char *path)
+static const json_t *repeat_value(const struct result *cell, size_t repeat, const char *path)
 {
     return member_at(json_object_get(json_array_get(cell->ok, repeat), "metrics"), path);
 }
 
-const struct metric *cell_headline(const struct cell *cell)
+const struct metric *result_headline(const struct result *cell)
 {
     for (const struct metric *metric = metrics; metric < metrics + metric_count; metric++)
         if (*metric->headline_of && lists_measure(metric->headline_of, cell))
@@ -99,7 +99,7 @@ const struct metric *cell_headline(const struct cell *cell)
     return NULL;
 }
 
-struct samples cell_samples(const struct cell *cell, const char *path)
+struct samples result_samples(const struct result *cell, const char *path)
 {
     struct samples samples = {.values = allocate(json_array_size(cell->ok), sizeof(double))};
     for (size_t i = 0; i < json_array_size(cell->ok); i++) {
@@ -110,13 +110,13 @@ struct samples cell_samples(const struct cell *cell, const char *path)
     return samples;
 }
 
-struct estimate cell_estimate(const struct cell *cell, const char *path)
+struct estimate result_estimate(const struct result *cell, const char *path)
 {
-    AUTO(samples_free) struct samples samples = cell_samples(cell, path);
+    AUTO(samples_free) struct samples samples = result_samples(cell, path);
     return estimate_median(&samples);
 }
 
-const char *cell_limit(const struct cell *cell, const struct metric *metric)
+const char *result_limit(const struct result *cell, const struct metric *metric)
 {
     for (size_t i = 0; metric->limiter && i < json_array_size(cell->ok); i++) {
         const char *limit = json_string_value(repeat_value(cell, i, metric->limiter));
@@ -126,10 +126,10 @@ const char *cell_limit(const struct cell *cell, const struct metric *metric)
     return NULL;
 }
 
-json_t *cell_typical_metrics(const struct cell *cell)
+json_t *result_typical_metrics(const struct result *cell)
 {
-    const struct metric *headline = json_array_size(cell->ok) > 1 ? cell_headline(cell) : NULL;
-    double median = headline ? cell_estimate(cell, headline->path).median : 0, least = INFINITY;
+    const struct metric *headline = json_array_size(cell->ok) > 1 ? result_headline(cell) : NULL;
+    double median = headline ? result_estimate(cell, headline->path).median : 0, least = INFINITY;
     size_t typical = 0;
     for (size_t i = 0; headline && i < json_array_size(cell->ok); i++) {
         const json_t *value = repeat_value(cell, i, headline->path);

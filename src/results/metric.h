@@ -23,15 +23,15 @@ extern const size_t metric_count;
 
 /* Finds a metric that has a better direction. "lookup_ns" stands for "lookup_ns.p50". */
 const struct metric *metric_find(const char *name);
-bool metric_is_shown(const struct metric *metric, const struct cell *cell);
+bool metric_is_shown(const struct metric *metric, const struct result *cell);
 
 /* The metric that sums up the cell, or NULL if none was measured. */
-const struct metric *cell_headline(const struct cell *cell);
+const struct metric *result_headline(const struct result *cell);
 /* The values of the ok repeats that measured `path`. */
-struct samples cell_samples(const struct cell *cell, const char *path);
-struct estimate cell_estimate(const struct cell *cell, const char *path);
+struct samples result_samples(const struct result *cell, const char *path);
+struct estimate result_estimate(const struct result *cell, const char *path);
 /* "tester" or "link" if that held back any repeat, making the metric a lower bound; else NULL. */
-const char *cell_limit(const struct cell *cell, const struct metric *metric);
+const char *result_limit(const struct result *cell, const struct metric *metric);
 /* The metrics of the ok repeat whose headline is nearest the median, or NULL. They stand in for
  * what has no median, such as a histogram. */
-json_t *cell_typical_metrics(const struct cell *cell);
+json_t *result_typical_metrics(const struct result *cell);

@@ -6,16 +6,17 @@
 #include "faults.h"
 #include "footnotes.h"
 #include "histogram.h"
-#include "json.h"
 #include "labels.h"
+#include "members.h"
 #include "metric.h"
 
 /* The cells of one measure. */
 struct overview {
-    const struct cell *cells;
+    const struct result *cells;
     size_t count;
     json_t *axes;
     json_t *footnotes;
+    const struct metric **headlines; /* one for each cell */
     struct grid grid;
     bool has_interval, has_null_port, has_emulation;
     const char *limit; /* what made some figure a lower bound */
@@ -37,14 +38,31 @@ static void add_keys(struct overview *view)
     }
 }
 
+static char *marks_for(struct overview *view, const struct result *cell)
+{
+    char *marks = footnote_reasons(view->footnotes, cell);
+    if (result_mixes_kernels(cell))
+        footnote_add(view->footnotes, &marks, "These repeats ran on different kernels.");
+    if (result_is_emulated(cell)) {
+        text_append(&marks, " ", "emulated");
+        view->has_emulation = true;
+    }
+    view->has_null_port |= json_array_size(cell->ok) && member_is(cell->params, "lab", "null");
+    return marks;
+}
+
+/* How far each row can be trusted comes before its figures. */
 static void add_repeats(struct overview *view)
 {
     size_t column = grid_add_column(&view->grid, "n", ALIGN_RIGHT);
+    size_t marks_column = grid_add_column(&view->grid, "", ALIGN_LEFT);
     for (size_t row = 0; row < view->count; row++) {
-        size_t ok = json_array_size(view->cells[row].ok);
-        size_t all = json_array_size(view->cells[row].records);
-        struct phrase text = ok == all ? phrase_of("%zu", ok) : phrase_of("%zu/%zu", ok, all);
-        grid_set(&view->grid, row, column, text.text);
+        const struct result *cell = &view->cells[row];
+        size_t ok = json_array_size(cell->ok), all = json_array_size(cell->records);
+        struct phrase count = ok == all ? phrase_of("%zu", ok) : phrase_of("%zu/%zu", ok, all);
+        grid_set(&view->grid, row, column, ok ? count.text : result_status(cell));
+        AUTO_FREE char *marks = marks_for(view, cell);
+        grid_set(&view->grid, row, marks_column, marks ?: "");
     }
 }
 
@@ -65,14 +83,14 @@ static void note_limit(struct overview *view, const char *limit)
 static bool fill_metric(struct overview *view, size_t row, size_t column,
                         const struct metric *metric)
 {
-    const struct cell *cell = &view->cells[row];
-    bool is_headline = *metric->headline_of && cell_headline(cell) == metric;
+    const struct result *cell = &view->cells[row];
+    bool is_headline = view->headlines[row] == metric;
     if (!is_headline && !metric_is_shown(metric, cell))
         return false;
-    struct estimate estimate = cell_estimate(cell, metric->path);
+    struct estimate estimate = result_estimate(cell, metric->path);
     if (isnan(estimate.median))
         return false;
-    const char *limit = cell_limit(cell, metric);
+    const char *limit = result_limit(cell, metric);
     if (limit)
         note_limit(view, limit);
     struct phrase value = quantity(estimate.median, metric->unit);
@@ -111,24 +129,6 @@ static void add_metrics(struct overview *view)
     }
 }
 
-static void add_remarks(struct overview *view)
-{
-    size_t column = grid_add_column(&view->grid, "", ALIGN_LEFT);
-    for (size_t row = 0; row < view->count; row++) {
-        const struct cell *cell = &view->cells[row];
-        AUTO_FREE char *text = NULL, *marks = footnote_reasons(view->footnotes, cell);
-        if (!json_array_size(cell->ok))
-            text_append(&text, " ", cell_status(cell));
-        if (cell_is_emulated(cell))
-            text_append(&text, " ", "emulated");
-        if (marks)
-            text_append(&text, " ", marks);
-        grid_set(&view->grid, row, column, text ? text : "");
-        view->has_emulation |= cell_is_emulated(cell);
-        view->has_null_port |= json_array_size(cell->ok) && member_is(cell->params, "lab", "null");
-    }
-}
-
 static void write_legend(const struct overview *view, enum output_format format, FILE *out)
 {
     if (view->has_interval || view->limit || view->has_emulation || view->has_null_port ||
@@ -158,21 +158,23 @@ static void write_heading(const struct overview *view, json_t *all_axes, enum ou
     json_object_foreach(all_axes, key, values)
         if (!json_object_get(view->axes, key) && *member_text(view->cells->params, key))
             json_object_set(fixed, key, values);
-    AUTO_FREE char *label = cell_label(fixed, view->cells);
+    AUTO_FREE char *label = result_label(fixed, view->cells);
     if (*label)
         write_heading_line(format, out, label);
 }
 
-static void write_measure(const struct cell *cells, size_t count, json_t *axes, json_t *all_axes,
+static void write_measure(const struct result *cells, size_t count, json_t *axes, json_t *all_axes,
                           enum output_format format, FILE *out)
 {
     json_auto_t *footnotes = json_object();
-    struct overview view = {cells, count, axes, footnotes, .grid = {.row_count = count}};
+    AUTO_FREE const struct metric **headlines = allocate(count, sizeof(void *));
+    for (size_t i = 0; i < count; i++)
+        headlines[i] = result_headline(&cells[i]);
+    struct overview view = {cells, count, axes, footnotes, headlines, .grid = {.row_count = count}};
     add_keys(&view);
     add_repeats(&view);
     add_metrics(&view);
     add_faults(&view.grid, cells);
-    add_remarks(&view);
     write_heading(&view, all_axes, format, out);
     grid_write(&view.grid, format, out);
     write_legend(&view, format, out);
@@ -190,19 +192,19 @@ void overview_write(const struct campaign *campaign, enum output_format format, 
     const char *title = member_text(json_array_get(campaign->headers, 0), "title");
     if (*title && json_array_size(campaign->headers) == 1)
         write_heading_line(format, out, title);
-    json_auto_t *all_axes = cells_axes(campaign->cells, campaign->cell_count);
+    json_auto_t *all_axes = results_axes(campaign->cells, campaign->cell_count);
     axes_abbreviate(all_axes);
     json_t *measures = json_object_get(all_axes, "measure"), *unused;
     if (!measures)
         write_measure(campaign->cells, campaign->cell_count, all_axes, all_axes, format, out);
-    AUTO_FREE struct cell *cells = allocate(campaign->cell_count, sizeof *cells);
+    AUTO_FREE struct result *cells = allocate(campaign->cell_count, sizeof *cells);
     const char *measure, *gap = "";
     json_object_foreach(measures, measure, unused) {
         size_t count = 0;
         for (size_t i = 0; i < campaign->cell_count; i++)
             if (member_is(campaign->cells[i].params, "measure", measure))
                 cells[count++] = campaign->cells[i];
-        json_auto_t *axes = cells_axes(cells, count);
+        json_auto_t *axes = results_axes(cells, count);
         axes_abbreviate(axes);
         fputs(gap, out);
         write_measure(cells, count, axes, all_axes, format, out);

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 
 #include "common/memory.h"
-#include "json.h"
+#include "members.h"
 
 /* The cell's values for a set of keys, as one string. */
-static char *signature(const struct cell *cell, json_t *keys)
+static char *signature(const struct result *cell, json_t *keys)
 {
     json_auto_t *values = json_array();
     const char *key;
@@ -27,12 +27,13 @@ static json_t *group_cells(const struct campaign *campaign, json_t *keys)
     return groups;
 }
 
-static const struct cell *cell_at(const struct campaign *campaign, const json_t *group, size_t i)
+static const struct result *cell_at(const struct campaign *campaign, const json_t *group, size_t i)
 {
     return &campaign->cells[json_integer_value(json_array_get(group, i))];
 }
 
-static void add_pair(struct pairing *pairing, const struct cell *before, const struct cell *after)
+static void add_pair(struct pairing *pairing, const struct result *before,
+                     const struct result *after)
 {
     if (pairing->count == pairing->capacity) {
         pairing->capacity = 2 * pairing->capacity + 16;
@@ -112,8 +113,8 @@ bool pair_campaigns(struct pairing *pairing, const struct campaign *before,
                     const struct campaign *after)
 {
     start_pairing(pairing);
-    json_auto_t *before_keys = cells_values(before->cells, before->cell_count);
-    json_auto_t *after_keys = cells_values(after->cells, after->cell_count);
+    json_auto_t *before_keys = results_values(before->cells, before->cell_count);
+    json_auto_t *after_keys = results_values(after->cells, after->cell_count);
     add_shared_axes(pairing->keys, before_keys, after_keys);
     add_shared_axes(pairing->keys, after_keys, before_keys);
     json_auto_t *lefts = group_cells(before, pairing->keys);
@@ -158,7 +159,7 @@ static void pair_within(struct pairing *pairing, const struct campaign *campaign
                         const json_t *group, const char *key)
 {
     const char *first_value = member_text(campaign->cells[0].params, key);
-    const struct cell *baseline = NULL;
+    const struct result *baseline = NULL;
     size_t count = json_array_size(group);
     for (size_t i = 0; i < count && !baseline; i++)
         if (member_is(cell_at(campaign, group, i)->params, key, first_value))
@@ -175,7 +176,7 @@ static void pair_within(struct pairing *pairing, const struct campaign *campaign
 bool pair_along(struct pairing *pairing, const struct campaign *campaign, const char *key)
 {
     start_pairing(pairing);
-    json_auto_t *axes = cells_axes(campaign->cells, campaign->cell_count);
+    json_auto_t *axes = results_axes(campaign->cells, campaign->cell_count);
     if (!json_object_get(axes, key))
         return fail_not_an_axis(axes, key);
     const char *name;

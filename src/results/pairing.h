@@ -4,7 +4,7 @@
 #include "campaign.h"
 
 struct pair {
-    const struct cell *before, *after;
+    const struct result *before, *after;
 };
 
 /* It points into the campaigns, which must outlive it. */

@@ -1,7 +1,7 @@
 #include "resume.h"
 
 #include "common/memory.h"
-#include "json.h"
+#include "members.h"
 
 /* The first member that the objects don't have in common, or NULL. */
 static const char *first_difference(json_t *left, json_t *right)

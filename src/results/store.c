@@ -12,7 +12,7 @@
 
 #include "common/memory.h"
 #include "folder.h"
-#include "json.h"
+#include "members.h"
 #include "resume.h"
 
 struct store {

@@ -1,12 +1,14 @@
 #include "summary.h"
 
+#include <math.h>
+
 #include "common/memory.h"
 #include "folder.h"
-#include "json.h"
+#include "members.h"
 #include "metric.h"
 
 struct merge {
-    const struct cell *cell;
+    const struct result *cell;
     const json_t *typical; /* the metrics of the typical repeat */
     json_t *intervals;
 };
@@ -40,7 +42,7 @@ static json_t *merge_objects(const struct merge *merge, const char *path, const 
 static json_t *exact_number(double value)
 {
     bool whole = value == floor(value) && fabs(value) < 0x1p53;
-    return whole ? json_integer((json_int_t)value) : number_or_null(value);
+    return whole ? json_integer((json_int_t)value) : json_measured(value);
 }
 
 static json_t *merge_numbers(const struct merge *merge, const char *path, const json_t *values)
@@ -72,13 +74,13 @@ static json_t *merge_values(const struct merge *merge, const char *path, const j
 }
 
 /* Lists the metrics that are only lower bounds, and makes each one's limiter say why. */
-static json_t *mark_lower_bounds(const struct cell *cell, json_t *merged)
+static json_t *mark_lower_bounds(const struct result *cell, json_t *merged)
 {
     json_t *paths = json_array();
     for (const struct metric *metric = metrics; metric < metrics + metric_count; metric++) {
         if (!metric->limiter || !json_is_number(member_at(merged, metric->path)))
             continue;
-        const char *limit = cell_limit(cell, metric);
+        const char *limit = result_limit(cell, metric);
         if (limit) {
             json_array_append_new(paths, json_string(metric->path));
             json_object_set_new(merged, metric->limiter, json_string(limit));
@@ -87,7 +89,7 @@ static json_t *mark_lower_bounds(const struct cell *cell, json_t *merged)
     return paths;
 }
 
-static json_t *list_left_out(const struct cell *cell)
+static json_t *list_left_out(const struct result *cell)
 {
     json_t *list = json_array(), *record;
     size_t i;
@@ -99,28 +101,28 @@ static json_t *list_left_out(const struct cell *cell)
     return list;
 }
 
-json_t *cell_summary(const struct cell *cell)
+json_t *result_summary(const struct result *cell)
 {
     json_auto_t *repeats = json_array();
     for (size_t i = 0; i < json_array_size(cell->ok); i++)
         json_array_append(repeats, json_object_get(json_array_get(cell->ok, i), "metrics"));
-    struct merge merge = {cell, cell_typical_metrics(cell), json_object()};
+    struct merge merge = {cell, result_typical_metrics(cell), json_object()};
     json_t *merged = merge_objects(&merge, "", repeats);
-    const char *status = cell_status(cell);
+    const char *status = result_status(cell);
     /* clang-format off */
     return json_pack("{so sO ss ss? ss? sI so sb so so so sO? sO?}",
         "cell", cell->index == NO_CELL ? json_null() : json_integer(cell->index),
         "params", cell->params,
         "status", status,
-        "reason", cell_last_text(cell, status, "reason"),
-        "note", cell_last_text(cell, "ok", "note"),
+        "reason", result_last_text(cell, status, "reason"),
+        "note", result_last_text(cell, "ok", "note"),
         "n", (json_int_t)json_array_size(cell->ok),
         "left_out", list_left_out(cell),
-        "emulated", cell_is_emulated(cell),
+        "emulated", result_is_emulated(cell),
         "lower_bounds", mark_lower_bounds(cell, merged),
         "metrics", merged,
         "intervals", merge.intervals,
-        "dut", cell_machine(cell, "dut"),
-        "tester", cell_machine(cell, "tester"));
+        "dut", result_machine(cell, "dut"),
+        "tester", result_machine(cell, "tester"));
     /* clang-format on */
 }

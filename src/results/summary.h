@@ -3,4 +3,4 @@
 
 #include "campaign.h"
 
-json_t *cell_summary(const struct cell *cell);
+json_t *result_summary(const struct result *cell);

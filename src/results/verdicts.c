@@ -1,11 +1,13 @@
 /* A comparison for people: a table fit for a mail, and what must be known to trust it. */
 #include "verdicts.h"
 
+#include <math.h>
+
 #include "common/memory.h"
 #include "differences.h"
 #include "footnotes.h"
-#include "json.h"
 #include "labels.h"
+#include "members.h"
 
 enum { WAYS_SHOWN = 4, UNPAIRED_SHOWN = 5 };
 enum column { METRIC, BEFORE, AFTER, CHANGE, INTERVAL, PACKET_NS, VERDICT, COLUMN_COUNT };
@@ -14,12 +16,12 @@ enum column { METRIC, BEFORE, AFTER, CHANGE, INTERVAL, PACKET_NS, VERDICT, COLUM
 static void add_keys(struct grid *grid, const struct comparison *comparison, bool baseline,
                      const char *by, json_t *shown)
 {
-    AUTO_FREE struct cell *cells = allocate(comparison->count, sizeof *cells);
+    AUTO_FREE struct result *cells = allocate(comparison->count, sizeof *cells);
     for (size_t i = 0; i < comparison->count; i++) {
         struct pair pair = comparison->findings[i].pair;
         cells[i] = baseline ? *pair.before : *pair.after;
     }
-    json_auto_t *keys = cells_values(cells, comparison->count);
+    json_auto_t *keys = results_values(cells, comparison->count);
     axes_abbreviate(keys);
     const char *key;
     json_t *values;
@@ -80,7 +82,7 @@ static char *verdict_text(const struct finding *finding, json_t *footnotes)
     AUTO_FREE char *marks = NULL;
     if (finding->remark)
         footnote_add(footnotes, &marks, finding->remark);
-    if (cell_is_emulated(finding->pair.before) || cell_is_emulated(finding->pair.after))
+    if (result_is_emulated(finding->pair.before) || result_is_emulated(finding->pair.after))
         footnote_add(footnotes, &marks, EMULATION_WARNING);
     if (member_is(finding->pair.after->params, "lab", "null"))
         footnote_add(footnotes, &marks, NULL_PORT_WARNING);

@@ -3,13 +3,13 @@
 
 #include "common/memory.h"
 #include "differences.h"
-#include "json.h"
+#include "members.h"
 
-static json_t *describe_side(const struct cell *cell, double mean, bool is_bound)
+static json_t *describe_side(const struct result *cell, double mean, bool is_bound)
 {
-    return json_pack("{sO ss sI so sb sb}", "params", cell->params, "status", cell_status(cell),
-                     "n", (json_int_t)json_array_size(cell->ok), "mean", number_or_null(mean),
-                     "lower_bound", is_bound, "emulated", cell_is_emulated(cell));
+    return json_pack("{sO ss sI so sb sb}", "params", cell->params, "status", result_status(cell),
+                     "n", (json_int_t)json_array_size(cell->ok), "mean", json_measured(mean),
+                     "lower_bound", is_bound, "emulated", result_is_emulated(cell));
 }
 
 static json_t *describe_finding(const struct finding *finding)
@@ -19,9 +19,9 @@ static json_t *describe_finding(const struct finding *finding)
     return json_pack("{ss ss? so s[oo] so so ss? so so}",
         "verdict", finding_verdict(finding),
         "metric", finding->metric ? finding->metric->path : NULL,
-        "change_percent", number_or_null(100 * change->share),
-        "interval_percent", number_or_null(100 * change->low), number_or_null(100 * change->high),
-        "change_ns", number_or_null(finding->packet_ns),
+        "change_percent", json_measured(100 * change->share),
+        "interval_percent", json_measured(100 * change->low), json_measured(100 * change->high),
+        "change_ns", json_measured(finding->packet_ns),
         "repeats_needed", change->repeats_needed ? json_integer(change->repeats_needed) : json_null(),
         "remark", finding->remark,
         "baseline", describe_side(finding->pair.before, change->before, finding->before_is_bound),

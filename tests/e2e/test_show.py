@@ -34,7 +34,7 @@ def test_spoiled_repeats_are_marked_and_stay_out_of_the_statistics(fwdlab):
           spoiled(0, {"x": "a"}, "invalid", "the tester fell short", repeat=3),
           spoiled(1, {"x": "b"}, "failed", "the DUT hung"))
     lines = words(fwdlab("show", "a").stdout)
-    assert lines[1:3] == ["a 2/3 101 pps ±13% [1]", "b 0/1 - failed [2]"]
+    assert lines[1:3] == ["a 2/3 [1] 101 pps ±13%", "b failed [2] -"]
     assert lines[-2:] == ["[1] invalid: the tester fell short", "[2] failed: the DUT hung"]
     good, bad = cells(fwdlab, "a")
     assert (good["status"], good["n"], good["metrics"]) == ("ok", 2, {"forwarded_pps": 101})
@@ -65,6 +65,12 @@ def test_folders_pool_their_repeats_only_within_one_plan(fwdlab):
     assert words(fwdlab("show", "a", "c").stdout)[2] == "c 1 7.00 pps"
 
 
+def test_pooling_different_kernels_is_pointed_out(fwdlab):
+    for kernel in "6.1", "6.12":
+        write(fwdlab, kernel, repeats(0, {}, [1], dut={"kernel": kernel}))
+    assert "[1] These repeats ran on different kernels." in fwdlab("show", "6.1", "6.12").stdout
+
+
 def test_one_limited_repeat_makes_a_lower_bound_in_every_format(fwdlab):
     records = repeats(0, {}, [9e5] * 3, limited_by="dut")
     records[2]["metrics"]["limited_by"] = "tester"
@@ -84,7 +90,7 @@ def test_each_measure_has_its_own_table(fwdlab):
     assert words(fwdlab("show", "a").stdout) == [
         "measure=throughput", "", "n NDR PDR latency at 50%", "1 1.00 Mpps ≥2.00 Mpps 9.00 µs", "",
         "≥ marks a lower bound: the limit was the link, not the DUT.", "",
-        "measure=lookup", "", "n instructions", "1 620 emulated", "",
+        "measure=lookup", "", "n instructions", "1 emulated 620", "",
         "An emulated DUT's rates and times are not those of hardware."]
 
 
@@ -93,7 +99,7 @@ def test_notes_and_the_null_port_are_explained(fwdlab):
     records[0]["note"] = "Nothing came back."
     write(fwdlab, "a", records)
     text = fwdlab("show", "a").stdout
-    assert words(text)[:2] == ["n offered", "1 150 Mpps [1]"]
+    assert words(text)[:2] == ["n offered", "1 [1] 150 Mpps"]
     assert "not a NIC's" in text and "[1] Nothing came back." in text
 
 

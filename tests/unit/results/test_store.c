@@ -11,7 +11,7 @@
 
 #include "common/memory.h"
 #include "results/folder.h"
-#include "results/json.h"
+#include "results/members.h"
 #include "results/store.h"
 #include "unit.h"
 

@@ -1,11 +1,10 @@
 /* Small helpers for JSON and text, for the code that reads results. */
 #pragma once
 
-#include <jansson.h>
-#include <math.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
+
+#include "common/json.h"
 
 /* The string member `key`, or "" if there is none. */
 static inline const char *member_text(const json_t *object, const char *key)
@@ -36,12 +35,6 @@ static inline json_t *member_at(const json_t *object, const char *path)
     for (const char *dot; (dot = strchr(path, '.')); path = dot + 1)
         object = json_object_getn(object, path, (size_t)(dot - path));
     return json_object_get(object, path);
-}
-
-/* NAN and the infinities become null. */
-static inline json_t *number_or_null(double value)
-{
-    return isfinite(value) ? json_real(value) : json_null();
 }
 
 /* Copies each value under `value` that is not itself an object into `flat`, as "PATH.KEY". */

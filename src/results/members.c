@@ -1,4 +1,4 @@
-#include "json.h"
+#include "members.h"
 
 #include <stdlib.h>
 
