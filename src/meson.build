@@ -21,6 +21,10 @@ common = declare_dependency(link_with: common_library, include_directories: '.')
 # Each folder adds its files and libraries.
 core_sources = []
 core_dependencies = [common, jansson, threads, libm]
+subdir('campaign')
+subdir('lab')
+subdir('measure')
+subdir('plan')
 subdir('routes')
 subdir('results')
 subdir('search')
@@ -30,9 +34,12 @@ core = declare_dependency(link_with: core_library, dependencies: core_dependenci
 
 fwdlab = executable('fwdlab', files(
     'cli/compare.c',
+    'cli/list.c',
     'cli/main.c',
     'cli/options.c',
+    'cli/privilege.c',
     'cli/routes.c',
+    'cli/run.c',
     'cli/show.c',
   ),
   dependencies: [core, dependency('popt')])

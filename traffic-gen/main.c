@@ -37,7 +37,8 @@ static json_t *load_destinations(const struct message *request)
 
 static json_t *drain(const struct message *request)
 {
-    trial_drain(&tester, json_get_count(request->body, "quiet_ns"));
+    trial_drain(&tester, json_get_count(request->body, "quiet_ns"),
+                json_get_count(request->body, "linger_ns"));
     return trial_report(&tester);
 }
 

@@ -74,6 +74,7 @@ static void handle_other(struct port *port, const struct rte_mbuf *frame,
         if (length)
             port_send_copy(port, reply, length);
         others->discovery++;
+        others->answered += length > 0;
         return;
     }
     bool mangled = false;

@@ -6,6 +6,7 @@
 /* The frames on one port that belong to no stream. */
 struct other_frames {
     uint64_t discovery; /* ARP and ND */
+    uint64_t answered;  /* of those */
     uint64_t stray;
     uint64_t mangled; /* strays that look like a test frame whose signature was destroyed */
 };

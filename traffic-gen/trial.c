@@ -11,7 +11,6 @@
 #include "eal.h"
 
 #define TIME_UNITS_PER_S_MAX 5e8           /* so that the signature's time takes over 8 s to wrap */
-#define LINGER_NS (2 * MILLISECOND_NS)     /* for a duplicate of the last frame */
 #define DRAIN_NS_MAX (5 * SECOND_NS)       /* however busy the link stays */
 #define LOSS_CHECK_NS (2 * MILLISECOND_NS) /* how often the loss limit is looked at */
 enum { RECEIVE_BURSTS_MAX = 8 }; /* in one turn, so that a flood cannot stop the sending */
@@ -132,10 +131,14 @@ bool trial_send(struct tester *tester, uint64_t loss_limit)
         send_on_schedule(tester, start);
     else
         send_in_real_time(tester, start, loss_limit);
+    tester->gap_ns =
+        tester->last_sent ? (double)(start - tester->last_sent) * 1e9 / tester->ticks_per_s : NAN;
+    for (size_t i = 0; i < tester->stream_count; i++)
+        tester->last_sent = RTE_MAX(tester->last_sent, tester->streams[i].pacer.finish);
     return !file || capture_file_flush(file);
 }
 
-void trial_drain(struct tester *tester, int64_t quiet_ns)
+void trial_drain(struct tester *tester, int64_t quiet_ns, int64_t linger_ns)
 {
     int64_t start_ns = now_ns(), last_ns = start_ns;
     uint64_t last_missing = UINT64_MAX;
@@ -148,7 +151,8 @@ void trial_drain(struct tester *tester, int64_t quiet_ns)
         if (missing != last_missing)
             last_ns = now;
         last_missing = missing;
-        if (now - last_ns > (missing ? quiet_ns : LINGER_NS) || now - start_ns > DRAIN_NS_MAX)
+        if (now - last_ns > (missing ? quiet_ns : linger_ns) ||
+            now - start_ns > DRAIN_NS_MAX + quiet_ns)
             return;
     }
 }
@@ -163,10 +167,12 @@ json_t *trial_report(const struct tester *tester)
     for (size_t i = 0; i < tester->port_count; i++) {
         const struct other_frames *others = &tester->others[i];
         json_array_append_new(
-            ports, json_pack("{s:I, s:I, s:I}", "discovery", (json_int_t)others->discovery, "stray",
+            ports, json_pack("{s:I, s:I, s:I, s:I}", "answered", (json_int_t)others->answered,
+                             "discovery", (json_int_t)others->discovery, "stray",
                              (json_int_t)others->stray, "mangled", (json_int_t)others->mangled));
     }
-    return json_pack("{s:o, s:o, s:I, s:b}", "streams", streams, "ports", ports, "missed",
+    return json_pack("{s:o, s:o, s:o, s:I, s:b}", "gap_ns", json_rounded(tester->gap_ns), "streams",
+                     streams, "ports", ports, "missed",
                      (json_int_t)(missed_frames(tester) - tester->missed_before), "cut_short",
                      tester->cut_short);
 }

@@ -11,6 +11,8 @@ static const struct command {
     int (*run)(int argc, const char **argv);
     const char *help;
 } commands[] = {
+    {"run", command_run, "run a campaign: [SCENARIO] [KEY=VALUE]..."},
+    {"list", command_list, "the shipped scenarios, and every key"},
     {"routes", command_routes, "describe a route table"},
     {"show", command_show, "print results as a table, JSON, CSV or Markdown"},
     {"compare", command_compare, "differences between results, with confidence intervals"},

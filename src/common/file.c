@@ -62,3 +62,21 @@ bool file_write_text(const char *text, const char *path_format, ...)
         return fail("cannot write '%s' to %s: %m", text, path);
     return true;
 }
+
+char *file_read_source(const char *path)
+{
+    char *text = file_read_text("%s", path);
+    if (!text)
+        return NULL;
+    if (strncmp(text, "\xff\xfe", 2) == 0 || strncmp(text, "\xfe\xff", 2) == 0) {
+        failure_set("%s is in UTF-16; save it as UTF-8", path);
+        free(text);
+        return NULL;
+    }
+    char *out = text;
+    for (const char *in = text + (strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0); *in; in++)
+        if (*in != '\r' || in[1] != '\n')
+            *out++ = (char)(*in == '\r' ? '\n' : *in);
+    *out = '\0';
+    return text;
+}

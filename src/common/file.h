@@ -11,3 +11,6 @@ char *descriptor_read_text(int descriptor);
 
 /* Writes to a file that exists, in one call. Failure leaves errno set. */
 bool file_write_text(const char *text, const char *path_format, ...) PRINTF_LIKE(2);
+
+/* Text that a user wrote, without a byte order mark or carriage returns. */
+char *file_read_source(const char *path);

@@ -35,6 +35,12 @@ json_t *json_text(const char *text)
     return json_string(escaped);
 }
 
+double json_get_number(const json_t *object, const char *name)
+{
+    const json_t *member = json_object_get(object, name);
+    return json_is_number(member) ? json_number_value(member) : NAN;
+}
+
 void json_add_count(json_t *object, const char *name, int64_t count)
 {
     json_object_set_new(object, name, json_integer(json_get_count(object, name) + count));

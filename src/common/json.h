@@ -21,5 +21,8 @@ static inline int64_t json_get_count(const json_t *object, const char *name)
     return json_integer_value(json_object_get(object, name));
 }
 
+/* NaN where the member is not a number. */
+double json_get_number(const json_t *object, const char *name);
+
 /* Adds to an integer member, which need not exist yet. */
 void json_add_count(json_t *object, const char *name, int64_t count);

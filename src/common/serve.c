@@ -70,7 +70,7 @@ void serve(const struct operation *operations, size_t count)
     sem_init(&inbox.filled, 0, 0);
     sem_init(&inbox.emptied, 0, 1);
     pthread_t reader;
-    pthread_create(&reader, NULL, fill_inbox, &inbox);
+    thread_start(&reader, fill_inbox, &inbox);
     for (;;) {
         (void)TEMP_FAILURE_RETRY(sem_wait(&inbox.filled));
         struct message request = inbox.request;

@@ -1,8 +1,10 @@
 #include "stop.h"
 
+#include <err.h>
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
@@ -48,4 +50,22 @@ bool pause_for(int64_t duration_ns)
 {
     wait_for(-1, 0, duration_ns);
     return !stop_requested();
+}
+
+void thread_start(pthread_t *thread, void *(*run)(void *), void *argument)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    errno = pthread_create(thread, NULL, run, argument);
+    if (errno)
+        err(EXIT_FAILURE, "cannot start a thread");
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+bool semaphore_wait(sem_t *semaphore, int64_t timeout_ns)
+{
+    int64_t end_ns = now_ns() + timeout_ns;
+    struct timespec end = {end_ns / SECOND_NS, end_ns % SECOND_NS};
+    return sem_clockwait(semaphore, CLOCK_MONOTONIC, &end) == 0;
 }

@@ -1,6 +1,8 @@
 /* One flag that asks a program to wind down: Ctrl-C, a signal, or the loss of its controller. */
 #pragma once
 
+#include <pthread.h>
+#include <semaphore.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -21,3 +23,8 @@ bool wait_for(int descriptor, short events, int64_t timeout_ns);
 
 /* The pause between two looks at something that cannot be waited on. Fails on a stop. */
 bool pause_for(int64_t duration_ns);
+
+/* Starts a thread that leaves all signals to the main one. */
+void thread_start(pthread_t *thread, void *(*run)(void *), void *argument);
+/* Whether the semaphore was posted within the time. */
+bool semaphore_wait(sem_t *semaphore, int64_t timeout_ns);

@@ -1,0 +1,27 @@
+/* Looks at every cell of a plan before anything is touched. */
+#pragma once
+
+#include "plan/plan.h"
+#include "schedule.h"
+
+enum { CAMPAIGN_RECORDS_MAX = 1000000 };
+
+struct survey {
+    struct schedule schedule;
+    json_t *inputs;  /* a digest of each file that the plan names, by path */
+    json_t *varying; /* the keys that tell the cells apart, as an object's keys */
+    bool needs_root;
+};
+
+/* Fails for the first cell that makes no sense. The caller frees the survey either way. */
+bool survey_plan(const struct plan *plan, struct survey *survey);
+void survey_free(struct survey *survey);
+
+/* The checks that cost more: those that ask the kernel, or load a table. Each is made once. */
+bool survey_try_settings(const struct plan *plan);
+
+/* Fails if a file that the cell reads has changed since the survey. */
+bool survey_inputs_unchanged(const struct survey *survey, const struct cell *cell);
+
+/* "routes=view4:1k src=random". The caller frees it. */
+char *survey_label(const struct survey *survey, const struct cell *cell);

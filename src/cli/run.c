@@ -1,0 +1,148 @@
+/* fwdlab run: checks a plan, runs it into a folder, and shows the results. */
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "campaign/runner.h"
+#include "commands.h"
+#include "common/machine.h"
+#include "common/memory.h"
+#include "common/stop.h"
+#include "common/text.h"
+#include "lab/progress.h"
+#include "privilege.h"
+#include "results/show.h"
+
+#define RESULTS_FOLDER "results"
+enum { EXIT_SIGNAL_BASE = 128 };
+
+struct run_options {
+    char *folder;
+    int json, dry_run;
+};
+
+static bool print_cell(const struct plan *plan, const struct survey *survey, size_t index,
+                       bool json)
+{
+    AUTO(cell_free) struct cell cell = {0};
+    if (!plan_cell(plan, index, &cell))
+        return false;
+    json_auto_t *object = json_pack("{s:I, s:O}", "cell", (json_int_t)index, "params", cell.params);
+    AUTO_FREE char *label = json ? record_line(object) : survey_label(survey, &cell);
+    AUTO_FREE char *shown = printable(label);
+    puts(json ? label : shown);
+    return true;
+}
+
+static void print_size(FILE *out, const struct plan *plan, const struct survey *survey)
+{
+    size_t records = survey->schedule.count;
+    AUTO_FREE char *time = format_seconds(schedule_seconds(&survey->schedule));
+    fprintf(out, "%zu cell%s, %zu record%s, about %s\n", plan->cell_count,
+            plan->cell_count == 1 ? "" : "s", records, records == 1 ? "" : "s", time);
+}
+
+static int dry_run(const struct plan *plan, const struct survey *survey, bool json)
+{
+    for (size_t i = 0; i < plan->cell_count; i++)
+        if (!print_cell(plan, survey, i, json))
+            return report_failure(EXIT_BAD_USAGE);
+    print_size(json ? stderr : stdout, plan, survey);
+    return EXIT_DONE;
+}
+
+/* Making the folder claims its name, so two runs in one second get different ones. */
+static char *make_new_folder(const struct plan *plan)
+{
+    char date[32];
+    struct tm parts;
+    strftime(date, sizeof date, "%Y%m%d-%H%M%S", localtime_r(&(time_t){time(NULL)}, &parts));
+    AUTO_FREE char *base =
+        format_text(RESULTS_FOLDER "/%s-%s", date, plan->name ? plan->name : "run");
+    mkdir(RESULTS_FOLDER, 0777);
+    for (int attempt = 1;; attempt++) {
+        AUTO_FREE char *folder = format_text(attempt > 1 ? "%s-%d" : "%s", base, attempt);
+        if (mkdir(folder, 0777) == 0)
+            return format_text("%s", folder);
+        if (errno != EEXIST) {
+            failure_set("cannot make %s: %m; choose another folder with --out", folder);
+            return NULL;
+        }
+    }
+}
+
+static json_t *describe_campaign(const struct plan *plan, const struct survey *survey,
+                                 struct operands words)
+{
+    json_t *command = json_pack("[s, s]", "fwdlab", "run");
+    for (int i = 0; i < words.count; i++)
+        json_array_append_new(command, json_text(words.words[i]));
+    return json_pack("{s:s, s:o, s:o, s:o, s:{s:I, s:O}, s:O, s:o}", "fwdlab", FWDLAB_VERSION,
+                     "title", plan->title ? json_text(plan->title) : json_null(), "started",
+                     timestamp(), "command", command, "plan", "cells", (json_int_t)plan->cell_count,
+                     "grids", plan->grids, "inputs", survey->inputs, "tester", machine_describe());
+}
+
+static int conclude(const struct campaign_run *run, const struct run_options *options, bool stored)
+{
+    int status = !stored ? report_failure(EXIT_BAD_RESULT) : run->bad ? EXIT_BAD_RESULT : EXIT_DONE;
+    const char *folder = options->folder;
+    if (!options->json && run->finished && !show_folders(&folder, 1, OUTPUT_TABLE, stdout))
+        status = report_failure(EXIT_BAD_RESULT);
+    fflush(stdout);
+    if (run->finished == run->survey->schedule.count)
+        return status;
+    progress_notice(
+        "Stopped after %zu of %zu records. To go on, run the same command with --out %s",
+        run->finished, run->survey->schedule.count, folder);
+    return stop_requested() ? EXIT_SIGNAL_BASE + stop_signal : status;
+}
+
+static int run_campaign(const struct plan *plan, const struct survey *survey, struct operands words,
+                        struct run_options *options)
+{
+    if (!options->folder)
+        options->folder = make_new_folder(plan);
+    json_auto_t *campaign = describe_campaign(plan, survey, words);
+    struct campaign_run run = {.plan = plan,
+                               .survey = survey,
+                               .store =
+                                   options->folder ? store_open(options->folder, campaign) : NULL,
+                               .print_records = options->json};
+    if (!run.store)
+        return report_failure(EXIT_BAD_USAGE);
+    stop_on_signals();
+    AUTO_FREE char *shown = printable(options->folder);
+    fprintf(stderr, "Results in %s: ", shown);
+    print_size(stderr, plan, survey);
+    bool stored = campaign_run(&run);
+    store_close(run.store);
+    return conclude(&run, options, stored);
+}
+
+int command_run(int argc, const char **argv)
+{
+    struct run_options options = {0};
+    const struct poptOption table[] = {
+        {"out", 'o', POPT_ARG_STRING, &options.folder, 0,
+         "the folder for the results; one that holds this campaign is resumed", "DIR"},
+        {"json", 0, POPT_ARG_NONE, &options.json, 0, "print each record as a line of JSON", NULL},
+        {"dry-run", 'n', POPT_ARG_NONE, &options.dry_run, 0,
+         "print the cells and an estimate of the time", NULL},
+        POPT_TABLEEND};
+    struct operands words = parse_options(argc, argv, table, "[SCENARIO] [KEY=VALUE]...");
+    use_callers_files();
+    AUTO(plan_free) struct plan plan = {0};
+    AUTO(survey_free) struct survey survey = {0};
+    int status;
+    if (!plan_build(words.words, (size_t)words.count, &plan) || !survey_plan(&plan, &survey) ||
+        (survey.needs_root && !options.dry_run && !become_root(argc, argv)) ||
+        !survey_try_settings(&plan))
+        status = report_failure(EXIT_BAD_USAGE);
+    else if (options.dry_run)
+        status = dry_run(&plan, &survey, options.json);
+    else
+        status = run_campaign(&plan, &survey, words, &options);
+    free(options.folder);
+    return status;
+}

@@ -1,0 +1,138 @@
+#include "agent.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "common/file.h"
+#include "common/memory.h"
+#include "common/stop.h"
+
+#define STOP_TIMEOUT_NS (20 * SECOND_NS)
+enum { LOG_TAIL_BYTES = 600, PIPE_BYTES = 1 << 20 };
+
+static void *send_heartbeats(void *argument)
+{
+    struct agent *agent = argument;
+    while (!semaphore_wait(&agent->stopping, HEARTBEAT_NS)) {
+        pthread_mutex_lock(&agent->sending);
+        ssize_t written = write(agent->channel.output, "\n", 1);
+        (void)written; /* the next request finds out */
+        pthread_mutex_unlock(&agent->sending);
+    }
+    return NULL;
+}
+
+bool agent_start(struct agent *agent, const char *role, struct launch launch)
+{
+    int requests[2], replies[2];
+    if (pipe2(requests, O_CLOEXEC) < 0 || pipe2(replies, O_CLOEXEC) < 0)
+        return fail("cannot start %s: %m", role);
+    fcntl(requests[1], F_SETPIPE_SZ, PIPE_BYTES);
+    *agent = (struct agent){.role = role, .log = memfd_create("log", MFD_CLOEXEC)};
+    channel_init(&agent->channel, replies[0], requests[1]);
+    launch.input = requests[0];
+    launch.output = replies[1];
+    launch.errors = agent->log;
+    bool started = process_start(&launch, &agent->process);
+    close(requests[0]);
+    close(replies[1]);
+    if (!started) {
+        close(requests[1]);
+        close(replies[0]);
+        close(agent->log);
+        *agent = (struct agent){0};
+        return fail("%s", failure_message()); /* never a mere lack of a feature */
+    }
+    pthread_mutex_init(&agent->sending, NULL);
+    sem_init(&agent->stopping, 0, 0);
+    thread_start(&agent->heart, send_heartbeats, agent);
+    return true;
+}
+
+static char *read_log(const struct agent *agent)
+{
+    return file_read_text("/proc/self/fd/%d", agent->log);
+}
+
+void agent_stop(struct agent *agent)
+{
+    if (!agent_running(agent))
+        return;
+    sem_post(&agent->stopping);
+    pthread_join(agent->heart, NULL);
+    close(agent->channel.output);
+    bool hung = agent->lost && !agent->channel.closed && !stop_requested();
+    int status = process_wait(&agent->process, hung ? SECOND_NS : STOP_TIMEOUT_NS);
+    if (status && !agent->lost) {
+        AUTO_FREE char *log = read_log(agent);
+        fprintf(stderr, "fwdlab: %s did not end cleanly\n%s\n", agent->role, log ? log : "");
+    }
+    close(agent->channel.input);
+    close(agent->log);
+    *agent = (struct agent){0};
+}
+
+/* Adds the end of what the agent printed, which is where a library says what went wrong. */
+static void add_log(const struct agent *agent)
+{
+    AUTO_FREE char *message = format_text("%s", failure_message());
+    AUTO_FREE char *log = read_log(agent);
+    size_t length = log ? strlen(log) : 0;
+    for (char *newline = log; length && (newline = strchr(newline, '\n'));)
+        *newline = ' ';
+    failure_set("%s%s%s", message, length ? "; it printed: " : "",
+                length ? log + (length > LOG_TAIL_BYTES ? length - LOG_TAIL_BYTES : 0) : "");
+}
+
+static bool exchange(struct agent *agent, const struct message *request, struct message *reply,
+                     int64_t timeout_ns)
+{
+    if (agent->lost || !agent_running(agent))
+        return fail("%s is not running", agent->role ? agent->role : "an agent");
+    pthread_mutex_lock(&agent->sending);
+    bool sent = channel_send(&agent->channel, request, timeout_ns);
+    pthread_mutex_unlock(&agent->sending);
+    if (sent && channel_receive(&agent->channel, reply, timeout_ns))
+        return true;
+    agent->lost = true;
+    if (agent->channel.closed)
+        failure_set("%s ended unexpectedly", agent->role);
+    else
+        failure_prepend("%s", agent->role);
+    add_log(agent);
+    return false;
+}
+
+json_t *agent_request(struct agent *agent, struct request request)
+{
+    json_auto_t *body = request.members ? request.members : json_object();
+    json_object_set_new(body, "op", json_string(request.operation));
+    AUTO(message_free) struct message reply = {0};
+    bool answered = exchange(agent, &(struct message){body, request.attachment}, &reply,
+                             REQUEST_TIMEOUT_NS + request.lasts_ns);
+    json_t *result = json_incref(json_object_get(reply.body, "ok"));
+    if (answered && !result) {
+        const char *error = json_string_value(json_object_get(reply.body, "error"));
+        failure_set("%s", error ? error : "a malformed reply");
+        add_log(agent);
+        if (json_is_true(json_object_get(reply.body, "unsupported")))
+            failure_mark_unsupported();
+    }
+    agent->erred |= !result;
+    return result;
+}
+
+json_t *agent_ask(struct agent *agent, const char *operation, json_t *members)
+{
+    return agent_request(agent, (struct request){.operation = operation, .members = members});
+}
+
+bool agent_tell(struct agent *agent, const char *operation, json_t *members)
+{
+    json_auto_t *result = agent_ask(agent, operation, members);
+    return result;
+}

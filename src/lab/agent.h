@@ -1,0 +1,46 @@
+/* An agent, seen from fwdlab: a child process that answers requests on a pair of pipes. */
+#pragma once
+
+#include <pthread.h>
+#include <semaphore.h>
+
+#include "common/process.h"
+
+#define REQUEST_TIMEOUT_NS (60 * SECOND_NS)
+
+/* Not running when all zeros. */
+struct agent {
+    const char *role; /* for messages: "the tester" */
+    struct process process;
+    struct channel channel;
+    int log;    /* what it has written to standard error */
+    bool lost;  /* it ended, hung or was interrupted, so it takes no more requests */
+    bool erred; /* a request to it has failed */
+    pthread_t heart;
+    pthread_mutex_t sending;
+    sem_t stopping;
+};
+
+/* `launch` names the program and how to prepare its process; the descriptors are set here. */
+bool agent_start(struct agent *agent, const char *role, struct launch launch);
+/* Closes its input, so that it undoes what it did, and waits for its end. */
+void agent_stop(struct agent *agent);
+
+static inline bool agent_running(const struct agent *agent)
+{
+    return agent->process.pid > 0;
+}
+
+struct request {
+    const char *operation;
+    json_t *members; /* stolen; may be NULL */
+    struct attachment attachment;
+    int64_t lasts_ns; /* how much longer than REQUEST_TIMEOUT_NS it may take */
+};
+
+/* Returns the result, or NULL. */
+json_t *agent_request(struct agent *agent, struct request request);
+
+/* The same for a plain request, and for one whose result is of no interest. */
+json_t *agent_ask(struct agent *agent, const char *operation, json_t *members);
+bool agent_tell(struct agent *agent, const char *operation, json_t *members);

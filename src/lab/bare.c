@@ -1,0 +1,68 @@
+/* The labs with no router: null, loop and pcap. */
+#include <fcntl.h>
+#include <libgen.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/memory.h"
+#include "tester.h"
+
+#define CAPTURE_BYTES_MAX 20e9
+enum { FRAME_BYTES_MAX = 9018, CAPTURE_OVERHEAD_BYTES = 12 }; /* a record's header, less the FCS */
+
+static bool start(struct lab *lab, const struct cell *cell)
+{
+    json_t *port =
+        tester_port(cell->lab->name, cell->lab_argument ? cell->lab_argument : "", SIDE_IN);
+    return tester_start(lab, (struct launch){0}, json_pack("[o]", port), 0);
+}
+
+static bool check_capture(const struct cell *cell)
+{
+    const char *path = cell->lab_argument;
+    double bytes = cell_rate_pps(cell) * (double)cell->duration_ns / 1e9 *
+                   (double)(cell->traffic.frame_bytes + CAPTURE_OVERHEAD_BYTES);
+    if (bytes > CAPTURE_BYTES_MAX)
+        return fail("%s would take %.0f GB, and the limit is %.0f GB", path, bytes / 1e9,
+                    CAPTURE_BYTES_MAX / 1e9);
+    struct stat status;
+    AUTO_FREE char *copy = format_text("%s", path);
+    bool exists = stat(path, &status) == 0;
+    if (exists && S_ISDIR(status.st_mode))
+        return fail("cannot write %s: it is a folder", path);
+    return faccessat(AT_FDCWD, exists ? path : dirname(copy), W_OK, AT_EACCESS) == 0 ||
+           fail("cannot write %s: %m", path);
+}
+
+/* The file is made here, so that it belongs to the user even if the agent runs as root. */
+static bool start_capture(struct lab *lab, const struct cell *cell)
+{
+    AUTO_CLOSE int file = open(cell->lab_argument, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    return file >= 0 ? start(lab, cell) : fail("cannot write %s: %m", cell->lab_argument);
+}
+
+const struct lab_kind lab_null = {
+    .name = "null",
+    .capabilities = CAN_SEND_REAL | CAN_KEEP_TIME,
+    .frame_bytes_max = FRAME_BYTES_MAX,
+    .start_s = 0.2,
+    .start = start,
+};
+
+const struct lab_kind lab_loop = {
+    .name = "loop",
+    .capabilities = CAN_SEND_REAL | CAN_KEEP_TIME | CAN_RECEIVE,
+    .frame_bytes_max = FRAME_BYTES_MAX,
+    .start_s = 0.2,
+    .start = start,
+};
+
+const struct lab_kind lab_pcap = {
+    .name = "pcap",
+    .argument = "FILE",
+    .capabilities = CAN_SEND_REAL,
+    .frame_bytes_max = FRAME_BYTES_MAX,
+    .start_s = 0.2,
+    .check = check_capture,
+    .start = start_capture,
+};

@@ -1,0 +1,96 @@
+#include "cores.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "common/file.h"
+#include "common/memory.h"
+#include "common/stop.h"
+#include "progress.h"
+
+#define CPU_FOLDER "/sys/devices/system/cpu/cpu%d/"
+
+size_t cores_available(void)
+{
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) ? 1 : (size_t)CPU_COUNT(&allowed);
+}
+
+static int open_lock(int cpu, const char *name)
+{
+    AUTO_FREE char *path = format_text(CPU_FOLDER "%s", cpu, name);
+    return open(path, O_RDONLY | O_CLOEXEC);
+}
+
+static bool share_a_core(int cpu, int other)
+{
+    AUTO_FREE char *siblings = file_read_text(CPU_FOLDER "topology/thread_siblings", cpu);
+    AUTO_FREE char *others = file_read_text(CPU_FOLDER "topology/thread_siblings", other);
+    return siblings && others && strcmp(siblings, others) == 0;
+}
+
+/* Each level drops one wish. */
+enum fussiness { ANY, DISTINCT, OWN_CORE, UNCLAIMED };
+
+static bool try_cpu(struct cores *cores, int cpu, enum fussiness fussiness)
+{
+    for (size_t i = 0; i < cores->count; i++)
+        if ((fussiness >= DISTINCT && cpu == cores->cpus[i]) ||
+            (fussiness >= OWN_CORE && share_a_core(cpu, cores->cpus[i])))
+            return false;
+    int claim = open_lock(cpu, "topology");
+    if (flock(claim, LOCK_EX | LOCK_NB) < 0 && fussiness >= UNCLAIMED) {
+        close_indirect(&claim);
+        return false;
+    }
+    cores->cpus[cores->count] = cpu;
+    cores->claims[cores->count] = claim;
+    cores->turns[cores->count] = fussiness == ANY ? -1 : open_lock(cpu, ".");
+    cores->count++;
+    return true;
+}
+
+void cores_choose(struct cores *cores, size_t count)
+{
+    cpu_set_t allowed;
+    sched_getaffinity(0, sizeof allowed, &allowed);
+    /* From the top, since interrupts and housekeeping gather on the first CPUs. */
+    for (int fussiness = UNCLAIMED; fussiness >= ANY; fussiness--)
+        for (int cpu = CPU_SETSIZE - 1; cpu >= 0 && cores->count < count; cpu--)
+            if (CPU_ISSET(cpu, &allowed))
+                try_cpu(cores, cpu, (enum fussiness)fussiness);
+}
+
+void cores_release(struct cores *cores)
+{
+    for (size_t i = 0; i < cores->count; i++) {
+        close_indirect(&cores->claims[i]);
+        close_indirect(&cores->turns[i]);
+    }
+    *cores = (struct cores){0};
+}
+
+bool cores_begin_turn(struct cores *cores)
+{
+    /* Every run locks the higher CPU first, so that no two wait for each other. */
+    size_t first = cores->count > 1 && cores->cpus[1] > cores->cpus[0];
+    for (size_t step = 0; step < cores->count; step++) {
+        size_t i = (first + step) % cores->count;
+        if (flock(cores->turns[i], LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
+            continue;
+        progress_notice("waiting for CPU %d, which another run of fwdlab is using", cores->cpus[i]);
+        if (stop_requested() || flock(cores->turns[i], LOCK_EX) < 0)
+            return fail("interrupted");
+    }
+    return true;
+}
+
+void cores_end_turn(struct cores *cores)
+{
+    for (size_t i = 0; i < cores->count; i++)
+        flock(cores->turns[i], LOCK_UN);
+}

@@ -1,0 +1,27 @@
+/* Chooses this machine's CPUs for a lab, and shares them with other runs of fwdlab. The locks are
+ * on folders of /sys, so no file is made and none outlives its process. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum core_role { CORE_TESTER, CORE_DUT, CORES_MAX };
+
+/* Empty when all zeros. */
+struct cores {
+    size_t count;
+    int cpus[CORES_MAX];
+    int claims[CORES_MAX], turns[CORES_MAX];
+};
+
+/* How many CPUs this process may use. */
+size_t cores_available(void);
+
+/* Prefers CPUs that no other run has chosen, on different physical cores. With a single CPU
+ * available, both roles get that one. */
+void cores_choose(struct cores *cores, size_t count);
+void cores_release(struct cores *cores);
+
+/* Where runs have had to choose the same CPU, they take turns, a record at a time. */
+bool cores_begin_turn(struct cores *cores);
+void cores_end_turn(struct cores *cores);

@@ -1,0 +1,125 @@
+#include "lab.h"
+
+#include <net/ethernet.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "common/memory.h"
+#include "common/text.h"
+#include "progress.h"
+#include "router.h"
+
+static const struct lab_kind *const kinds[] = {&lab_netns, &lab_null, &lab_loop, &lab_pcap};
+
+const struct lab_kind *lab_kind_find(const char *text, const char **argument)
+{
+    AUTO_FREE char *name = format_text("%.*s", (int)strcspn(text, ":"), text);
+    *argument = text[strlen(name)] ? text + strlen(name) + 1 : NULL;
+    struct suggestion suggestion = {.typed = name};
+    const struct lab_kind *nearest = kinds[0];
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        suggestion_offer(&suggestion, kinds[i]->name);
+        nearest = suggestion.nearest == kinds[i]->name ? kinds[i] : nearest;
+    }
+    if (strcmp(name, nearest->name) == 0 &&
+        (nearest->argument ? *argument && **argument : !*argument))
+        return nearest;
+    failure_set("unknown value '%s'; did you mean '%s%s%s'?", text, nearest->name,
+                nearest->argument ? ":" : "", nearest->argument ? nearest->argument : "");
+    return NULL;
+}
+
+int lab_mtu(const struct cell *cell)
+{
+    return MAX(ETHERMTU, (int)cell->traffic.frame_bytes - ETHER_HDR_LEN - ETHER_CRC_LEN);
+}
+
+const char *lab_mac(enum side side, enum host host)
+{
+    static const char *const macs[SIDE_COUNT][2] = {{"02:fd:00:00:00:01", "02:fd:00:00:00:02"},
+                                                    {"02:fd:00:00:01:01", "02:fd:00:00:01:02"}};
+    return macs[side][host == HOST_TESTER];
+}
+
+const char *side_name(enum side side)
+{
+    return side == SIDE_IN ? "in" : "out";
+}
+
+const char *lab_identity(const struct cell *cell)
+{
+    return cell->lab->capabilities & CAN_CONFIGURE ? cell->router_identity : cell->boot_identity;
+}
+
+bool lab_must_restart(const char *identity, const struct cell *cell)
+{
+    /* A ruleset keeps state, in its counters, limits and tracked flows; so does a capture file. */
+    return !identity || strcmp(identity, lab_identity(cell)) != 0 || cell->nft ||
+           !(cell->lab->capabilities & CAN_KEEP_TIME);
+}
+
+static bool load_table(struct lab *lab, const struct cell *cell)
+{
+    if (lab->table_identity && strcmp(lab->table_identity, cell->table_identity) == 0)
+        return true;
+    progress_activity("loading the table");
+    table_free(&lab->table);
+    free(lab->table_identity);
+    lab->table_identity = NULL;
+    if (!table_load(&cell->table, &lab->table))
+        return false;
+    lab->table_identity = format_text("%s", cell->table_identity);
+    lab->space = space_make(lab->table.family, cell->table.folded);
+    return true;
+}
+
+static bool start(struct lab *lab, const struct cell *cell)
+{
+    const struct lab_kind *kind = lab->kind = cell->lab;
+    progress_activity("starting the lab");
+    if (!kind->start(lab, cell) || (agent_running(&lab->dut) && !router_set_up(lab, cell)))
+        return false;
+    lab->identity = format_text("%s", lab_identity(cell));
+    return true;
+}
+
+bool lab_begin_turn(struct lab *lab, const struct cell *cell)
+{
+    cores_choose(&lab->cores, cell->lab->capabilities & CAN_CONFIGURE ? CORES_MAX : 1);
+    if (!cores_begin_turn(&lab->cores))
+        return false;
+    bool restart = lab_must_restart(lab->identity, cell);
+    if (restart)
+        lab_stop(lab);
+    return load_table(lab, cell) && (!restart || start(lab, cell));
+}
+
+void lab_end_turn(struct lab *lab)
+{
+    cores_end_turn(&lab->cores);
+}
+
+void lab_stop(struct lab *lab)
+{
+    agent_stop(&lab->tester);
+    router_take_down(lab);
+    agent_stop(&lab->dut);
+    agent_stop(&lab->far_ends);
+    free(lab->identity);
+    free(lab->destinations_identity);
+    json_decref(lab->tester_facts);
+    json_decref(lab->dut_facts);
+    *lab = (struct lab){.cores = lab->cores,
+                        .space = lab->space,
+                        .table = lab->table,
+                        .table_identity = lab->table_identity};
+}
+
+void lab_free(struct lab *lab)
+{
+    lab_stop(lab);
+    cores_release(&lab->cores);
+    table_free(&lab->table);
+    free(lab->table_identity);
+    *lab = (struct lab){0};
+}

@@ -1,0 +1,65 @@
+/* A lab yields a tester, and perhaps a DUT, set up as a cell asks. */
+#pragma once
+
+#include "agent.h"
+#include "cores.h"
+#include "plan/cell.h"
+
+struct lab;
+
+struct lab_kind {
+    const char *name;
+    const char *argument; /* what must follow "name:", for help; or NULL */
+    enum capability capabilities;
+    unsigned frame_bytes_max;
+    bool needs_root;
+    double start_s; /* roughly, for estimates */
+    /* Optional. Refuses a cell that it cannot run, leaving nothing changed. */
+    bool (*check)(const struct cell *cell);
+    /* Starts the agents. The router is set up afterwards, in the same way for every lab. */
+    bool (*start)(struct lab *lab, const struct cell *cell);
+    /* Optional. Runs once the router's links are up. */
+    bool (*connect)(struct lab *lab, const struct cell *cell);
+};
+
+/* Idle when all zeros. */
+struct lab {
+    const struct lab_kind *kind;
+    char *identity; /* of the cell that it was started for */
+    struct cores cores;
+    struct agent tester, dut;
+    struct agent far_ends; /* a second fwdlab-dut, where the tester's ports are kernel links */
+    bool dut_is_silent;    /* it forwarded no probe */
+    int dut_cpu;           /* as the DUT numbers them */
+    int napi_thread;       /* the thread that does the DUT's forwarding, if there is only one */
+
+    struct space space;
+    struct table table;
+    char *table_identity;
+    char *destinations_identity; /* of those that an agent holds */
+    json_t *tester_facts, *dut_facts;
+    bool filters, filters_egress; /* the DUT has a netfilter ruleset; with an egress hook */
+};
+
+extern const struct lab_kind lab_netns, lab_null, lab_loop, lab_pcap;
+
+/* `text` is a value of the key "lab". Fails with the nearest one. */
+const struct lab_kind *lab_kind_find(const char *text, const char **argument);
+
+/* Makes the lab ready for a record of this cell, keeping what it safely can from the last one.
+ * The cores are the lab's own until lab_end_turn(). */
+bool lab_begin_turn(struct lab *lab, const struct cell *cell);
+void lab_end_turn(struct lab *lab);
+
+/* Whether a cell needs a new start after one with `identity`, which may be NULL. */
+bool lab_must_restart(const char *identity, const struct cell *cell);
+const char *lab_identity(const struct cell *cell);
+
+/* After this, the next turn starts afresh. */
+void lab_stop(struct lab *lab);
+void lab_free(struct lab *lab);
+
+int lab_mtu(const struct cell *cell);
+const char *lab_mac(enum side side, enum host host);
+/* "in" or "out". */
+const char *side_name(enum side side);

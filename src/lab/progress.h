@@ -1,0 +1,21 @@
+/* Progress on standard error: a bar with the time left on a terminal, and plain lines elsewhere. */
+#pragma once
+
+#include <stddef.h>
+
+#include "common/fail.h"
+
+void progress_start(size_t steps, double expected_s);
+void progress_stop(void);
+
+/* A step is one record. Those that are done correct the estimate for the rest. */
+void progress_step(const char *label, double expected_s);
+/* What the step is doing now; shown only beside the bar. */
+void progress_activity(const char *format, ...) PRINTF_LIKE(1);
+/* A line that stays. */
+void progress_notice(const char *format, ...) PRINTF_LIKE(1);
+/* Prints a line on standard output without tearing the bar. */
+void progress_output(const char *line);
+
+/* "45 s", "3 min 20 s" or "2 h 5 min". The caller frees it. */
+char *format_seconds(double seconds);

@@ -1,0 +1,176 @@
+#include "router.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "common/file.h"
+#include "common/memory.h"
+#include "progress.h"
+#include "tester.h"
+
+enum { ROUTES_IN_A_REQUEST = 1 << 15, LARGE_TABLE_ROUTES = 10000, RULESET_BYTES_KEPT = 2000 };
+#define SLOW_REQUEST_NS (120 * SECOND_NS)
+
+/* A new namespace inherits the host's IPv4 settings, so those that matter are all stated. */
+static const struct setting {
+    int family;
+    const char *name, *value;
+} link_settings[] = {
+    {4, "rp_filter", "0"},
+    {4, "send_redirects", "0"},
+    {4, "log_martians", "0"},
+    {4, "arp_ignore", "0"},
+    {4, "accept_local", "0"},
+    {6, "disable_ipv6", "0"},
+    {6, "accept_dad", "0"},
+    {6, "router_solicitations", "0"},
+    {6, "mldv2_unsolicited_report_interval", "1"}, /* so that they are over before a trial */
+};
+
+static bool enable_forwarding(struct lab *lab)
+{
+    static const char *const links[] = {"all", "in", "out"};
+    int family = lab->space.family;
+    json_t *optional = family == 4 ? json_pack("{s:s}", "net.ipv6.conf.all.disable_ipv6", "1")
+                                   : json_pack("{s:s}", "net.ipv6.route.max_size", "2147483647");
+    json_t *settings = json_pack(
+        "{s:s}", family == 4 ? "net.ipv4.ip_forward" : "net.ipv6.conf.all.forwarding", "1");
+    for (size_t i = 0; i < COUNT_OF(link_settings); i++)
+        for (size_t link = 0; link_settings[i].family == family && link < COUNT_OF(links); link++) {
+            AUTO_FREE char *name =
+                format_text("net.ipv%d.conf.%s.%s", family, links[link], link_settings[i].name);
+            json_object_set_new(strstr(name, "mldv2") ? optional : settings, name,
+                                json_string(link_settings[i].value));
+        }
+    return agent_tell(&lab->dut, "sysctl",
+                      json_pack("{s:o, s:o}", "settings", settings, "optional", optional));
+}
+
+static bool raise_link(struct lab *lab, enum side side)
+{
+    char text[PREFIX_TEXT_BYTES];
+    struct prefix address = space_host(&lab->space, side, HOST_DUT);
+    address.length = space_link(&lab->space, side).length;
+    return agent_tell(&lab->dut, "link",
+                      json_pack("{s:s, s:i, s:s}", "name", side_name(side), "family",
+                                lab->space.family, "address",
+                                prefix_format(&address, lab->space.family, text)));
+}
+
+static json_t *ask_fib(struct lab *lab)
+{
+    return agent_request(&lab->dut,
+                         (struct request){"fib", json_pack("{s:i}", "family", lab->space.family),
+                                          .lasts_ns = SLOW_REQUEST_NS});
+}
+
+static bool send_routes(struct lab *lab)
+{
+    const struct table *table = &lab->table;
+    char text[PREFIX_TEXT_BYTES];
+    struct prefix gateway = space_host(&lab->space, SIDE_OUT, HOST_TESTER);
+    for (size_t done = 0; done < table->count; done += ROUTES_IN_A_REQUEST) {
+        progress_activity("installing routes, %zu%%", 100 * done / table->count);
+        size_t count = MIN(table->count - done, ROUTES_IN_A_REQUEST);
+        json_auto_t *result = agent_request(
+            &lab->dut,
+            (struct request){"routes",
+                             json_pack("{s:i, s:s, s:s}", "family", table->family, "link", "out",
+                                       "gateway", prefix_format(&gateway, table->family, text)),
+                             {table->prefixes + done, count * sizeof(struct prefix)},
+                             SLOW_REQUEST_NS});
+        if (!result)
+            return false;
+    }
+    return true;
+}
+
+static bool install_routes(struct lab *lab)
+{
+    json_auto_t *before = ask_fib(lab);
+    int64_t start_ns = now_ns();
+    if (!before || !send_routes(lab))
+        return false;
+    double seconds = seconds_since(start_ns);
+    json_auto_t *after = ask_fib(lab);
+    if (!after)
+        return false;
+    /* IPv6 counts the routes of the links too, and may still have been adding the last of them. */
+    int64_t added = json_get_count(after, "routes") - json_get_count(before, "routes");
+    if (added < (int64_t)lab->table.count)
+        return fail("%zu routes were sent, and the kernel counts %jd", lab->table.count,
+                    (intmax_t)added);
+    json_object_del(after, "routes");
+    json_object_update_new(
+        lab->dut_facts, json_pack("{s:I, s:I, s:f, s:s, s:s, s:O}", "routes_installed",
+                                  (json_int_t)lab->table.count, "routes_set_aside",
+                                  (json_int_t)lab->table.set_aside, "install_seconds", seconds,
+                                  "route_order", "ascending", "nexthop", "inline", "fib", after));
+    return true;
+}
+
+static bool load_ruleset(struct lab *lab, const char *path)
+{
+    AUTO_FREE char *source = file_read_source(path);
+    if (!source)
+        return false;
+    AUTO_FREE char *text = format_text("%s\n", source);
+    json_auto_t *result = agent_request(
+        &lab->dut,
+        (struct request){
+            "nft", json_pack("{s:s}", "file", path), {text, strlen(text)}, 2 * SLOW_REQUEST_NS});
+    const char *ruleset;
+    if (!result || !unpack(result, "{s:s}", "ruleset", &ruleset))
+        return false;
+    lab->filters = strstr(ruleset, " hook ");
+    lab->filters_egress = strstr(ruleset, " hook egress ");
+    AUTO_FREE char *kept = format_text("%.*s%s", RULESET_BYTES_KEPT, ruleset,
+                                       strlen(ruleset) > RULESET_BYTES_KEPT ? "..." : "");
+    json_object_set_new(lab->dut_facts, "nft", json_text(kept));
+    return true;
+}
+
+bool router_apply_settings(struct lab *lab, const struct cell *cell)
+{
+    /* The ruleset goes first, since it may load the module that a sysctl belongs to. */
+    if (cell->nft && !load_ruleset(lab, cell->nft))
+        return false;
+    json_t *found =
+        agent_ask(&lab->dut, "sysctl", json_pack("{s:o}", "settings", cell_group(cell, "sysctl")));
+    json_object_set_new(lab->dut_facts, "sysctl", found);
+    return found;
+}
+
+bool router_set_up(struct lab *lab, const struct cell *cell)
+{
+    lab->dut_facts = json_object();
+    /* The probe comes before the cell's settings, which may rightly drop every frame. */
+    return enable_forwarding(lab) && raise_link(lab, SIDE_IN) && raise_link(lab, SIDE_OUT) &&
+           (!lab->kind->connect || lab->kind->connect(lab, cell)) &&
+           (!cell->rules || agent_tell(&lab->dut, "rules",
+                                       json_pack("{s:i, s:i}", "family", lab->space.family, "count",
+                                                 (int)cell->rules))) &&
+           install_routes(lab) && (!cell->sends || tester_probe(lab)) &&
+           router_apply_settings(lab, cell);
+}
+
+void router_take_down(struct lab *lab)
+{
+    if (lab->dut.lost || json_get_count(lab->dut_facts, "routes_installed") < LARGE_TABLE_ROUTES)
+        return;
+    progress_activity("removing routes");
+    json_decref(
+        agent_request(&lab->dut, (struct request){"unlink", json_pack("{s:s}", "name", "out"),
+                                                  .lasts_ns = SLOW_REQUEST_NS}));
+}
+
+json_t *router_describe(struct lab *lab)
+{
+    if (!lab->dut_facts)
+        return NULL;
+    json_t *description = lab->dut.lost ? NULL : agent_ask(&lab->dut, "describe", NULL);
+    if (!description)
+        description = json_object();
+    json_object_update(description, lab->dut_facts);
+    return description;
+}

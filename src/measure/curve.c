@@ -1,0 +1,57 @@
+/* measure=curve: RFC 2544's frame loss rate, from the highest load down in steps of 10%. */
+#include "search/curve.h"
+#include "common/memory.h"
+#include "verdict.h"
+
+static bool descend(struct measurement *measurement, const struct trial *top, json_t *trials)
+{
+    struct curve curve = {.max_pps =
+                              top->plan.rate_pps > 0 ? top->plan.rate_pps : top->offered_pps};
+    for (struct trial trial = *top;;) {
+        AUTO_FREE char *flaw = trial_flaw(&trial);
+        curve_report(&curve, flaw                           ? CURVE_TESTER_SHORT
+                             : trial.lost + trial.corrupted ? CURVE_LOST
+                                                            : CURVE_LOSSLESS);
+        json_t *summary = trial_summary(&trial);
+        json_object_update_new(summary, json_pack("{s:s?}", "discarded", flaw));
+        json_array_append_new(trials, summary);
+        struct trial_plan plan = {.rate_pps = curve_next_pps(&curve),
+                                  .duration_ns = top->plan.duration_ns};
+        if (plan.rate_pps == 0)
+            return true;
+        if (!trial_run_steady(measurement, plan, &trial))
+            return false;
+    }
+}
+
+static bool run(struct measurement *measurement)
+{
+    const struct cell *cell = measurement->cell;
+    struct trial_plan plan = {.rate_pps = cell_rate_pps(cell), .duration_ns = cell->duration_ns};
+    struct trial top;
+    json_auto_t *trials = json_array();
+    if (!trial_warm_up(measurement, plan.rate_pps) || !trial_run_steady(measurement, plan, &top) ||
+        !descend(measurement, &top, trials))
+        return false;
+    judge(measurement, &top);
+    measurement_add(measurement, trial_metrics(&top));
+    measurement_add(measurement,
+                    json_pack("{s:s, s:O}", "limited_by",
+                              dut_was_the_limit(&top, NULL) ? "dut" : "tester", "trials", trials));
+    return true;
+}
+
+static double durations(const struct cell *cell)
+{
+    (void)cell;
+    return 8;
+}
+
+const struct measure measure_curve = {
+    .name = "curve",
+    .needs = CAN_RECEIVE,
+    .sends = true,
+    .default_rate = "max",
+    .durations = durations,
+    .run = run,
+};

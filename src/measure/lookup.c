@@ -1,0 +1,137 @@
+/* measure=lookup: how long the DUT's kernel takes to look a route up. It sends no frames. */
+#include <math.h>
+
+#include "common/addresses.h"
+#include "common/memory.h"
+#include "destinations.h"
+#include "lab/progress.h"
+#include "timings.h"
+
+#define HISTOGRAM_COVERS 0.99
+enum { HISTOGRAM_ROWS = 20 };
+
+struct distribution {
+    double min, p50, p90, p95, max, mad;
+};
+
+static json_t *tenths(double value)
+{
+    return json_measured(round(value * 10) / 10);
+}
+
+static json_t *distribution_json(const struct distribution *ns, double scale)
+{
+    if (isnan(scale))
+        return json_null();
+    return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o}", "min", tenths(ns->min * scale), "p50",
+                     tenths(ns->p50 * scale), "p90", tenths(ns->p90 * scale), "p95",
+                     tenths(ns->p95 * scale), "max", tenths(ns->max * scale), "mad",
+                     tenths(ns->mad * scale));
+}
+
+static struct distribution net_of_harness(const struct timings *lookups, double harness_ns,
+                                          double max_ns)
+{
+    struct distribution ns = {
+        .p50 = fmax(0, timings_quantile(lookups, 0.5) - harness_ns),
+        .p90 = fmax(0, timings_quantile(lookups, 0.9) - harness_ns),
+        .p95 = fmax(0, timings_quantile(lookups, 0.95) - harness_ns),
+        .mad = timings_mad(lookups),
+    };
+    ns.min = fmin(ns.p50, fmax(0, lookups->readings[0].ns - harness_ns));
+    ns.max = fmax(ns.p95, max_ns - harness_ns);
+    return ns;
+}
+
+/* Rows have a round width, and none is narrower than the clock's step. */
+static json_t *histogram_json(const struct timings *lookups, double harness_ns, double min_ns)
+{
+    double end_ns = timings_quantile(lookups, HISTOGRAM_COVERS) - harness_ns, width_ns = 1;
+    for (int i = 0; width_ns < lookups->step_ns - 1 || width_ns * HISTOGRAM_ROWS < end_ns - min_ns;
+         i++)
+        width_ns *= i % 3 == 1 ? 2.5 : 2;
+    double start_ns = floor(min_ns / width_ns) * width_ns, before = 0;
+    json_t *counts = json_array();
+    for (int row = 0; !row || start_ns + row * width_ns < end_ns; row++) {
+        double below = round(timings_below(lookups, start_ns + (row + 1) * width_ns + harness_ns));
+        json_array_append_new(counts, json_rounded(below - before));
+        before = below;
+    }
+    return json_pack("{s:f, s:f, s:o, s:o}", "start_ns", start_ns, "width_ns", width_ns, "counts",
+                     counts, "above", json_rounded(lookups->total - before));
+}
+
+static bool add_timings(struct measurement *measurement, const json_t *report)
+{
+    AUTO(timings_free) struct timings lookups = timings_read(json_object_get(report, "lookups"));
+    AUTO(timings_free) struct timings harness = timings_read(json_object_get(report, "harness"));
+    if (!lookups.count || !harness.count)
+        return fail("the DUT timed no lookup");
+    lookups.step_ns = harness.step_ns = fmin(
+        timings_step(&lookups), timings_step(&harness) > 1 ? timings_step(&harness) : INFINITY);
+    double harness_ns = timings_quantile(&harness, 0.5);
+    struct distribution ns =
+        net_of_harness(&lookups, harness_ns, json_get_number(report, "max_ns"));
+    measurement_add(measurement,
+                    json_pack("{s:o, s:o, s:o, s:f, s:o, s:f, s:o}", "lookup_ns",
+                              distribution_json(&ns, 1), "lookup_cycles",
+                              distribution_json(&ns, json_get_number(report, "cycles_per_ns")),
+                              "harness_ns", tenths(harness_ns), "clock_step_ns", lookups.step_ns,
+                              "lookups", json_rounded(lookups.total), "hit_ratio",
+                              json_get_number(report, "hits") / lookups.total, "histogram",
+                              histogram_json(&lookups, harness_ns, ns.min)));
+    return true;
+}
+
+static void add_trie(struct measurement *measurement)
+{
+    const struct lab *lab = measurement->lab;
+    const json_t *fib = json_object_get(lab->dut_facts, "fib");
+    double average = json_get_number(fib, "depth_avg"), deepest = json_get_number(fib, "depth_max");
+    if (isnan(average)) { /* Linux reports none for IPv6 */
+        struct trie_depth depth = table_depth(&lab->table, &lab->space);
+        average = depth.average;
+        deepest = depth.max;
+    }
+    measurement_add(measurement,
+                    json_pack("{s:f, s:o, s:o}", "depth_avg", round(average * 100) / 100,
+                              "depth_max", json_rounded(deepest), "fib_bytes",
+                              json_rounded(json_get_number(fib, "bytes"))));
+}
+
+static bool run(struct measurement *measurement)
+{
+    struct lab *lab = measurement->lab;
+    const struct cell *cell = measurement->cell;
+    if (!destinations_load(lab, cell, &lab->dut))
+        return false;
+    struct prefix sources = sources_of(measurement);
+    struct sampler_options destinations = destinations_next(measurement);
+    json_t *members = address_pair_pack(&sources, lab->space.family, &destinations);
+    json_object_update_new(members,
+                           json_pack("{s:i, s:i, s:b, s:I, s:I}", "cpu", lab->dut_cpu, "family",
+                                     lab->space.family, "folded", lab->space.folded, "warmup_ns",
+                                     (json_int_t)cell->warmup_ns, "duration_ns",
+                                     (json_int_t)cell->duration_ns));
+    progress_activity("timing lookups");
+    json_auto_t *report =
+        agent_request(&lab->dut, (struct request){"lookup", members,
+                                                  .lasts_ns = cell->warmup_ns + cell->duration_ns});
+    if (!report || !add_timings(measurement, report))
+        return false;
+    add_trie(measurement);
+    return true;
+}
+
+static double durations(const struct cell *cell)
+{
+    (void)cell;
+    return 1;
+}
+
+const struct measure measure_lookup = {
+    .name = "lookup",
+    .needs = CAN_CONFIGURE,
+    .durations = durations,
+    .run = run,
+};

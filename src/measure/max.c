@@ -1,0 +1,86 @@
+/* measure=max: the highest forwarding rate over a ladder of loads. */
+#include <math.h>
+
+#include "ladder.h"
+#include "verdict.h"
+
+#define LIGHT_SHARE 0.1
+
+struct climb {
+    struct trial trials[LADDER_RUNGS_MAX];
+    struct rung rungs[LADDER_RUNGS_MAX];
+    unsigned count;
+};
+
+static struct rung rung_of(const struct trial *trial)
+{
+    const int64_t *drops = trial->losses.counts;
+    double overflowed = (double)(drops[CAUSE_DUT_RING_FULL] + drops[CAUSE_DUT_EGRESS_FULL]);
+    return (struct rung){trial->offered_pps,
+                         trial->offered_pps * (1 - overflowed / fmax(1, (double)trial->sent))};
+}
+
+static bool climb_ladder(struct measurement *measurement, struct climb *climb)
+{
+    const struct cell *cell = measurement->cell;
+    struct trial_plan plan = {.rate_pps = cell_rate_pps(cell), .duration_ns = cell->duration_ns};
+    if (!trial_warm_up(measurement, plan.rate_pps))
+        return false;
+    do {
+        struct trial *trial = &climb->trials[climb->count];
+        /* A lower rung that misses its load still shows what was forwarded at the one it reached.
+         */
+        if (!(climb->count ? trial_run : trial_run_steady)(measurement, plan, trial))
+            return false;
+        climb->rungs[climb->count++] = rung_of(trial);
+        plan.rate_pps = ladder_next(climb->rungs, climb->count);
+    } while (plan.rate_pps > 0);
+    return true;
+}
+
+static bool run(struct measurement *measurement)
+{
+    struct climb climb = {0};
+    if (!climb_ladder(measurement, &climb))
+        return false;
+    const struct trial *top = &climb.trials[0], *best = top;
+    json_auto_t *trials = json_array();
+    for (unsigned i = 0; i < climb.count; i++) {
+        best = climb.trials[i].received && climb.trials[i].forwarded_pps > best->forwarded_pps
+                   ? &climb.trials[i]
+                   : best;
+        json_array_append_new(trials, trial_summary(&climb.trials[i]));
+    }
+    struct trial light;
+    struct trial_plan plan = {.rate_pps = LIGHT_SHARE * best->forwarded_pps,
+                              .duration_ns = measurement->cell->duration_ns / 2};
+    bool has_light = plan.rate_pps * (double)plan.duration_ns >= 1e9;
+    if (has_light && !trial_run(measurement, plan, &light))
+        return false;
+    if (has_light)
+        json_array_append_new(trials, trial_summary(&light));
+
+    judge(measurement, top);
+    measurement_add(measurement, trial_metrics(best));
+    measurement_add(measurement,
+                    json_pack("{s:s, s:o, s:o, s:O}", "limited_by",
+                              dut_was_the_limit(top, has_light ? &light : NULL) ? "dut" : "tester",
+                              "overload_pps", json_rounded(top->forwarded_pps), "light_latency_ns",
+                              has_light ? trial_latency(&light) : json_null(), "trials", trials));
+    return true;
+}
+
+static double durations(const struct cell *cell)
+{
+    enum capability can = cell->lab->capabilities;
+    return can & CAN_CONFIGURE ? 2.7 : can & CAN_RECEIVE ? 1.5 : 1;
+}
+
+const struct measure measure_max = {
+    .name = "max",
+    .needs = CAN_KEEP_TIME,
+    .sends = true,
+    .default_rate = "max",
+    .durations = durations,
+    .run = run,
+};

@@ -1,0 +1,41 @@
+/* A measure is a function from a lab and one cell to metrics. */
+#pragma once
+
+#include "common/fail.h"
+#include "lab/lab.h"
+
+struct measurement {
+    struct lab *lab;
+    const struct cell *cell;
+    const json_t *previous; /* the metrics of this cell's last repeat, or NULL */
+
+    json_t *metrics;
+    char *spoiled; /* why the record is invalid, or NULL */
+    char *note;    /* something that the user should know about a valid one, or NULL */
+
+    unsigned trials; /* so far; each gets addresses of its own */
+};
+
+struct measure {
+    const char *name;
+    enum capability needs;
+    bool sends;
+    const char *default_rate; /* NULL for the key's own */
+    /* Optional. Refuses settings that make no sense for it. */
+    bool (*check)(const struct cell *cell);
+    /* Roughly how many times the cell's `duration` it takes. */
+    double (*durations)(const struct cell *cell);
+    /* Fails where an agent does. A result that cannot be trusted is spoiled, not failed. */
+    bool (*run)(struct measurement *measurement);
+};
+
+extern const struct measure measure_max, measure_load, measure_throughput, measure_curve,
+    measure_burst, measure_lookup;
+
+/* Fails with the nearest name. */
+const struct measure *measure_find(const char *name);
+
+/* Keeps the first reason that it is given. */
+void measurement_spoil(struct measurement *measurement, const char *reason);
+/* Steals `members`, and adds them to the metrics. */
+void measurement_add(struct measurement *measurement, json_t *members);

@@ -1,0 +1,178 @@
+/* measure=throughput: the NDR and the PDR from one RFC 9971 search, then latency below the PDR. */
+#include <math.h>
+#include <sys/param.h>
+
+#include "common/memory.h"
+#include "search/search.h"
+#include "verdict.h"
+
+#define FULL_SPEED_NS_MAX (250 * MILLISECOND_NS)
+
+static struct search_options options_of(const struct cell *cell)
+{
+    double max_pps = cell_rate_pps(cell);
+    return (struct search_options){
+        .goal = {cell->loss_goal, cell->duration_ns, cell->duration_sum_ns, cell->exceed_ratio,
+                 cell->width},
+        .min_pps = rate_pps(cell->min_rate, cell->traffic.frame_bytes),
+        .max_pps = max_pps > 0 ? max_pps : INFINITY,
+        .shortcuts = cell->shortcuts,
+    };
+}
+
+static bool check(const struct cell *cell)
+{
+    struct search_options options = options_of(cell);
+    options.offered_pps = options.min_pps; /* any will do */
+    struct search *search = search_new(&options);
+    if (search)
+        search_free(search);
+    return search || fail_context("measure=throughput");
+}
+
+static double hint(const json_t *previous, const char *name)
+{
+    double pps = json_get_number(previous, name);
+    return isnan(pps) ? 0 : pps;
+}
+
+static bool run_one(struct measurement *measurement, struct search *search,
+                    const struct search_trial *asked, json_t *trials)
+{
+    struct trial trial;
+    if (!trial_run(measurement,
+                   (struct trial_plan){.rate_pps = asked->load_pps,
+                                       .duration_ns = asked->duration_ns,
+                                       .limits_loss = true,
+                                       .loss_limit = asked->loss_allowance},
+                   &trial))
+        return false;
+    AUTO_FREE char *flaw = trial_flaw(&trial);
+    int64_t bad = trial.lost + trial.corrupted;
+    search_report(search, (struct search_outcome){
+                              .sent = (uint64_t)trial.sent,
+                              .lost = (uint64_t)bad,
+                              .elapsed_ns = trial.elapsed_ns,
+                              .ended_early = trial.cut_short,
+                              .tester_short = flaw,
+                              .offered_pps = trial.offered_pps,
+                          });
+    json_t *summary = trial_summary(&trial);
+    json_object_update_new(summary, json_pack("{s:s, s:b, s:b, s:s?}", "goal",
+                                              asked->goal == SEARCH_NDR ? "ndr" : "pdr", "scouting",
+                                              asked->scouting, "ended_early", trial.cut_short,
+                                              "discarded", flaw));
+    json_array_append_new(trials, summary);
+    return true;
+}
+
+static bool run_search(struct measurement *measurement, const struct trial *top, json_t *trials,
+                       struct search_result *result)
+{
+    struct search_options options = options_of(measurement->cell);
+    options.offered_pps = top->offered_pps;
+    options.forwarded_pps = top->offered_pps * (double)top->received / fmax(1, (double)top->sent);
+    options.hint_pps[SEARCH_NDR] = hint(measurement->previous, "ndr_pps");
+    options.hint_pps[SEARCH_PDR] = hint(measurement->previous, "pdr_pps");
+    struct search *search = search_new(&options);
+    if (!search)
+        return false;
+    bool running = true;
+    for (struct search_trial asked; running && search_next(search, &asked);)
+        running = run_one(measurement, search, &asked, trials);
+    *result = search_result(search);
+    search_free(search);
+    return running;
+}
+
+/* By the book, RFC 2544 also wants it at the throughput itself, over twice a trial's length. */
+static bool take_latencies(struct measurement *measurement, double pdr_pps)
+{
+    static const int percentages[] = {10, 50, 90, 100};
+    const struct cell *cell = measurement->cell;
+    json_auto_t *latencies = isnan(pdr_pps) ? json_null() : json_object();
+    for (size_t i = 0; !isnan(pdr_pps) && i < COUNT_OF(percentages) - !!cell->shortcuts; i++) {
+        struct trial trial;
+        struct trial_plan plan = {.rate_pps = pdr_pps * percentages[i] / 100,
+                                  .duration_ns = cell->duration_ns * (cell->shortcuts ? 1 : 2)};
+        if (!trial_run_steady(measurement, plan, &trial))
+            return false;
+        AUTO_FREE char *name = format_text("%d", percentages[i]);
+        AUTO_FREE char *flaw = trial_flaw(&trial);
+        json_object_set_new(latencies, name, flaw ? json_null() : trial_latency(&trial));
+    }
+    measurement_add(measurement, json_pack("{s:O}", "latency_at", latencies));
+    return true;
+}
+
+static const char *limit_name(enum search_limit limit)
+{
+    return limit == SEARCH_LIMIT_DUT ? "dut" : "tester";
+}
+
+static json_t *result_metrics(const struct search_result *result, const struct trial *top)
+{
+    const struct search_bounds *ndr = &result->goals[SEARCH_NDR], *pdr = &result->goals[SEARCH_PDR];
+    json_t *shortcuts = json_array();
+    for (enum search_shortcut shortcut = 0; shortcut < SHORTCUT_COUNT; shortcut++)
+        if (result->used[shortcut])
+            json_array_append_new(shortcuts, json_string(search_shortcut_name(shortcut)));
+    return json_pack("{s:o, s:o, s:s, s:o, s:o, s:o, s:s, s:f, s:o, s:o}", "ndr_pps",
+                     json_rounded(ndr->lower_pps), "ndr_upper_pps", json_rounded(ndr->upper_pps),
+                     "ndr_limited_by", limit_name(ndr->limited_by), "pdr_pps",
+                     json_rounded(pdr->lower_pps), "pdr_upper_pps", json_rounded(pdr->upper_pps),
+                     "pdr_conditional_pps", json_rounded(pdr->conditional_pps), "limited_by",
+                     limit_name(pdr->limited_by), "trial_seconds",
+                     result->trial_seconds + (double)top->elapsed_ns / 1e9, "ns_per_packet",
+                     trial_ns_per_packet(top), "shortcuts", shortcuts);
+}
+
+static void judge_search(struct measurement *measurement, const struct search_result *result)
+{
+    const struct search_bounds *ndr = &result->goals[SEARCH_NDR], *pdr = &result->goals[SEARCH_PDR];
+    if (ndr->limited_by == SEARCH_LIMIT_TRIALS || pdr->limited_by == SEARCH_LIMIT_TRIALS)
+        measurement_spoil(measurement, "the tester was disturbed too often for the search to end");
+    else if (isnan(pdr->lower_pps) && pdr->limited_by != SEARCH_LIMIT_DUT)
+        measurement_spoil(measurement, "the tester could not hold even min_rate");
+    else if (isnan(ndr->lower_pps) && !measurement->note)
+        measurement->note = format_text("the DUT loses frames even at min_rate, so it has no %s",
+                                        isnan(pdr->lower_pps) ? "NDR or PDR" : "NDR");
+}
+
+static bool run(struct measurement *measurement)
+{
+    const struct cell *cell = measurement->cell;
+    /* It shows how fast the tester is, or that it can do the highest load that the cell allows. */
+    struct trial_plan plan = {.rate_pps = cell_rate_pps(cell),
+                              .duration_ns = MIN(cell->duration_ns, FULL_SPEED_NS_MAX)};
+    struct trial top;
+    struct search_result result;
+    if (!trial_warm_up(measurement, plan.rate_pps) || !trial_run_steady(measurement, plan, &top))
+        return false;
+    json_auto_t *trials = json_pack("[o]", trial_summary(&top));
+    if (!run_search(measurement, &top, trials, &result))
+        return false;
+    if (!top.received)
+        judge(measurement, &top);
+    judge_search(measurement, &result);
+    measurement_add(measurement, result_metrics(&result, &top));
+    bool taken = take_latencies(measurement, result.goals[SEARCH_PDR].lower_pps);
+    measurement_add(measurement, json_pack("{s:O}", "trials", trials));
+    return taken;
+}
+
+static double durations(const struct cell *cell)
+{
+    double trials_at_a_load = (double)cell->duration_sum_ns / (double)cell->duration_ns;
+    return cell->shortcuts ? 2 * trials_at_a_load + 4 : 2.5 * trials_at_a_load + 22;
+}
+
+const struct measure measure_throughput = {
+    .name = "throughput",
+    .needs = CAN_RECEIVE,
+    .sends = true,
+    .default_rate = "max",
+    .check = check,
+    .durations = durations,
+    .run = run,
+};

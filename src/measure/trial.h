@@ -1,0 +1,47 @@
+/* One trial, with the DUT's counters read around it. */
+#pragma once
+
+#include "loss.h"
+#include "measure.h"
+
+struct trial_plan {
+    double rate_pps; /* 0 for as fast as the tester can */
+    int64_t duration_ns;
+    uint64_t burst_frames; /* with no rate: stop after this many, if it is not 0 */
+    bool limits_loss;      /* end it early once more than `loss_limit` frames are lost */
+    uint64_t loss_limit;
+};
+
+enum { LATENCY_QUANTILES = 6 };
+
+/* Plain data. A rate or a time is NaN where it was not measured. */
+struct trial {
+    struct trial_plan plan;
+    bool receives;
+    int64_t planned_frames; /* 0 with no rate */
+    int64_t sent, unrouted; /* `sent` leaves out the frames that have no route on purpose */
+    int64_t received, corrupted, lost, duplicated, reordered, stray;
+    struct losses losses;
+    int64_t elapsed_ns, lag_ns;
+    double gap_ns; /* since the last frame of the trial before */
+    bool cut_short;
+    double offered_pps, forwarded_pps, loss_ratio;
+    double latency_ns[LATENCY_QUANTILES];
+    double busy_ns;
+    bool has_own_core; /* all of the DUT's forwarding is done by one thread */
+};
+
+/* Loads the destinations, and sends the cell's warm-up at `rate_pps`. */
+bool trial_warm_up(struct measurement *measurement, double rate_pps);
+
+bool trial_run(struct measurement *measurement, struct trial_plan plan, struct trial *trial);
+/* Runs it again, a few times at most, while a passing disturbance spoils it. */
+bool trial_run_steady(struct measurement *measurement, struct trial_plan plan, struct trial *trial);
+
+/* The metrics of measure=load. */
+json_t *trial_metrics(const struct trial *trial);
+/* A shorter form, for lists of trials. */
+json_t *trial_summary(const struct trial *trial);
+json_t *trial_latency(const struct trial *trial);
+/* The DUT's busy time for each frame that it forwarded. */
+json_t *trial_ns_per_packet(const struct trial *trial);

@@ -1,0 +1,117 @@
+#include "verdict.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "common/memory.h"
+
+#define RATE_TOLERANCE 0.001
+#define LATE_NS_ALLOWED 50e3 /* one interrupt at the very end of a short trial */
+#define LAG_SHARE_MAX 0.1    /* of the duration */
+#define BEYOND_SHARE 0.8     /* of the rate */
+#define OVERLOAD_SHARE 0.01  /* of the frames, lost at the DUT's rings */
+#define SATURATED_SHARE 0.85 /* of the time that the DUT's core must have worked */
+#define POLICED_SHARE 0.05   /* of the frames, lost at the top and not at a light load */
+
+static double share_of(const struct trial *trial, enum cause cause)
+{
+    return (double)trial->losses.counts[cause] / (double)trial->sent;
+}
+
+static double overflow_share(const struct trial *trial)
+{
+    return share_of(trial, CAUSE_DUT_RING_FULL) + share_of(trial, CAUSE_DUT_EGRESS_FULL);
+}
+
+static double busy_share(const struct trial *trial)
+{
+    return trial->busy_ns / (double)trial->elapsed_ns;
+}
+
+/* A router that overflows while its core has time to spare was kept from running. */
+static bool was_kept_waiting(const struct trial *trial)
+{
+    return trial->has_own_core && !trial->plan.burst_frames && !trial->cut_short &&
+           overflow_share(trial) >= OVERLOAD_SHARE && busy_share(trial) < SATURATED_SHARE;
+}
+
+static bool fell_short(const struct trial *trial)
+{
+    if (!trial->planned_frames)
+        return false;
+    double frames = (double)(trial->sent + trial->unrouted);
+    double due_ns = frames / trial->plan.rate_pps * 1e9;
+    if (trial->cut_short) /* it had no time to make up for a stall */
+        return trial_is_beyond_tester(trial);
+    return frames < (double)trial->planned_frames ||
+           (double)trial->elapsed_ns > due_ns * (1 + RATE_TOLERANCE) + LATE_NS_ALLOWED;
+}
+
+bool trial_is_beyond_tester(const struct trial *trial)
+{
+    return trial->offered_pps < BEYOND_SHARE * trial->plan.rate_pps;
+}
+
+char *trial_flaw(const struct trial *trial)
+{
+    if (fell_short(trial))
+        return format_text("the tester fell short: it offered %.0f of the %.0f pps asked for",
+                           trial->offered_pps, trial->plan.rate_pps);
+    if ((double)trial->lag_ns > LAG_SHARE_MAX * (double)trial->plan.duration_ns)
+        return format_text("the tester was stalled, and fell %.1f ms behind its schedule",
+                           (double)trial->lag_ns / 1e6);
+    int64_t own_drops = trial->losses.counts[CAUSE_TESTER_RING_FULL];
+    if (trial->planned_frames && own_drops && 2 * own_drops >= trial->lost)
+        return format_text("the tester's own receive ring dropped %" PRId64 " of the %" PRId64
+                           " lost frames",
+                           own_drops, trial->lost);
+    if (was_kept_waiting(trial))
+        return format_text("something else had the router's core: its ring overflowed though it "
+                           "worked only %.0f%% of the time",
+                           100 * busy_share(trial));
+    if (trial->receives && trial->sent && !trial->received && !trial->corrupted &&
+        2 * trial->losses.unexplained > trial->lost)
+        return format_text("nothing came back, and no counter says where %" PRId64 " frames went%s",
+                           trial->losses.unexplained,
+                           trial->stray ? "; stray frames did arrive" : "");
+    return NULL;
+}
+
+static double dropped_inside_share(const struct trial *trial)
+{
+    return trial->loss_ratio - overflow_share(trial) - share_of(trial, CAUSE_TESTER_RING_FULL);
+}
+
+bool dut_was_the_limit(const struct trial *top, const struct trial *light)
+{
+    if (!top->receives || share_of(top, CAUSE_TESTER_RING_FULL) >= OVERLOAD_SHARE)
+        return false;
+    if (top->sent && !top->received)
+        return true;
+    if (overflow_share(top) >= OVERLOAD_SHARE)
+        return !was_kept_waiting(top);
+    return light && dropped_inside_share(top) > dropped_inside_share(light) + POLICED_SHARE;
+}
+
+static char *whereabouts(const struct trial *trial)
+{
+    enum cause most = 0;
+    for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
+        if (trial->losses.counts[cause] > trial->losses.counts[most])
+            most = cause;
+    if (trial->corrupted > trial->losses.counts[most])
+        return format_text("nothing came back intact: %" PRId64 " of %" PRId64
+                           " frames were altered",
+                           trial->corrupted, trial->sent);
+    return format_text("nothing came back: %" PRId64 " of %" PRId64 " frames were dropped as %s",
+                       trial->losses.counts[most], trial->sent, cause_names[most]);
+}
+
+void judge(struct measurement *measurement, const struct trial *trial)
+{
+    AUTO_FREE char *flaw = trial_flaw(trial);
+    if (flaw)
+        measurement_spoil(measurement, flaw);
+    else if (trial->receives && trial->sent && !trial->received && !measurement->note)
+        measurement->note = whereabouts(trial);
+}

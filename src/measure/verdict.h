@@ -1,0 +1,17 @@
+/* Whose fault a trial's result is: the router's, the tester's, or the machine's. */
+#pragma once
+
+#include "trial.h"
+
+/* Why the trial says nothing about the DUT at its load, or NULL. The caller frees it. */
+char *trial_flaw(const struct trial *trial);
+
+/* Whether the tester missed the rate by so much that trying again is pointless. */
+bool trial_is_beyond_tester(const struct trial *trial);
+
+/* Whether the DUT was the limit in the trial at the highest load. `light` is a trial at a small
+ * share of it, or NULL; it tells a policer, which is a limit, from a filter, which is not. */
+bool dut_was_the_limit(const struct trial *top, const struct trial *light);
+
+/* Spoils the measurement for a flawed trial, and says where the frames went if none came back. */
+void judge(struct measurement *measurement, const struct trial *trial);

@@ -1,0 +1,83 @@
+/* One combination of a campaign's keys: as strings for the record, and parsed for the code. */
+#pragma once
+
+#include "common/json.h"
+#include "routes/table.h"
+
+/* What a lab can do. Keys and measures ask for these, and never for a lab by its name. */
+enum capability {
+    CAN_RECEIVE = 1 << 0,   /* frames come back to the tester */
+    CAN_CONFIGURE = 1 << 1, /* there is a DUT with our agent on it */
+    CAN_SEND_REAL = 1 << 2, /* frames with real addresses can do no harm */
+    CAN_KEEP_TIME = 1 << 3, /* frames are sent on a real clock, so there is a highest rate */
+};
+
+/* What it takes to change a key's value between two cells. */
+enum cost { COST_TRIAL, COST_TABLE, COST_NAMESPACE, COST_BOOT };
+
+enum source_kind { SOURCE_VALID, SOURCE_RANDOM };
+enum destination_kind {
+    DESTINATION_TABLE,
+    DESTINATION_VALID,
+    DESTINATION_RANDOM,
+    DESTINATION_ZIPF,
+    DESTINATION_DEEPEST,
+};
+
+struct rate {
+    enum { RATE_MAX, RATE_PPS, RATE_BPS } unit;
+    double value;
+};
+
+/* The keys that describe a stream of frames. */
+struct traffic {
+    int source;      /* enum source_kind */
+    int destination; /* enum destination_kind */
+    double hits;
+    uint64_t frame_bytes;
+    struct rate rate;
+};
+
+/* Strings point into `params`. */
+struct cell {
+    size_t index;
+    json_t *params;
+
+    const struct lab_kind *lab;
+    const char *lab_argument; /* what follows the colon, as in pcap:FILE */
+    const struct measure *measure;
+    bool sends; /* whether the measure sends frames */
+    uint64_t repeats;
+
+    struct table_request table;
+    size_t route_count;
+    int real_addresses;
+
+    struct traffic traffic;
+    int64_t duration_ns, warmup_ns;
+
+    double loss_goal, exceed_ratio, width;
+    int64_t duration_sum_ns;
+    struct rate min_rate;
+    int shortcuts;
+
+    const char *nft;
+    uint64_t rules;
+
+    /* Cells with the same text here have the same lab; the same table; the same lab and DUT
+     * settings; and all of those. */
+    char *boot_identity, *table_identity, *settings_identity, *router_identity;
+};
+
+void cell_free(struct cell *cell);
+
+/* The members of a group, such as every "sysctl.NAME", by NAME. */
+json_t *cell_group(const struct cell *cell, const char *group);
+
+/* Frames a second, or 0 for as many as the tester can send. */
+double rate_pps(struct rate rate, uint64_t frame_bytes);
+
+static inline double cell_rate_pps(const struct cell *cell)
+{
+    return rate_pps(cell->traffic.rate, cell->traffic.frame_bytes);
+}

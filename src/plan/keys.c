@@ -1,0 +1,191 @@
+#include "keys.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+#include "common/memory.h"
+#include "common/text.h"
+#include "lab/lab.h"
+#include "measure/measure.h"
+#include "values.h"
+
+static void *member(const struct key *key, struct cell *cell)
+{
+    return (char *)cell + key->offset;
+}
+
+static bool as_choice(const struct key *key, const char *text, struct cell *cell)
+{
+    return parse_choice(text, key->choices, member(key, cell));
+}
+
+static bool as_count(const struct key *key, const char *text, struct cell *cell)
+{
+    return parse_count(text, key->least, key->most, member(key, cell));
+}
+
+static bool as_duration(const struct key *key, const char *text, struct cell *cell)
+{
+    return parse_duration(text, (int64_t)key->least, member(key, cell));
+}
+
+static bool as_rate(const struct key *key, const char *text, struct cell *cell)
+{
+    return parse_rate(text, member(key, cell));
+}
+
+static bool as_share(const struct key *key, const char *text, struct cell *cell)
+{
+    return parse_share(text, member(key, cell));
+}
+
+static bool as_text(const struct key *key, const char *text, struct cell *cell)
+{
+    *(const char **)member(key, cell) = text;
+    return true;
+}
+
+static bool as_family(const struct key *key, const char *text, struct cell *cell)
+{
+    if (!as_choice(key, text, cell))
+        return false;
+    cell->table.family = cell->table.family ? 6 : 4;
+    return true;
+}
+
+static bool as_lab(const struct key *key, const char *text, struct cell *cell)
+{
+    (void)key;
+    cell->lab = lab_kind_find(text, &cell->lab_argument);
+    return cell->lab;
+}
+
+static bool as_measure(const struct key *key, const char *text, struct cell *cell)
+{
+    (void)key;
+    cell->measure = measure_find(text);
+    return cell->measure;
+}
+
+/* For a group, whose members are read with cell_group(). */
+static bool as_line(const struct key *key, const char *text, struct cell *cell)
+{
+    (void)key, (void)cell;
+    return !strpbrk(text, "\r\n") || fail("the value has more than one line");
+}
+
+#define AT(member) offsetof(struct cell, member)
+#define CHOICES(...)                 \
+    .choices = (const char *const[]) \
+    {                                \
+        __VA_ARGS__, NULL            \
+    }
+
+/* clang-format off */
+const struct key keys[] = {
+    {"lab", "netns", "netns, null, loop, pcap:FILE", "where the frames go",
+     as_lab, .cost = COST_BOOT},
+    {"measure", "max", "max, load, throughput, curve, burst, lookup",
+     "what to find; a rate alone implies load", .parse = as_measure},
+    {"routes", "view4:1k", "view4:N, view6:N, hosts4:N, sites6:N, hosts6:N, FILE",
+     "the route table", as_text, AT(table.name), .cost = COST_TABLE},
+    {"family", "", NULL, "IPv4 or IPv6; by default the table's, and 4 where it has both",
+     as_family, AT(table.family), CHOICES("4", "6"), .cost = COST_TABLE},
+    {"subset", "", "N", "keep N of the table's prefixes, chosen by the seed",
+     as_count, AT(table.subset), .least = 1, .most = 100000000, .cost = COST_TABLE},
+    {"src", "valid", NULL, "the tester's own address, or a new one for every frame",
+     as_choice, AT(traffic.source), CHOICES("valid", "random")},
+    {"dst", "table", NULL, "how destinations are drawn",
+     as_choice, AT(traffic.destination), CHOICES("table", "valid", "random", "zipf", "deepest")},
+    {"hits", "1", "2/3, 1/400, 50%", "the share of dst=table that has a route",
+     as_share, .offset = AT(traffic.hits)},
+    {"size", "", "64 to 9018", "frame bytes with the FCS; by default 64, or 78 for IPv6",
+     as_count, AT(traffic.frame_bytes), .least = 64, .most = 9018},
+    {"rate", "100k", "100k, 1.5Mpps, 10Gbps, max",
+     "the load; for the other measures their highest load, by default max",
+     as_rate, .offset = AT(traffic.rate)},
+    {"duration", "1s", "500ms, 1s, 2m", "the length of a trial",
+     as_duration, AT(duration_ns), .least = 1000000},
+    {"warmup", "100ms", "0, 100ms, 1s", "an uncounted lead-in",
+     as_duration, .offset = AT(warmup_ns)},
+    {"loss_goal", "0.5%", "0.5%, 0", "the loss that the PDR allows",
+     as_share, .offset = AT(loss_goal)},
+    {"duration_sum", "", "21s", "the trial time that decides a load; by default 21 trials",
+     as_duration, AT(duration_sum_ns), .least = 1000000},
+    {"exceed_ratio", "50%", "50%, 0", "the share of that time that may miss the goal",
+     as_share, .offset = AT(exceed_ratio)},
+    {"width", "0.5%", "0.5%, 2%", "how close a search brings its bounds",
+     as_share, .offset = AT(width)},
+    {"min_rate", "1k", "1k, 1Mbps", "the lowest load that a search tries",
+     as_rate, .offset = AT(min_rate)},
+    {"shortcuts", "on", NULL, "off runs searches by the book",
+     as_choice, AT(shortcuts), CHOICES("off", "on")},
+    {"sysctl.", "", "VALUE", "a sysctl of the DUT, whose ports are named in and out",
+     as_line, .needs = CAN_CONFIGURE, .cost = COST_NAMESPACE},
+    {"nft", "", "FILE", "an nftables ruleset for the DUT",
+     as_text, AT(nft), .needs = CAN_CONFIGURE, .cost = COST_NAMESPACE},
+    {"rules", "0", "0 to 10k", "custom FIB rules, none of which matches",
+     as_count, AT(rules), .most = 10000, .needs = CAN_CONFIGURE, .cost = COST_NAMESPACE},
+    {"addresses", "lab", NULL, "addresses folded into ranges that reach nobody, or the table's own",
+     as_choice, AT(real_addresses), CHOICES("lab", "real"), .cost = COST_TABLE},
+    {"repeats", "3", "1 to 1k", "records for each cell",
+     as_count, AT(repeats), .least = 1, .most = 1000},
+    {"seed", "1", "N", "decides the synthetic tables and the order of addresses",
+     as_count, AT(table.seed), .most = UINT64_C(1) << 53, .cost = COST_TABLE},
+};
+/* clang-format on */
+const size_t key_count = COUNT_OF(keys);
+
+static bool is_member_name(const char *name)
+{
+    const char *rest = name;
+    while (isalnum((unsigned char)*rest) || (*rest && strchr("._-", *rest)))
+        rest++;
+    return *name && !*rest && !strstr(name, "..");
+}
+
+const struct key *key_find(const char *name)
+{
+    for (size_t i = 0; i < key_count; i++) {
+        size_t length = strlen(keys[i].name);
+        if (key_is_group(&keys[i])
+                ? strncmp(name, keys[i].name, length) == 0 && is_member_name(name + length)
+                : strcmp(name, keys[i].name) == 0)
+            return &keys[i];
+    }
+    const char *dot = strchr(name, '.');
+    AUTO_FREE char *head = format_text("%.*s", (int)strcspn(name, ".") + 1, name);
+    struct suggestion suggestion = {.typed = head};
+    for (size_t i = 0; i < key_count; i++)
+        if (!dot || key_is_group(&keys[i]))
+            suggestion_offer(&suggestion, keys[i].name);
+    const char *tail = "";
+    if (strchr(suggestion.nearest, '.')) /* a bare net.ipv4.x keeps its first part */
+        tail = !dot || !is_member_name(dot + 1) ? "NAME" : suggestion.distance > 3 ? name : dot + 1;
+    failure_set("unknown key '%s'; did you mean '%s%s'?", name, suggestion.nearest, tail);
+    return NULL;
+}
+
+bool key_apply(const char *name, const char *text, struct cell *cell)
+{
+    const struct key *key = key_find(name);
+    if (!key)
+        return false;
+    if (!*text)
+        return (!*key->fallback && !key_is_group(key)) || fail("%s needs a value", name);
+    if (key->parse(key, text, cell))
+        return true;
+    if (strchr(text, ','))
+        failure_set("'%s' is one value; for several, write %s={%s}", text, name, text);
+    return fail_context("%s", name);
+}
+
+char *key_values(const struct key *key)
+{
+    char *text = format_text("%s", key->values ? key->values : key->choices[0]);
+    for (size_t i = 1; !key->values && key->choices[i]; i++) {
+        AUTO_FREE char *before = text;
+        text = format_text("%s, %s", before, key->choices[i]);
+    }
+    return text;
+}

@@ -1,0 +1,34 @@
+/* The table of keys. Parsing, help, validation and the order of cells all come from it. */
+#pragma once
+
+#include "cell.h"
+
+struct key {
+    const char *name;     /* ends with a dot for a group, such as "sysctl." */
+    const char *fallback; /* the default; "" for none, or where other keys decide it */
+    const char *values;   /* for help; made from `choices` where it is NULL */
+    const char *help;
+    bool (*parse)(const struct key *key, const char *text, struct cell *cell);
+    size_t offset; /* of its member in struct cell */
+    const char *const *choices;
+    uint64_t least, most;
+    enum capability needs; /* for any value but the default */
+    enum cost cost;
+};
+
+extern const struct key keys[];
+extern const size_t key_count;
+
+static inline bool key_is_group(const struct key *key)
+{
+    return key->name[strlen(key->name) - 1] == '.';
+}
+
+/* Fails with the nearest name. */
+const struct key *key_find(const char *name);
+
+/* Sets the key's member of `cell`, which may then point into `text`. */
+bool key_apply(const char *name, const char *text, struct cell *cell);
+
+/* Its values, for help. The caller frees it. */
+char *key_values(const struct key *key);

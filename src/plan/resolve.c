@@ -1,0 +1,160 @@
+#include "resolve.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "common/memory.h"
+#include "keys.h"
+#include "lab/lab.h"
+#include "measure/measure.h"
+
+enum { IPV4_FRAME_BYTES = 64, IPV6_FRAME_BYTES = 78, TRIALS_IN_A_SUM = 21 };
+
+static const char *value_of(const json_t *values, const char *name)
+{
+    const char *text = json_string_value(json_object_get(values, name));
+    return text ? text : "";
+}
+
+static bool apply_all(struct cell *cell)
+{
+    const char *name;
+    json_t *value;
+    json_object_foreach(cell->params, name, value)
+        if (!key_apply(name, json_string_value(value), cell))
+            return false;
+    return true;
+}
+
+/* Gives a key another default. A NULL `text` changes nothing. */
+static bool prefer(struct cell *cell, const json_t *given, const char *name, const char *text)
+{
+    if (!text || *value_of(given, name))
+        return true;
+    json_object_set_new(cell->params, name, json_string(text));
+    return key_apply(name, value_of(cell->params, name), cell);
+}
+
+static bool prefer_number(struct cell *cell, const json_t *given, const char *name, double number,
+                          const char *unit)
+{
+    AUTO_FREE char *text = format_text("%.12g%s", number, unit);
+    return prefer(cell, given, name, text);
+}
+
+static bool choose_measure(struct cell *cell, const json_t *given)
+{
+    bool paced = cell->traffic.rate.unit != RATE_MAX && *value_of(given, "rate");
+    bool real_clock = cell->lab->capabilities & CAN_KEEP_TIME;
+    if (!prefer(cell, given, "measure", paced || !real_clock ? "load" : NULL))
+        return false;
+    cell->sends = cell->measure->sends;
+    double sum_s = fmin(TRIALS_IN_A_SUM * (double)cell->duration_ns / 1e9, 24 * 3600);
+    return prefer(cell, given, "rate", cell->measure->default_rate) &&
+           prefer(cell, given, "repeats", real_clock ? NULL : "1") &&
+           prefer(cell, given, "warmup", real_clock ? NULL : "0") &&
+           prefer_number(cell, given, "duration_sum", sum_s, "s");
+}
+
+static bool choose_table(struct cell *cell, const json_t *given)
+{
+    struct table outline;
+    cell->table.folded = cell->sends && !cell->real_addresses;
+    if (!table_check(&cell->table, &outline))
+        return false;
+    cell->route_count = outline.count;
+    unsigned smallest = outline.family == 4 ? IPV4_FRAME_BYTES : IPV6_FRAME_BYTES;
+    return prefer_number(cell, given, "family", outline.family, "") &&
+           prefer_number(cell, given, "size", smallest, "") &&
+           (!cell->sends || cell->traffic.frame_bytes >= smallest ||
+            fail("size=%" PRIu64 " leaves no room for a signature; IPv6 needs %u or more",
+                 cell->traffic.frame_bytes, smallest));
+}
+
+static bool lab_can(const struct cell *cell, enum capability needs, const char *name)
+{
+    static const struct {
+        enum capability capability;
+        const char *lack;
+    } lacks[] = {
+        {CAN_CONFIGURE, "has no router to set up"},
+        {CAN_RECEIVE, "receives no frames"},
+        {CAN_KEEP_TIME, "writes frames at their scheduled times, so it has no highest rate"},
+        {CAN_SEND_REAL, "passes frames to a network stack; use lab=null, loop or pcap:FILE"},
+    };
+    for (size_t i = 0; i < COUNT_OF(lacks); i++)
+        if (needs & ~cell->lab->capabilities & lacks[i].capability)
+            return fail("%s=%s: lab=%s %s", name, value_of(cell->params, name),
+                        value_of(cell->params, "lab"), lacks[i].lack);
+    return true;
+}
+
+static bool check_capabilities(const struct cell *cell)
+{
+    const char *name;
+    json_t *value;
+    json_object_foreach(cell->params, name, value) {
+        const struct key *key = key_find(name);
+        if (strcmp(json_string_value(value), key->fallback) != 0 &&
+            !lab_can(cell, key->needs, name))
+            return false;
+    }
+    return lab_can(cell, cell->measure->needs, "measure") &&
+           lab_can(cell, cell->traffic.rate.unit == RATE_MAX ? CAN_KEEP_TIME : 0, "rate") &&
+           lab_can(cell, cell->sends && cell->real_addresses ? CAN_SEND_REAL : 0, "addresses");
+}
+
+static bool check_traffic(const struct cell *cell)
+{
+    const struct traffic *traffic = &cell->traffic;
+    double pps = cell_rate_pps(cell);
+    if (traffic->hits < 1 && traffic->destination != DESTINATION_TABLE)
+        return fail("hits=%s goes with dst=table only", value_of(cell->params, "hits"));
+    if (cell->sends && traffic->frame_bytes > cell->lab->frame_bytes_max)
+        return fail("size=%" PRIu64 ": the ports of lab=%s take at most %u bytes",
+                    traffic->frame_bytes, cell->lab->name, cell->lab->frame_bytes_max);
+    if (cell->sends && pps > 0 && pps * (double)cell->duration_ns / 1e9 < 0.5)
+        return fail("rate=%s for duration=%s is less than one frame",
+                    value_of(cell->params, "rate"), value_of(cell->params, "duration"));
+    return true;
+}
+
+/* The values of the keys that cost from `least` to `most`, after `start`. */
+static char *identity(const struct cell *cell, enum cost least, enum cost most, json_t *start)
+{
+    json_auto_t *values = start;
+    const char *name;
+    json_t *value;
+    json_object_foreach(cell->params, name, value) {
+        enum cost cost = key_find(name)->cost;
+        if (cost >= least && cost <= most)
+            json_object_set(values, name, value);
+    }
+    return json_dumps(values, JSON_COMPACT | JSON_SORT_KEYS);
+}
+
+static void identify(struct cell *cell)
+{
+    cell->boot_identity = identity(cell, COST_BOOT, COST_BOOT, json_object());
+    cell->table_identity =
+        identity(cell, COST_TABLE, COST_TABLE, json_pack("{s:b}", "folded", cell->table.folded));
+    cell->settings_identity =
+        identity(cell, COST_NAMESPACE, COST_BOOT,
+                 json_pack("{s:b, s:i}", "sends", cell->sends, "mtu", lab_mtu(cell)));
+    cell->router_identity = format_text("%s%s", cell->settings_identity, cell->table_identity);
+}
+
+bool cell_resolve(json_t *given, struct cell *cell)
+{
+    *cell = (struct cell){.params = json_object()};
+    for (size_t i = 0; i < key_count; i++)
+        if (!key_is_group(&keys[i]))
+            json_object_set_new(cell->params, keys[i].name, json_string(keys[i].fallback));
+    json_object_update(cell->params, given);
+    if (!apply_all(cell) || !choose_measure(cell, given) || !check_capabilities(cell) ||
+        !choose_table(cell, given) || !check_traffic(cell) ||
+        (cell->measure->check && !cell->measure->check(cell)))
+        return false;
+    identify(cell);
+    return true;
+}

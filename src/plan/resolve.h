@@ -1,0 +1,8 @@
+/* Turns the values that were given for a cell into a whole, checked cell. */
+#pragma once
+
+#include "cell.h"
+
+/* `given` maps keys to strings. Fills in the defaults, some of which depend on other keys, and
+ * refuses what the lab cannot honour. The caller frees the cell, also on failure. */
+bool cell_resolve(json_t *given, struct cell *cell);

@@ -1,0 +1,76 @@
+#include "values.h"
+
+#include <math.h>
+
+#include "common/clock.h"
+#include "common/memory.h"
+#include "common/text.h"
+
+#define DURATION_NS_MAX (24 * 3600e9)
+#define RATE_PPS_MAX 1e10
+
+bool parse_duration(const char *text, int64_t least_ns, int64_t *duration_ns)
+{
+    static const struct {
+        const char *name;
+        double ns;
+    } units[] = {{"us", 1e3}, {"ms", 1e6}, {"s", 1e9}, {"m", 60e9}, {"min", 60e9}, {"h", 3600e9}};
+    double value;
+    const char *unit = scan_scaled(text, &value);
+    double ns = unit && value == 0 && !*unit ? 0 : NAN;
+    for (size_t i = 0; unit && i < COUNT_OF(units); i++)
+        if (strcmp(unit, units[i].name) == 0)
+            ns = round(value * units[i].ns);
+    if (isnan(ns) && unit && strlen(unit) < strlen("seconds!"))
+        return fail("'%s' needs one of the units us, ms, s, m and h; did you mean %.*ss?", text,
+                    (int)strspn(text, "0123456789."), text);
+    if (!(ns >= (double)least_ns && ns <= DURATION_NS_MAX))
+        return fail("'%s' is not a duration from %gms to 24h, such as 500ms", text,
+                    (double)least_ns / 1e6);
+    *duration_ns = (int64_t)ns;
+    return true;
+}
+
+bool parse_rate(const char *text, struct rate *rate)
+{
+    *rate = (struct rate){RATE_MAX, 0};
+    if (strcmp(text, "max") == 0)
+        return true;
+    const char *unit = scan_scaled(text, &rate->value);
+    if (unit && strcmp(unit, "%") == 0)
+        return fail("'%s' is a share of the link's speed, and this lab's links have none; give a "
+                    "rate such as 100k or 1Gbps",
+                    text);
+    if (!unit || (*unit && strcmp(unit, "pps") != 0 && strcmp(unit, "bps") != 0))
+        return fail("'%s' is not a rate such as 100k, 1.5Mpps, 10Gbps or max", text);
+    rate->unit = *unit == 'b' ? RATE_BPS : RATE_PPS;
+    double pps = rate_pps(*rate, 64);
+    return (pps >= 1 && pps <= RATE_PPS_MAX) || fail("'%s' is not from 1 pps to 10 Gpps", text);
+}
+
+bool parse_share(const char *text, double *share)
+{
+    double whole = 1;
+    const char *rest = scan_scaled(text, share);
+    if (rest && *rest == '/') {
+        rest = scan_scaled(rest + 1, &whole);
+    } else if (rest && *rest == '%') {
+        whole = 100;
+        rest++;
+    }
+    if (!rest || *rest || whole == 0 || !isfinite(whole) || *share > whole)
+        return fail("'%s' is not a share from 0 to 1, such as 0.5%% or 2/3", text);
+    *share /= whole;
+    return true;
+}
+
+bool parse_choice(const char *text, const char *const *choices, int *index)
+{
+    struct suggestion suggestion = {.typed = text};
+    for (*index = 0; choices[*index]; ++*index) {
+        if (strcmp(text, choices[*index]) == 0)
+            return true;
+        suggestion_offer(&suggestion, choices[*index]);
+    }
+    return fail("unknown value '%s'; did you mean '%s'?", text, suggestion.nearest);
+}

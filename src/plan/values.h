@@ -1,0 +1,13 @@
+/* Reads the values of keys. Each failure says what would have been right. */
+#pragma once
+
+#include "cell.h"
+
+/* "500ms", "1s", "2m", "1h", or "0". */
+bool parse_duration(const char *text, int64_t least_ns, int64_t *duration_ns);
+/* "100k", "1.5Mpps", "10Gbps" on the wire, or "max". */
+bool parse_rate(const char *text, struct rate *rate);
+/* "0.5%", "2/3" or "0.25", from 0 to 1. */
+bool parse_share(const char *text, double *share);
+/* The index of `text` in `choices`, which ends with NULL. */
+bool parse_choice(const char *text, const char *const *choices, int *index);
