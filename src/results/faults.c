@@ -48,6 +48,17 @@ static const char *largest(json_t *totals, double *frames)
     return best;
 }
 
+/* Beside a median loss of 0%, a cause needs explaining. */
+static void note_rarity(char **text, const struct result *cell)
+{
+    AUTO(samples_free) struct samples losses = result_samples(cell, "loss_ratio");
+    size_t lossy = 0;
+    for (size_t i = 0; i < losses.count; i++)
+        lossy += losses.values[i] > 0;
+    if (lossy && 2 * lossy < losses.count)
+        text_append(text, " ", phrase_of("(in %zu of %zu)", lossy, losses.count).text);
+}
+
 static char *describe_causes(const struct result *cell)
 {
     json_auto_t *totals = json_object();
@@ -62,6 +73,8 @@ static char *describe_causes(const struct result *cell)
             text_append(&text, " ", phrase_of("%.0f%%", 100 * frames / lost).text);
         json_object_del(totals, cause);
     }
+    if (text)
+        note_rarity(&text, cell);
     return text;
 }
 

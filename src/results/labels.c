@@ -35,6 +35,21 @@ void axes_abbreviate(json_t *axes)
         abbreviate(values);
 }
 
+static const char *last_part(const char *key)
+{
+    return strncmp(key, "sysctl.", strlen("sysctl.")) == 0 ? strrchr(key, '.') + 1 : key;
+}
+
+const char *axis_title(json_t *axes, const char *key)
+{
+    const char *other;
+    json_t *unused;
+    json_object_foreach(axes, other, unused)
+        if (strcmp(other, key) != 0 && strcmp(last_part(other), last_part(key)) == 0)
+            return key;
+    return last_part(key);
+}
+
 const char *axis_text(const json_t *axes, const char *key, const struct result *cell)
 {
     return member_text(json_object_get(axes, key), member_text(cell->params, key));

@@ -8,6 +8,9 @@
  * without its folder where that stays unambiguous, and "-" for an unset key. */
 void axes_abbreviate(json_t *axes);
 
+/* A column's title: "rp_filter" for a sysctl whose last part no other key in `axes` shares. */
+const char *axis_title(json_t *axes, const char *key);
+
 /* These take abbreviated axes. */
 const char *axis_text(const json_t *axes, const char *key, const struct result *cell);
 /* "KEY=VALUE KEY=VALUE", which the caller frees. */

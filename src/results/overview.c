@@ -32,7 +32,7 @@ static void add_keys(struct overview *view)
     const char *key;
     json_t *values;
     json_object_foreach(view->axes, key, values) {
-        size_t column = grid_add_column(&view->grid, key, ALIGN_LEFT);
+        size_t column = grid_add_column(&view->grid, axis_title(view->axes, key), ALIGN_LEFT);
         for (size_t row = 0; row < view->count; row++)
             grid_set(&view->grid, row, column, axis_text(view->axes, key, &view->cells[row]));
     }

@@ -30,7 +30,7 @@ static void add_keys(struct grid *grid, const struct comparison *comparison, boo
         if (!wanted || json_object_get(shown, key))
             continue;
         json_object_set(shown, key, json_true());
-        size_t column = grid_add_column(grid, key, ALIGN_LEFT);
+        size_t column = grid_add_column(grid, axis_title(keys, key), ALIGN_LEFT);
         for (size_t row = 0; row < comparison->count; row++)
             grid_set(grid, row, column, axis_text(keys, key, &cells[row]));
     }

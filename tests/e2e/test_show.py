@@ -29,6 +29,16 @@ def test_the_table_has_the_varying_keys_rate_loss_causes_and_latency(fwdlab):
         "dut_ring_full 60%, rp_filter 30%, unexplained 10%"]
 
 
+def test_a_rare_loss_is_explained_and_sysctl_titles_are_short_where_clear(fwdlab):
+    keys = ["sysctl.net.ipv4.ip_early_demux", "sysctl.all.rp_filter", "sysctl.in.rp_filter"]
+    rare = repeats(0, dict.fromkeys(keys, "0"), [100] * 3, loss_ratio=0)
+    rare[1]["metrics"] |= {"loss_ratio": 0.1, "drops": {"neighbor": 5}}
+    write(fwdlab, "a", rare, repeats(1, dict.fromkeys(keys, "1"), [100]))
+    assert words(fwdlab("show", "a").stdout)[:2] == [
+        "ip_early_demux sysctl.all.rp_filter sysctl.in.rp_filter n forwarded loss lost to",
+        "0 0 0 3 100 pps ±0.0% 0% neighbor (in 1 of 3)"]
+
+
 def test_spoiled_repeats_are_marked_and_stay_out_of_the_statistics(fwdlab):
     write(fwdlab, "a", repeats(0, {"x": "a"}, [100, 102]),
           spoiled(0, {"x": "a"}, "invalid", "the tester fell short", repeat=3),
