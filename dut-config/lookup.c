@@ -8,9 +8,9 @@
 
 #include "bpf/lookup.h"
 #include "common/addresses.h"
+#include "common/cpu.h"
 #include "common/memory.h"
 #include "common/stop.h"
-#include "cpu.h"
 #include "operations.h"
 
 #ifdef __x86_64__

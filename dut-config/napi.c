@@ -5,9 +5,9 @@
 #include <string.h>
 #include <sys/file.h>
 
+#include "common/cpu.h"
 #include "common/file.h"
 #include "common/memory.h"
-#include "cpu.h"
 #include "operations.h"
 
 /* The ids of the NAPI threads of links with this name, in every namespace, as an object's keys. */

@@ -1,6 +1,7 @@
 common_library = static_library('common', files(
     'common/addresses.c',
     'common/channel.c',
+    'common/cpu.c',
     'common/fail.c',
     'common/file.c',
     'common/json.c',
@@ -21,10 +22,13 @@ common = declare_dependency(link_with: common_library, include_directories: '.')
 # Each folder adds its files and libraries.
 core_sources = []
 core_dependencies = [common, jansson, threads, libm]
+subdir('bisect')
 subdir('campaign')
+subdir('kernel')
 subdir('lab')
 subdir('measure')
 subdir('plan')
+subdir('report')
 subdir('routes')
 subdir('results')
 subdir('search')
@@ -33,11 +37,13 @@ core_library = static_library('core', core_sources, dependencies: core_dependenc
 core = declare_dependency(link_with: core_library, dependencies: core_dependencies)
 
 fwdlab = executable('fwdlab', files(
+    'cli/bisect.c',
     'cli/compare.c',
     'cli/list.c',
     'cli/main.c',
     'cli/options.c',
     'cli/privilege.c',
+    'cli/report.c',
     'cli/routes.c',
     'cli/run.c',
     'cli/show.c',

@@ -1,13 +1,11 @@
 #include "eal.h"
 
-#include <sys/resource.h>
-#include <unistd.h>
-
 #include <rte_cycles.h>
 #include <rte_eal.h>
 #include <rte_errno.h>
 
 #include "common/clock.h"
+#include "common/cpu.h"
 #include "common/memory.h"
 #include "common/stop.h"
 
@@ -53,7 +51,7 @@ bool eal_start(int cpu)
                           "512",        "--no-pci", "--no-telemetry", "--log-level=error"};
     if (rte_eal_init(COUNT_OF(argv), (char **)argv) < 0)
         return fail("DPDK did not start on CPU %d: %s", cpu, rte_strerror(rte_errno));
-    setpriority(PRIO_PROCESS, (id_t)gettid(), -20); /* for root: keeps other tasks off the core */
+    cpu_favor(0);
     int64_t left_ns = started.ns + CALIBRATION_NS - now_ns();
     return left_ns <= 0 || pause_for(left_ns);
 }

@@ -3,6 +3,7 @@
 #include <linux/bpf.h>
 #include <netinet/ether.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 #include <rte_dev.h>
 
@@ -45,12 +46,42 @@ static bool checked(int result, const char *step)
     return result >= 0 || fail("DPDK could not %s: %s", step, rte_strerror(-result));
 }
 
+/* The first buffer was moved up to a page boundary, which pushed the last one past the end. */
+static void withhold_last_buffer(struct rte_mempool *pool)
+{
+    void *buffers[POOL_FRAMES];
+    if (rte_mempool_generic_get(pool, buffers, POOL_FRAMES, NULL) < 0)
+        return;
+    size_t last = 0;
+    for (size_t i = 0; i < POOL_FRAMES; i++)
+        last = buffers[i] > buffers[last] ? i : last;
+    buffers[last] = buffers[POOL_FRAMES - 1];
+    rte_mempool_generic_put(pool, buffers, POOL_FRAMES - 1, NULL);
+}
+
+/* Each buffer fills whole pages. The AF_XDP driver registers count times size bytes of the pool
+ * with the kernel, so any padding between buffers would leave the last ones outside, to be dropped.
+ */
+static struct rte_mempool *make_pool(const char *name, unsigned frame_bytes, int node)
+{
+    const unsigned flags = RTE_MEMPOOL_F_NO_SPREAD,
+                   overhead = rte_mempool_calc_obj_size(0, flags, NULL);
+    size_t needed = overhead + sizeof(struct rte_mbuf) + RTE_PKTMBUF_HEADROOM +
+                    XDP_PACKET_HEADROOM + frame_bytes;
+    unsigned object_bytes = (unsigned)RTE_ALIGN_CEIL(needed, (size_t)getpagesize());
+    struct rte_mempool *pool =
+        rte_mempool_create(name, POOL_FRAMES, object_bytes - overhead, POOL_CACHE,
+                           sizeof(struct rte_pktmbuf_pool_private), rte_pktmbuf_pool_init, NULL,
+                           rte_pktmbuf_init, NULL, node, flags);
+    if (pool)
+        withhold_last_buffer(pool);
+    return pool;
+}
+
 static bool start_device(struct port *port, const char *device, unsigned frame_bytes)
 {
-    unsigned room = RTE_MAX(frame_bytes + XDP_PACKET_HEADROOM, (unsigned)RTE_MBUF_DEFAULT_DATAROOM);
     int node = rte_eth_dev_socket_id(port->id);
-    port->pool = rte_pktmbuf_pool_create(device, POOL_FRAMES, POOL_CACHE, 0,
-                                         (uint16_t)(room + RTE_PKTMBUF_HEADROOM), node);
+    port->pool = make_pool(device, frame_bytes, node);
     return checked(port->pool ? 0 : -rte_errno, "make a pool") &&
            checked(rte_eth_dev_configure(port->id, 1, 1, &(struct rte_eth_conf){0}),
                    "configure it") &&

@@ -16,6 +16,8 @@ static const struct command {
     {"routes", command_routes, "describe a route table"},
     {"show", command_show, "print results as a table, JSON, CSV or Markdown"},
     {"compare", command_compare, "differences between results, with confidence intervals"},
+    {"report", command_report, "write results as one HTML page"},
+    {"bisect", command_bisect, "find the kernel commit that made a metric worse"},
 };
 
 static int print_usage(FILE *out, enum exit_status status)

@@ -34,7 +34,7 @@ bool become_root(int argc, const char **argv)
     AUTO_FREE const char **words = allocate((size_t)argc + 3, sizeof *words);
     words[0] = sudo;
     words[1] = program;
-    words[2] = "run";
+    words[2] = strchr(argv[0], ' ') + 1;
     memcpy(words + 3, argv + 1, ((size_t)argc - 1) * sizeof *words);
     execvp(sudo, (char *const *)words);
     return fail("this lab takes root, and %s did not start: %m", sudo);

@@ -19,7 +19,7 @@ struct start_error {
 
 static _Noreturn void become(const struct launch *launch, int report, int lifeline)
 {
-    setpgid(0, 0);
+    setsid();
     dup2(launch->input, STDIN_FILENO);
     dup2(launch->output, STDOUT_FILENO);
     dup2(launch->errors, STDERR_FILENO);

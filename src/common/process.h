@@ -19,7 +19,7 @@ struct process {
     int lifeline; /* reaches its end when the process does */
 };
 
-/* The child gets a process group of its own, so that Ctrl-C reaches only its parent. */
+/* The child gets a session of its own, so that Ctrl-C reaches only its parent. */
 bool process_start(const struct launch *launch, struct process *process);
 
 /* Waits for the end, killing the process at the time-out. Returns waitpid()'s status. */

@@ -5,8 +5,9 @@
 #include "common/memory.h"
 
 const char *const cause_names[CAUSE_COUNT] = {
-    "dut_ring_full", "bad_header", "no_route", "rp_filter",       "not_forwarding",   "too_big",
-    "ip_discard",    "netfilter",  "neighbor", "dut_egress_full", "tester_ring_full",
+    "tester_unsent", "dut_ring_full",  "bad_header",      "no_route",
+    "rp_filter",     "not_forwarding", "too_big",         "ip_discard",
+    "netfilter",     "neighbor",       "dut_egress_full", "tester_ring_full",
 };
 
 static const struct {
@@ -19,21 +20,25 @@ static const struct {
     {CAUSE_IP_DISCARD, "ip.InDiscards"},       {CAUSE_IP_DISCARD, "ip.OutDiscards"},
 };
 
+static int64_t offered_to(const json_t *links, const char *packets, const char *dropped)
+{
+    return json_get_count(links, packets) + json_get_count(links, dropped);
+}
+
 /* On a veth, a frame that finds no room in the ring counts as dropped by the end that sent it. */
 static void count_at_links(const struct loss_evidence *evidence, int64_t *counts)
 {
     const json_t *dut = evidence->dut, *far_ends = evidence->far_ends;
+    if (far_ends)
+        counts[CAUSE_TESTER_UNSENT] =
+            MAX(0, evidence->offered + evidence->others_entering -
+                       offered_to(far_ends, "in.tx_packets", "in.tx_dropped"));
     counts[CAUSE_DUT_RING_FULL] =
         json_get_count(far_ends, "in.tx_dropped") + json_get_count(dut, "in.rx_missed");
     counts[CAUSE_TESTER_RING_FULL] =
         MAX(evidence->tester_missed, json_get_count(far_ends, "out.rx_dropped"));
     counts[far_ends ? CAUSE_TESTER_RING_FULL : CAUSE_DUT_EGRESS_FULL] +=
         json_get_count(dut, "out.tx_dropped");
-}
-
-static int64_t offered_to(const json_t *dut, const char *packets, const char *dropped)
-{
-    return json_get_count(dut, packets) + json_get_count(dut, dropped);
 }
 
 /* Neither netfilter nor the neighbor queue counts its drops for each namespace. They are the frames

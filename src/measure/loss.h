@@ -5,6 +5,7 @@
 
 /* In the order in which a frame meets them. */
 enum cause {
+    CAUSE_TESTER_UNSENT,
     CAUSE_DUT_RING_FULL,
     CAUSE_BAD_HEADER,
     CAUSE_NO_ROUTE,
@@ -23,6 +24,7 @@ extern const char *const cause_names[CAUSE_COUNT];
 struct loss_evidence {
     int64_t lost;     /* not counting those sent with no route on purpose, */
     int64_t unrouted; /* though the counters include them */
+    int64_t offered;  /* all that the tester's port took */
     int64_t tester_missed;
     /* Frames that crossed the DUT's links and are not one of the trial's own, once each. */
     int64_t others_entering, others_leaving_out, discovery_leaving;

@@ -60,6 +60,9 @@ char *trial_flaw(const struct trial *trial)
     if ((double)trial->lag_ns > LAG_SHARE_MAX * (double)trial->plan.duration_ns)
         return format_text("the tester was stalled, and fell %.1f ms behind its schedule",
                            (double)trial->lag_ns / 1e6);
+    if (trial->losses.counts[CAUSE_TESTER_UNSENT])
+        return format_text("the tester's port took %" PRId64 " frames that never reached the link",
+                           trial->losses.counts[CAUSE_TESTER_UNSENT]);
     int64_t own_drops = trial->losses.counts[CAUSE_TESTER_RING_FULL];
     if (trial->planned_frames && own_drops && 2 * own_drops >= trial->lost)
         return format_text("the tester's own receive ring dropped %" PRId64 " of the %" PRId64

@@ -1,5 +1,10 @@
 # One cmocka program for each file; tests/test_unit.py runs them.
 unit_tests = []
+subdir('bisect')
+subdir('core')
+subdir('gen')
+subdir('kernel')
+subdir('report')
 subdir('routes')
 subdir('results')
 subdir('search')
@@ -7,5 +12,5 @@ subdir('search')
 fs = import('fs')
 cmocka = dependency('cmocka')
 foreach source : unit_tests
-  executable(fs.stem(source), source, dependencies: [core, cmocka], include_directories: '.')
+  executable(fs.stem(source), source, dependencies: [core, frames, cmocka], include_directories: '.')
 endforeach

@@ -1,0 +1,41 @@
+#include "cache.h"
+
+#include <errno.h>
+#include <pwd.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/fsuid.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/memory.h"
+
+static char *cache_root(void)
+{
+    const char *own = getenv("FWDLAB_CACHE"), *shared = getenv("XDG_CACHE_HOME");
+    if (own && *own)
+        return format_text("%s", own);
+    if (shared && *shared)
+        return format_text("%s/fwdlab", shared);
+    uid_t owner = (uid_t)setfsuid((uid_t)-1); /* under sudo, the user who called it */
+    const struct passwd *user = getpwuid(owner);
+    return format_text("%s/.cache/fwdlab", user ? user->pw_dir : ".");
+}
+
+char *cache_folder(const char *name)
+{
+    AUTO_FREE char *root = cache_root();
+    AUTO_FREE char *path = format_text("%s/%s/", root, name);
+    for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        if (mkdir(path, 0777) < 0 && errno != EEXIST) {
+            failure_set("cannot make %s: %m", path);
+            return NULL;
+        }
+        *slash = '/';
+    }
+    char *absolute = realpath(path, NULL);
+    if (!absolute)
+        failure_set("cannot use %s: %m", path);
+    return absolute;
+}
