@@ -11,6 +11,7 @@ struct route_file {
     struct table ipv4, ipv6;
     size_t duplicates; /* entries that repeated a prefix */
     size_t masked;     /* entries that had bits set past their length */
+    size_t titles;     /* lines above the first route that were taken for a title or a header */
     size_t skipped;    /* entries that are no unicast destination, such as local routes */
 };
 

@@ -80,6 +80,7 @@ bool summary_make(const struct table_request *request, struct summary *summary)
     summary->format = file->format;
     summary->duplicates = file->duplicates;
     summary->masked = file->masked;
+    summary->titles = file->titles;
     summary->skipped = file->skipped;
     if (request->subset)
         return summarize_loaded(request, summary);
@@ -127,6 +128,8 @@ void summary_print(const struct summary *summary, FILE *out)
 {
     AUTO_FREE char *name = printable(summary->name);
     fprintf(out, "%s: %s\n", name, summary->format);
+    if (summary->titles)
+        fprintf(out, "  title and header lines: %zu\n", summary->titles);
     if (summary->duplicates)
         fprintf(out, "  duplicates merged: %zu\n", summary->duplicates);
     if (summary->masked)
@@ -174,6 +177,7 @@ void summary_print_json(const struct summary *summary, FILE *out)
                         by_family(count_json(ipv4->installed), count_json(ipv6->installed)));
     json_object_set_new(object, "duplicates", count_json(summary->duplicates));
     json_object_set_new(object, "masked", count_json(summary->masked));
+    json_object_set_new(object, "titles", count_json(summary->titles));
     json_object_set_new(object, "skipped", count_json(summary->skipped));
     json_object_set_new(object, "set_aside", count_json(ipv4->set_aside + ipv6->set_aside));
     json_object_set_new(object, "depth", by_family(depth_json(ipv4), depth_json(ipv6)));

@@ -16,7 +16,7 @@ struct family_summary {
 struct summary {
     const char *name, *format;
     bool folded;
-    size_t duplicates, masked, skipped; /* as in struct route_file */
+    size_t duplicates, masked, titles, skipped; /* as in struct route_file */
     struct family_summary ipv4, ipv6;
 };
 

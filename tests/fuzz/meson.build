@@ -1,0 +1,17 @@
+# One libFuzzer program for each file, with starting inputs in seeds/NAME/. Build with clang.
+fuzz_targets = files(
+  'routes_json.c',
+  'routes_mrt.c',
+  'routes_text.c',
+)
+
+fuzz_checks = ['-fsanitize=address,undefined', '-fno-sanitize-recover=all']
+fuzz_compile = fuzz_checks + ['-fsanitize=fuzzer-no-link', '-O2']
+fuzzed_core = static_library('fuzzed_core', core_sources, c_args: fuzz_compile,
+  dependencies: core_dependencies)
+
+foreach source : fuzz_targets
+  executable('fuzz_' + import('fs').stem(source), source, c_args: fuzz_compile,
+    link_args: fuzz_checks + ['-fsanitize=fuzzer'], link_with: fuzzed_core,
+    dependencies: core_dependencies)
+endforeach

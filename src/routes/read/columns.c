@@ -1,5 +1,7 @@
 #include "columns.h"
 
+#include <ctype.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "common/memory.h"
@@ -82,9 +84,13 @@ static size_t column_of(const char *row, char delimiter, struct word word)
     return column;
 }
 
-static bool is_number(struct word word)
+/* "24.0" and the like count too, so that they are refused and not taken for another column. */
+static bool resembles_length(struct word word)
 {
-    return word.size && strspn(word.start, "0123456789") >= word.size;
+    char *end;
+    double value = strtod(word.start, &end);
+    return word.size && end == word.start + word.size && value == floor(value) && value >= 0 &&
+           value <= 128;
 }
 
 static bool is_netmask(struct word word, struct word address)
@@ -100,14 +106,14 @@ static bool names_length(struct word title)
            strcasestr(text, "cidr");
 }
 
-/* Looks for a netmask, or for a number under a title such as "length". The last one wins, as
+/* Looks for a netmask, or for anything under a title such as "length". The last one wins, as
  * `route -n` may print a gateway of 0.0.0.0 before the mask. */
 static void find_marked_length(const char *row, const char *header, struct columns *columns)
 {
     struct word address = column_word(row, columns->delimiter, columns->address);
     for (size_t i = 0; i < LENGTH_SEARCH_COLUMNS; i++) {
         struct word word = column_word(row, columns->delimiter, i);
-        bool titled = is_number(word) && names_length(column_word(header, columns->delimiter, i));
+        bool titled = word.size && names_length(column_word(header, columns->delimiter, i));
         if (i != columns->address && (is_netmask(word, address) || titled)) {
             columns->length = i;
             columns->has_length = true;
@@ -115,24 +121,33 @@ static void find_marked_length(const char *row, const char *header, struct colum
     }
 }
 
+static bool fail_ambiguous(struct word address, struct word other)
+{
+    return fail("'%.*s' may or may not belong to '%.*s'; write each prefix as ADDRESS/LENGTH",
+                WORD_SHOWN(other), WORD_SHOWN(address));
+}
+
+static bool has_host_bits(const struct destination *destination)
+{
+    return (destination->bits & ~length_mask(destination->length)) != 0;
+}
+
 /* A small number after an address is its length, unless that would cut bits off the address. */
 static bool find_plain_length(const char *row, struct word address, struct columns *columns)
 {
     struct word number = column_word(row, columns->delimiter, columns->address + 1);
-    if (!is_number(number) || strtoul(number.start, NULL, 10) > 128)
+    struct word origin = column_word(row, columns->delimiter, columns->address + 2);
+    if (!resembles_length(number))
         return true;
     columns->has_length = true;
     columns->length = columns->address + 1;
-    columns->pfx2as = columns->address == 0 && strchr(" \t", columns->delimiter) &&
-                      is_number((struct word){column_word(row, columns->delimiter, 2).start, 1});
+    columns->pfx2as = columns->address == 0 && isblank(columns->delimiter) &&
+                      isdigit((unsigned char)*origin.start);
     struct destination destination;
     if (!destination_parse(address, &destination) ||
         !destination_parse_length(number, &destination))
         return false;
-    if (columns->pfx2as || !(destination.bits & ~length_mask(destination.length)))
-        return true;
-    return fail("'%.*s' may or may not be the length of '%.*s'; write each as ADDRESS/LENGTH",
-                WORD_SHOWN(number), WORD_SHOWN(address));
+    return columns->pfx2as || !has_host_bits(&destination) || fail_ambiguous(address, number);
 }
 
 bool columns_choose(const char *row, const char *header, struct columns *columns)
@@ -146,16 +161,16 @@ bool columns_choose(const char *row, const char *header, struct columns *columns
     return columns->has_length || find_plain_length(row, address, columns);
 }
 
-/* "10.0.0.0 /8" and "10.0.0.0 - 10.0.0.255" must not pass for one host. */
-static bool check_alone(struct word address)
+/* "10.0.0.0 /8", "10.0.0.0,8" and "10.0.0.0 - 10.0.0.255" must not pass for one host. */
+static bool check_host(struct word address, struct destination host)
 {
     const char *rest = address.start + address.size;
     struct word next = word_next(&rest);
     bool is_range = word_is(next, "-") && word_resembles_address(word_next(&rest));
-    if (is_range || (*next.start == '/' && next.start[1] != '/'))
-        return fail("'%.*s' is followed by '%.*s'; write it as ADDRESS/LENGTH", WORD_SHOWN(address),
-                    WORD_SHOWN(next));
-    return true;
+    bool is_slashed = *next.start == '/' && next.start[1] != '/';
+    bool is_length = next.size && destination_parse_length(next, &host) && !has_host_bits(&host) &&
+                     host.length < family_bits(host.family);
+    return !(is_range || is_slashed || is_length) || fail_ambiguous(address, next);
 }
 
 bool columns_read_row(const struct columns *columns, const char *row, struct route_file *file)
@@ -170,7 +185,7 @@ bool columns_read_row(const struct columns *columns, const char *row, struct rou
     if (!word_has(address, '/')) {
         struct word length = column_word(row, columns->delimiter, columns->length);
         if (columns->has_length ? !destination_parse_length(length, &destination)
-                                : !check_alone(address))
+                                : !check_host(address, destination))
             return false;
     }
     return route_file_add(file, destination.family, destination.bits, destination.length);

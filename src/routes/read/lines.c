@@ -13,7 +13,6 @@ struct reader {
     struct route_file *file;
     bool (*read_line)(const struct reader *reader, const char *line); /* NULL among the titles */
     struct columns columns;
-    size_t title_lines;
     char *header; /* the last of the titles */
     bool unended; /* the line is the last, and has no newline */
 };
@@ -52,7 +51,7 @@ static bool note_title(struct reader *reader, const char *line)
 {
     free(reader->header);
     reader->header = format_text("%s", line);
-    return ++reader->title_lines <= TITLE_LINES_MAX ||
+    return ++reader->file->titles <= TITLE_LINES_MAX ||
            fail("no prefix so far, so this is not a route table in a known format");
 }
 

@@ -47,7 +47,8 @@ bool word_resembles_address(struct word word)
     size_t slashes = occurrences(word, '/');
     if (!word.size || slashes > 1)
         return false;
-    if (isdigit((unsigned char)word.start[0]) && (dots >= 3 || (dots && slashes)))
+    if (isdigit((unsigned char)word.start[0]) ? dots >= 3 || (dots && slashes)
+                                              : dots >= 3 && slashes)
         return true;
     if (!isxdigit((unsigned char)word.start[0]) && word.start[0] != ':')
         return false;

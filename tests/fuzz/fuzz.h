@@ -1,0 +1,7 @@
+/* The function that libFuzzer calls with each input. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
