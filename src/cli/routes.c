@@ -4,6 +4,7 @@
 #include "commands.h"
 #include "common/memory.h"
 #include "common/text.h"
+#include "routes/file.h"
 #include "routes/summary.h"
 
 static bool parse_choice(const char *value, const char *first, const char *second, bool *is_first)
@@ -25,7 +26,7 @@ static bool set_family(const char *value, struct table_request *request)
 static bool set_subset(const char *value, struct table_request *request)
 {
     uint64_t count;
-    if (!parse_count(value, 1, UINT32_MAX, &count))
+    if (!parse_count(value, 1, FILE_ROUTES_MAX, &count))
         return false;
     request->subset = count;
     return true;
@@ -33,7 +34,7 @@ static bool set_subset(const char *value, struct table_request *request)
 
 static bool set_seed(const char *value, struct table_request *request)
 {
-    return parse_count(value, 0, UINT32_MAX, &request->seed);
+    return parse_count(value, 0, UINT64_C(1) << 53, &request->seed);
 }
 
 static bool set_addresses(const char *value, struct table_request *request)

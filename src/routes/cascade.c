@@ -11,7 +11,6 @@ static const double FULL_SHARE = 0.6;
 
 enum {
     ROOM_BITS_MAX = 40, /* more room than any table needs, and far from overflow */
-    SHORT_BITS = 3,     /* a prefix is short if it fills at least 1/8 of the half that it goes to */
     COIN_TOSSES_MAX = 8,
 };
 
@@ -102,25 +101,30 @@ static void give(struct block *block, size_t row, uint64_t count)
     block->total += count;
 }
 
+/* Deals the shortest first, so that longer ones can keep away from what those cover. */
 static void deal(struct dealer *dealer, const struct block *block, struct block halves[2])
 {
     const struct cascade *cascade = dealer->cascade;
     const struct unevenness *unevenness = cascade->unevenness;
     while (unevenness->until_length < block->length)
         unevenness++;
-    double share = draw_share(&dealer->random, unevenness);
-    double short_share = random_fraction(&dealer->random) < unevenness->apart ? 1 - share : share;
+    double share = draw_share(&dealer->random, unevenness), bare[2] = {1, 1};
     begin_half(cascade, block, 0, &halves[0]);
     begin_half(cascade, block, 1, &halves[1]);
     for (size_t row = block->first; row < block->end; row++) {
         unsigned length = cascade->lengths[row].length;
         uint64_t count = block->counts[row], low = 0;
         if (count) {
-            bool is_short = length <= halves[0].length + SHORT_BITS;
-            low = draw(&dealer->random, (uint32_t)count, is_short ? short_share : share);
-            uint64_t low_room = room(cascade, &halves[0], length);
-            uint64_t high_room = room(cascade, &halves[1], length);
-            low = MAX(MIN(low, low_room), count - MIN(count, high_room));
+            if (random_fraction(&dealer->random) < unevenness->apart)
+                share = 1 - share;
+            double low_pull = share * MAX(bare[0], unevenness->nesting);
+            double high_pull = (1 - share) * MAX(bare[1], unevenness->nesting);
+            low = draw(&dealer->random, (uint32_t)count, low_pull / (low_pull + high_pull));
+            low = MIN(low, room(cascade, &halves[0], length));
+            low = MAX(low, count - MIN(count, room(cascade, &halves[1], length)));
+            double size = 1 / (double)places(halves[0].length, length);
+            bare[0] -= size * (double)low;
+            bare[1] -= size * (double)(count - low);
         }
         give(&halves[0], row, low);
         give(&halves[1], row, count - low);

@@ -10,9 +10,10 @@ enum { CASCADE_LENGTHS_MAX = 48 };
 /* How blocks are dealt, from the previous row's length up to and including `until_length`. */
 struct unevenness {
     unsigned until_length;
-    double lone;   /* the chance that one half gets all that fits in it */
-    double spread; /* otherwise, its share is uniform in 0.5 +- spread */
-    double apart;  /* the chance that short prefixes go the other way, which limits nesting */
+    double lone;    /* the chance that one half gets all that fits in it */
+    double spread;  /* otherwise, its share is uniform in 0.5 +- spread */
+    double apart;   /* the chance that the next longer length favours the other half */
+    double nesting; /* above 0: the pull of a half that is covered already, if a bare one has 1 */
 };
 
 struct length_weight {

@@ -18,16 +18,18 @@ static const struct length_weight view6_lengths[] = {
     {37, 5500},  {38, 10100}, {39, 8600},   {40, 83800}, {41, 5600},   {42, 14400}, {43, 6300},
     {44, 89700}, {45, 9700},  {46, 19000},  {47, 19700}, {48, 471400}, {56, 400},   {64, 1700}};
 
-/* Fitted so that a view of the Internet's size occupies as many blocks of each length, nests as
- * often, and makes as deep and large a trie in Linux, as the real one. */
+/* Fitted by hill climbing, so that a view of the Internet's size is near the real one in depth, in
+ * distinct addresses, in nesting, and in the blocks of each length that it occupies. */
 static const struct unevenness view4_unevenness[] = {
-    {7, 0, 0.2, 0.5}, {11, 0.02, 0.35, 0.5}, {15, 0.1, 0.45, 0.5}, {128, 0.3, 0.4, 0.5}};
-static const struct unevenness view6_unevenness[] = {{11, 0.6, 0.4, 0},
-                                                     {15, 0.4, 0.4, 0},
-                                                     {23, 0.05, 0.4, 0},
-                                                     {31, 0.5, 0.5, 0.5},
-                                                     {128, 0.4, 0.4, 0.5}};
-static const struct unevenness even[] = {{128, 0, 0, 0}};
+    {7, 0, 0.5, 0.2, 0.01},   {11, 0.2, 0.35, 0.2, 0.1},  {15, 0, 0.47, 0.2, 0.06},
+    {19, 0.2, 0.4, 0.2, 0.1}, {128, 0.1, 0.5, 0.22, 0.1},
+};
+static const struct unevenness view6_unevenness[] = {
+    {11, 0.65, 0.45, 0, 1},     {15, 0.3, 0.45, 0, 1}, {23, 0, 0.45, 0.05, 0.96},
+    {27, 0.67, 0.5, 0.3, 0.85}, {31, 1, 0.5, 0, 1},    {39, 0.6, 0.45, 0.05, 0.01},
+    {128, 0.38, 0.4, 0.1, 0.1},
+};
+static const struct unevenness even[] = {{128, 0, 0, 0, 1}};
 
 /* Scatters over the real unicast addresses, then folds, so both spaces get the same table. */
 static void scatter_real(struct cascade cascade, const struct space *space, uint64_t seed,
