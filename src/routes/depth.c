@@ -132,6 +132,5 @@ struct table table_deepest(const struct table *table, const struct space *space)
 {
     struct table deepest = take_survey(table, space).deepest;
     deepest.family = table->family;
-    /* Nothing is noted if every IPv4 route shares its leaf with a link. */
-    return deepest.count ? deepest : table_sorted_with(table, NULL, 0);
+    return deepest;
 }

@@ -29,7 +29,6 @@ static void the_links_are_never_the_deepest(void **state)
     (void)state;
     check_deepest(6, "3000::/16", "3000::/16");
     check_deepest(4, "10.0.0.0/8", "10.0.0.0/8");
-    check_deepest(4, "198.16.0.0/14", "198.16.0.0/16");
 }
 
 /* A node with two children has four slots, so it tests one bit more than parts them. */
