@@ -21,6 +21,17 @@ static bool describe_end(struct rtnl_link *link, const char *name, const char *m
     return true;
 }
 
+bool pair_make(const char *name, const char *mac, const char *peer_name, const char *peer_mac,
+               int mtu, int peer_pid)
+{
+    AUTO_LINK struct rtnl_link *link = rtnl_link_veth_alloc();
+    AUTO_LINK struct rtnl_link *peer = rtnl_link_veth_get_peer(link);
+    rtnl_link_set_ns_pid(peer, peer_pid);
+    return describe_end(link, name, mac, mtu) && describe_end(peer, peer_name, peer_mac, mtu) &&
+           netlink_checked(rtnl_link_add(netlink_socket(), link, NLM_F_CREATE | NLM_F_EXCL),
+                           "make the veth pair", name);
+}
+
 /* A veth pair whose other end, of the same name, is in the namespace of process `peer_pid`. */
 json_t *op_pair(const struct message *request)
 {
@@ -29,13 +40,7 @@ json_t *op_pair(const struct message *request)
     if (!unpack(request->body, "{s:s, s:s, s:s, s:i, s:i}", "name", &name, "mac", &mac, "peer_mac",
                 &peer_mac, "mtu", &mtu, "peer_pid", &peer_pid))
         return NULL;
-    AUTO_LINK struct rtnl_link *link = rtnl_link_veth_alloc();
-    AUTO_LINK struct rtnl_link *peer = rtnl_link_veth_get_peer(link);
-    rtnl_link_set_ns_pid(peer, peer_pid);
-    return result_of(
-        describe_end(link, name, mac, mtu) && describe_end(peer, name, peer_mac, mtu) &&
-        netlink_checked(rtnl_link_add(netlink_socket(), link, NLM_F_CREATE | NLM_F_EXCL),
-                        "make the veth pair", name));
+    return result_of(pair_make(name, mac, name, peer_mac, mtu, peer_pid));
 }
 
 static bool bring_up(struct rtnl_link *link)
@@ -47,6 +52,12 @@ static bool bring_up(struct rtnl_link *link)
         return false;
     AUTO_LINK struct rtnl_link *changed = netlink_link(name);
     return changed && (rtnl_link_get_flags(changed) & IFF_UP || fail("link %s stays down", name));
+}
+
+bool link_raise(const char *name)
+{
+    AUTO_LINK struct rtnl_link *link = netlink_link(name);
+    return link && bring_up(link);
 }
 
 static bool add_address(struct rtnl_link *link, const char *text, int family)

@@ -1,8 +1,12 @@
 /* fwdlab-dut: the agent that configures a router and reads its counters. */
+#include <string.h>
+#include <unistd.h>
+
 #include "common/memory.h"
+#include "guest.h"
 #include "operations.h"
 
-int main(void)
+int main(int argc, char **argv)
 {
     static const struct operation operations[] = {
         {"pair", op_pair},
@@ -19,7 +23,13 @@ int main(void)
         {"describe", op_describe},
         {"destinations", op_destinations},
         {"lookup", op_lookup},
+        {"renew", op_renew},
+        {"adopt", op_adopt},
+        {"stub", op_stub},
+        {"neighbor", op_neighbor},
     };
+    if (argc && strcmp(argv[0], "/init") == 0 && getpid() == 1)
+        guest_begin(argv);
     serve(operations, COUNT_OF(operations));
     lookup_release();
     return 0;

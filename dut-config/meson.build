@@ -14,10 +14,10 @@ foreach unused : ['getaddrinfo', 'getprotobyname', 'getprotobynumber']
   static_arguments += '-Wl,--defsym=@0@=abort'.format(unused)
 endforeach
 fwdlab_dut = executable('fwdlab-dut',
-  files('counters.c', 'describe.c', 'fib.c', 'links.c', 'lookup.c', 'main.c', 'napi.c',
-        'netlink.c', 'nft.c', 'offloads.c', 'routes.c', 'sysctl.c'),
+  files('counters.c', 'describe.c', 'fib.c', 'guest.c', 'links.c', 'lookup.c',
+        'main.c', 'napi.c', 'netlink.c', 'nft.c', 'offloads.c', 'ports.c', 'routes.c', 'sysctl.c'),
   lookup_embedded,
   link_args: static ? static_arguments : [],
-  dependencies: [common, threads, libm, dependency('jansson', static: static),
+  dependencies: [common, frames, threads, libm, dependency('jansson', static: static),
                  dependency('libnl-route-3.0', static: static, include_type: 'system'),
                  dependency('libbpf', static: static)])

@@ -8,6 +8,9 @@
 json_t *op_pair(const struct message *request);
 json_t *op_link(const struct message *request);
 json_t *op_unlink(const struct message *request);
+bool pair_make(const char *name, const char *mac, const char *peer_name, const char *peer_mac,
+               int mtu, int peer_pid);
+bool link_raise(const char *name);
 /* napi.c */
 json_t *op_napi_thread(const struct message *request);
 /* routes.c */
@@ -18,6 +21,8 @@ json_t *op_rules(const struct message *request);
 json_t *op_fib(const struct message *request);
 /* sysctl.c */
 json_t *op_sysctl(const struct message *request);
+/* Puts back all that op_sysctl() has changed. */
+bool sysctl_restore(void);
 /* nft.c */
 json_t *op_nft(const struct message *request);
 /* counters.c */
@@ -27,4 +32,17 @@ json_t *op_describe(const struct message *request);
 /* lookup.c */
 json_t *op_destinations(const struct message *request);
 json_t *op_lookup(const struct message *request);
+const struct prefix_set *lookup_destinations(void);
 void lookup_release(void);
+/* guest.c */
+json_t *op_renew(const struct message *request);
+/* ports.c */
+#define FAR_END "-far"
+#define STUB_MAC "02:fd:00:00:ff:ff"
+json_t *op_adopt(const struct message *request);
+json_t *op_stub(const struct message *request);
+json_t *op_neighbor(const struct message *request);
+bool stub_make(const char *name, const char *mac, int mtu);
+bool ports_give_back(void);
+/* inject.c */
+json_t *op_inject(const struct message *request);

@@ -8,9 +8,11 @@
 #include "common/memory.h"
 #include "common/sysctl.h"
 #include "common/text.h"
+#include "guest.h"
 #include "operations.h"
 
 static json_t *all_names; /* nftw() passes no context */
+static json_t *originals; /* [[name, value], ...], in the order of the changes */
 
 static int collect_name(const char *path, const struct stat *status, int type, struct FTW *place)
 {
@@ -32,14 +34,41 @@ static bool refuse_unknown(const char *name)
     return fail_unsupported("the DUT has no sysctl %s; did you mean %s?", name, suggestion.nearest);
 }
 
+/* In a guest, a setting of the whole host may be hidden or read-only in the router's namespace.
+ * Returns whether this thread has gone to the first one, where it is not. */
+static bool go_where_it_is(const char *name)
+{
+    AUTO_FREE char *path = sysctl_path(name);
+    struct stat status;
+    return (stat(path, &status) < 0 || !(status.st_mode & S_IWUSR)) &&
+           guest_enter_first_namespace();
+}
+
+static void come_back(const bool *gone)
+{
+    if (*gone)
+        guest_leave_first_namespace();
+}
+
+static void keep_original(const char *name, const char *path)
+{
+    AUTO_FREE char *text = guest_first_namespace() >= 0 ? file_read_text("%s", path) : NULL;
+    if (text && !originals)
+        originals = json_array();
+    if (text)
+        json_array_append_new(originals, json_pack("[s, o]", name, json_text(text)));
+}
+
 static bool write_setting(const char *name, const char *value)
 {
+    AUTO(come_back) bool gone = go_where_it_is(name);
     AUTO_FREE char *path = sysctl_path(name);
     struct stat status;
     if (stat(path, &status) < 0 || !S_ISREG(status.st_mode))
         return refuse_unknown(name);
     if (!(status.st_mode & S_IWUSR))
         return fail_unsupported("sysctl %s is read-only on the DUT", name);
+    keep_original(name, path);
     return file_write_text(value, "%s", path) ||
            fail("the DUT refused sysctl %s=%s: %s", name, value, strerror(errno));
 }
@@ -65,6 +94,7 @@ static bool same_value(const char *left, const char *right)
 
 static bool read_back(const char *name, const char *value, json_t *found)
 {
+    AUTO(come_back) bool gone = go_where_it_is(name);
     AUTO_FREE char *path = sysctl_path(name);
     AUTO_FREE char *text = file_read_text("%s", path);
     if (!text)
@@ -101,4 +131,17 @@ json_t *op_sysctl(const struct message *request)
         if (!read_back(name, json_string_value(value), found))
             return NULL;
     return json_incref(found);
+}
+
+bool sysctl_restore(void)
+{
+    json_auto_t *changes = originals, *found = json_object();
+    originals = NULL;
+    for (size_t left = json_array_size(changes); left; left--) {
+        const char *name, *value;
+        if (!unpack(json_array_get(changes, left - 1), "[s, s]", &name, &value) ||
+            !write_setting(name, *value ? value : "\n") || !read_back(name, value, found))
+            return false;
+    }
+    return true;
 }

@@ -30,10 +30,11 @@ static bool enlarge_xdp_send_buffers(void)
 }
 
 static const struct port_kind kinds[] = {
-    {"null", "net_null", "no-rx=1", BATCH, false, NULL},
-    {"loop", "net_ring", "", BATCH, true, NULL},
-    {"pcap", NULL, NULL, 1, false, NULL},
-    {"interface", "net_af_xdp", "busy_budget=0,iface=", 32, true, enlarge_xdp_send_buffers},
+    {"null", "net_null", "no-rx=1", BATCH, false, NULL, false},
+    {"loop", "net_ring", "", BATCH, true, NULL, false},
+    {"pcap", NULL, NULL, 1, false, NULL, false},
+    {"interface", "net_af_xdp", "busy_budget=0,iface=", 32, true, enlarge_xdp_send_buffers, false},
+    {"vhost", "net_vhost", "iface=", 32, true, NULL, true},
 };
 
 bool parse_mac(const char *text, struct ether_addr *mac)
@@ -133,6 +134,14 @@ uint64_t port_missed(const struct port *port)
 {
     struct rte_eth_stats stats;
     return port->kind->receives && rte_eth_stats_get(port->id, &stats) == 0 ? stats.imissed : 0;
+}
+
+size_t port_send_or_drop(struct port *port, struct rte_mbuf **frames, size_t count)
+{
+    size_t taken = rte_eth_tx_burst(port->id, 0, frames, (uint16_t)count);
+    rte_pktmbuf_free_bulk(frames + taken, (unsigned)(count - taken));
+    port->refused += count - taken;
+    return count;
 }
 
 void port_send_copy(struct port *port, const uint8_t *frame, size_t length)

@@ -45,6 +45,7 @@ bool trial_prepare(struct tester *tester, const json_t *description)
     for (enum side side = 0; side < tester->port_count; side++) {
         tester->ports[side].identity.family = family;
         tester->ports[side].identity.address = space_host(&setting.space, side, HOST_TESTER);
+        tester->ports[side].refused = 0;
         tester->others[side] = (struct other_frames){0};
     }
     for (unsigned i = 0; i < json_array_size(streams); i++)
@@ -166,10 +167,12 @@ json_t *trial_report(const struct tester *tester)
                                                      ldexp(ns_per_tick, (int)tester->time_shift)));
     for (size_t i = 0; i < tester->port_count; i++) {
         const struct other_frames *others = &tester->others[i];
-        json_array_append_new(
-            ports, json_pack("{s:I, s:I, s:I, s:I}", "answered", (json_int_t)others->answered,
-                             "discovery", (json_int_t)others->discovery, "stray",
-                             (json_int_t)others->stray, "mangled", (json_int_t)others->mangled));
+        json_array_append_new(ports, json_pack("{s:I, s:I, s:I, s:I, s:I}", "refused",
+                                               (json_int_t)tester->ports[i].refused, "answered",
+                                               (json_int_t)others->answered, "discovery",
+                                               (json_int_t)others->discovery, "stray",
+                                               (json_int_t)others->stray, "mangled",
+                                               (json_int_t)others->mangled));
     }
     return json_pack("{s:o, s:o, s:o, s:I, s:b}", "gap_ns", json_rounded(tester->gap_ns), "streams",
                      streams, "ports", ports, "missed",

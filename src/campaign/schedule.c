@@ -42,7 +42,9 @@ struct schedule schedule_make(const struct cell_outline *cells, size_t count)
         const struct cell_outline *cell = &cells[schedule.steps[i].cell];
         bool restarts =
             !i || cell->always_restarts || cell->router != cells[schedule.steps[i - 1].cell].router;
-        schedule.steps[i].expected_s = (float)(cell->measure_s + (restarts ? cell->set_up_s : 0));
+        bool boots = !i || cell->boot != cells[schedule.steps[i - 1].cell].boot;
+        schedule.steps[i].expected_s =
+            (float)(cell->measure_s + (boots ? cell->boot_s : 0) + (restarts ? cell->set_up_s : 0));
     }
     return schedule;
 }

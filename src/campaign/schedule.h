@@ -22,7 +22,7 @@ struct cell_outline {
     bool costly;           /* its router takes long to set up */
     bool always_restarts;
     unsigned repeats;
-    double set_up_s, measure_s;
+    double boot_s, set_up_s, measure_s;
 };
 
 struct schedule schedule_make(const struct cell_outline *cells, size_t count);

@@ -2,10 +2,12 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "common/file.h"
 #include "common/memory.h"
 #include "common/random.h"
+#include "kernel/kernel.h"
 #include "measure/destinations.h"
 
 #define INSTALL_S_PER_ROUTE 8e-6
@@ -37,6 +39,7 @@ static struct cell_outline outline_of(const struct cell *cell, json_t *boots, js
         .costly = set_up_s > COSTLY_SET_UP_S && !lab_must_restart(lab_identity(cell), cell),
         .always_restarts = lab_must_restart(lab_identity(cell), cell),
         .repeats = (unsigned)cell->repeats,
+        .boot_s = cell->lab->boot_s,
         .set_up_s = set_up_s,
         .measure_s = (trials_ns + (double)cell->warmup_ns) / 1e9,
     };
@@ -69,6 +72,12 @@ static bool note_input(json_t *inputs, const char *path,
 static bool note_inputs(json_t *inputs, const struct cell *cell, bool again)
 {
     const char *routes = table_is_synthetic(cell->table.name) ? NULL : cell->table.name;
+    AUTO_FREE char *kernel =
+        cell->lab->capabilities & CAN_BOOT ? kernel_local_file(cell->kernel) : NULL;
+    /* For one that cannot be read, the lab has better advice. */
+    if (kernel && (again || (!json_object_get(inputs, kernel) && access(kernel, R_OK) == 0)) &&
+        !note_input(inputs, kernel, file_digest))
+        return false;
     return (!routes || (!again && json_object_get(inputs, routes)) ||
             note_input(inputs, routes, table_digest)) &&
            (!cell->nft || (!again && json_object_get(inputs, cell->nft)) ||

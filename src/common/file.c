@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "memory.h"
+#include "random.h"
 
 char *descriptor_read_text(int descriptor)
 {
@@ -79,4 +80,17 @@ char *file_read_source(const char *path)
             *out++ = (char)(*in == '\r' ? '\n' : *in);
     *out = '\0';
     return text;
+}
+
+bool file_digest(const char *path, uint64_t *digest)
+{
+    AUTO_FCLOSE FILE *file = fopen(path, "re");
+    *digest = 0;
+    for (size_t bytes = 1; file && bytes;) {
+        uint64_t words[1024] = {0};
+        bytes = fread(words, 1, sizeof words, file);
+        for (size_t i = 0; i * sizeof *words < bytes; i++)
+            *digest = random_next(&(uint64_t){*digest + words[i]});
+    }
+    return (file && !ferror(file)) || fail("cannot read %s: %m", path);
 }

@@ -1,6 +1,8 @@
 /* Whole small files, such as those of /proc and /sys. */
 #pragma once
 
+#include <stdint.h>
+
 #include "fail.h"
 
 enum { FILE_BYTES_MAX = 64 << 20 };
@@ -14,3 +16,6 @@ bool file_write_text(const char *text, const char *path_format, ...) PRINTF_LIKE
 
 /* Text that a user wrote, without a byte order mark or carriage returns. */
 char *file_read_source(const char *path);
+
+/* A hash of the content, to tell whether it has changed. It is no defence against forgery. */
+bool file_digest(const char *path, uint64_t *digest);

@@ -6,11 +6,13 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "file.h"
 #include "memory.h"
+#include "stop.h"
 
 struct start_error {
     const char *step;
@@ -69,8 +71,20 @@ int process_wait(struct process *process, int64_t timeout_ns)
     return status;
 }
 
+const char *process_die_with_parent(void)
+{
+    pid_t parent = getppid();
+    return prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != parent ? "following its parent" : NULL;
+}
+
 char *process_run(const char *const *argv, struct attachment input, int64_t timeout_ns)
 {
+    return process_run_prepared((struct launch){.argv = argv}, input, timeout_ns);
+}
+
+char *process_run_prepared(struct launch launch, struct attachment input, int64_t timeout_ns)
+{
+    const char *const *argv = launch.argv;
     AUTO_CLOSE int given = memfd_create("input", MFD_CLOEXEC);
     AUTO_CLOSE int printed = memfd_create("output", MFD_CLOEXEC);
     if (pwrite(given, input.data ? input.data : "", input.bytes, 0) != (ssize_t)input.bytes) {
@@ -78,10 +92,12 @@ char *process_run(const char *const *argv, struct attachment input, int64_t time
         return NULL;
     }
     struct process process;
-    struct launch launch = {.argv = argv, .input = given, .output = printed, .errors = printed};
+    launch.input = given;
+    launch.output = launch.errors = printed;
     if (!process_start(&launch, &process))
         return NULL;
-    int status = process_wait(&process, timeout_ns);
+    wait_for(process.lifeline, POLLIN, timeout_ns);
+    int status = process_wait(&process, 0);
     lseek(printed, 0, SEEK_SET);
     char *text = descriptor_read_text(printed);
     if (status == 0 || !text)

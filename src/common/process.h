@@ -28,3 +28,8 @@ int process_wait(struct process *process, int64_t timeout_ns);
 /* Runs a program to its end with `input` on standard input, and returns what it printed, which the
  * caller frees. If it fails, that text is the failure message; if it is absent, unsupported. */
 char *process_run(const char *const *argv, struct attachment input, int64_t timeout_ns);
+/* The same, with `launch`'s preparation. A request to stop kills the program. */
+char *process_run_prepared(struct launch launch, struct attachment input, int64_t timeout_ns);
+
+/* For the end of a preparation: the child is killed when the thread that started it ends. */
+const char *process_die_with_parent(void);

@@ -1,1 +1,2 @@
-core_sources += files()
+core_sources += files('deb.c', 'debian.c', 'flags.c', 'image.c', 'initramfs.c', 'kernel.c',
+                      'shelf.c', 'tree.c')

@@ -94,7 +94,8 @@ static bool exchange(struct agent *agent, const struct message *request, struct 
     if (agent->lost || !agent_running(agent))
         return fail("%s is not running", agent->role ? agent->role : "an agent");
     pthread_mutex_lock(&agent->sending);
-    bool sent = channel_send(&agent->channel, request, timeout_ns);
+    bool sent =
+        !json_object_get(request->body, "op") || channel_send(&agent->channel, request, timeout_ns);
     pthread_mutex_unlock(&agent->sending);
     if (sent && channel_receive(&agent->channel, reply, timeout_ns))
         return true;
@@ -110,7 +111,8 @@ static bool exchange(struct agent *agent, const struct message *request, struct 
 json_t *agent_request(struct agent *agent, struct request request)
 {
     json_auto_t *body = request.members ? request.members : json_object();
-    json_object_set_new(body, "op", json_string(request.operation));
+    if (request.operation)
+        json_object_set_new(body, "op", json_string(request.operation));
     AUTO(message_free) struct message reply = {0};
     bool answered = exchange(agent, &(struct message){body, request.attachment}, &reply,
                              REQUEST_TIMEOUT_NS + request.lasts_ns);

@@ -32,8 +32,8 @@ static inline bool agent_running(const struct agent *agent)
 }
 
 struct request {
-    const char *operation;
-    json_t *members; /* stolen; may be NULL */
+    const char *operation; /* NULL sends nothing, and waits for an agent that speaks first */
+    json_t *members;       /* stolen; may be NULL */
     struct attachment attachment;
     int64_t lasts_ns; /* how much longer than REQUEST_TIMEOUT_NS it may take */
 };

@@ -9,7 +9,8 @@
 #include "progress.h"
 #include "router.h"
 
-static const struct lab_kind *const kinds[] = {&lab_netns, &lab_null, &lab_loop, &lab_pcap};
+static const struct lab_kind *const kinds[] = {&lab_netns, &lab_vm, &lab_null, &lab_loop,
+                                               &lab_pcap};
 
 const struct lab_kind *lab_kind_find(const char *text, const char **argument)
 {
@@ -73,11 +74,54 @@ static bool load_table(struct lab *lab, const struct cell *cell)
     return true;
 }
 
+static void forget_router(struct lab *lab)
+{
+    free(lab->identity);
+    free(lab->destinations_identity);
+    json_decref(lab->dut_facts);
+    lab->identity = lab->destinations_identity = NULL;
+    lab->dut_facts = NULL;
+    lab->filters = lab->filters_egress = false;
+}
+
+static void shut_down(struct lab *lab)
+{
+    agent_stop(&lab->tester);
+    if (lab->kind && lab->kind->stop)
+        lab->kind->stop(lab);
+    router_take_down(lab);
+    agent_stop(&lab->dut);
+    agent_stop(&lab->far_ends);
+    forget_router(lab);
+    free(lab->boot_identity);
+    json_decref(lab->tester_facts);
+    *lab = (struct lab){.cores = lab->cores,
+                        .space = lab->space,
+                        .table = lab->table,
+                        .table_identity = lab->table_identity};
+}
+
+static bool is_booted_for(const struct lab *lab, const struct cell *cell)
+{
+    return lab->boot_identity && strcmp(lab->boot_identity, cell->boot_identity) == 0;
+}
+
+static bool start_agents(struct lab *lab, const struct cell *cell)
+{
+    if (is_booted_for(lab, cell) && lab->kind->restart(lab, cell))
+        return true;
+    shut_down(lab);
+    lab->kind = cell->lab;
+    if (!lab->kind->start(lab, cell))
+        return false;
+    lab->boot_identity = format_text("%s", cell->boot_identity);
+    return true;
+}
+
 static bool start(struct lab *lab, const struct cell *cell)
 {
-    const struct lab_kind *kind = lab->kind = cell->lab;
     progress_activity("starting the lab");
-    if (!kind->start(lab, cell) || (agent_running(&lab->dut) && !router_set_up(lab, cell)))
+    if (!start_agents(lab, cell) || (agent_running(&lab->dut) && !router_set_up(lab, cell)))
         return false;
     lab->identity = format_text("%s", lab_identity(cell));
     return true;
@@ -85,6 +129,11 @@ static bool start(struct lab *lab, const struct cell *cell)
 
 bool lab_begin_turn(struct lab *lab, const struct cell *cell)
 {
+    if (cell->lab->fetch && !is_booted_for(lab, cell)) {
+        shut_down(lab);
+        if (!cell->lab->fetch(cell))
+            return false;
+    }
     cores_choose(&lab->cores, cell->lab->capabilities & CAN_CONFIGURE ? CORES_MAX : 1);
     if (!cores_begin_turn(&lab->cores))
         return false;
@@ -101,23 +150,16 @@ void lab_end_turn(struct lab *lab)
 
 void lab_stop(struct lab *lab)
 {
-    agent_stop(&lab->tester);
-    router_take_down(lab);
-    agent_stop(&lab->dut);
-    agent_stop(&lab->far_ends);
-    free(lab->identity);
-    free(lab->destinations_identity);
-    json_decref(lab->tester_facts);
-    json_decref(lab->dut_facts);
-    *lab = (struct lab){.cores = lab->cores,
-                        .space = lab->space,
-                        .table = lab->table,
-                        .table_identity = lab->table_identity};
+    bool healthy = !lab->dut.lost && !lab->tester.lost && !lab->dut_is_silent;
+    if (lab->boot_identity && lab->kind->restart && healthy)
+        forget_router(lab);
+    else
+        shut_down(lab);
 }
 
 void lab_free(struct lab *lab)
 {
-    lab_stop(lab);
+    shut_down(lab);
     cores_release(&lab->cores);
     table_free(&lab->table);
     free(lab->table_identity);

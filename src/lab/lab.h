@@ -13,19 +13,30 @@ struct lab_kind {
     enum capability capabilities;
     unsigned frame_bytes_max;
     bool needs_root;
-    double start_s; /* roughly, for estimates */
+    double start_s, boot_s; /* roughly, for estimates: for each router, and once for many */
     /* Optional. Refuses a cell that it cannot run, leaving nothing changed. */
     bool (*check)(const struct cell *cell);
+    /* Optional. Gets what the start will need, before the lab takes its turn on the CPUs. */
+    bool (*fetch)(const struct cell *cell);
     /* Starts the agents. The router is set up afterwards, in the same way for every lab. */
     bool (*start)(struct lab *lab, const struct cell *cell);
+    /* Optional. Gives running agents a DUT as fresh as a new start would, for the same boot. */
+    bool (*restart)(struct lab *lab, const struct cell *cell);
     /* Optional. Runs once the router's links are up. */
     bool (*connect)(struct lab *lab, const struct cell *cell);
+    /* Optional. Adds what it knows to the message of a failure, and to the DUT's facts. */
+    void (*explain)(struct lab *lab);
+    /* Optional. Releases what `start` made beside the lab's agents, even if it failed. */
+    void (*stop)(struct lab *lab);
 };
 
 /* Idle when all zeros. */
 struct lab {
     const struct lab_kind *kind;
-    char *identity; /* of the cell that it was started for */
+    char *identity;      /* of the cell that its router was set up for */
+    char *boot_identity; /* of the cell that its agents were started for */
+    struct guest *guest;
+    int64_t slack_ns; /* how much longer than usual the DUT may keep a frame */
     struct cores cores;
     struct agent tester, dut;
     struct agent far_ends; /* a second fwdlab-dut, where the tester's ports are kernel links */
@@ -41,7 +52,7 @@ struct lab {
     bool filters, filters_egress; /* the DUT has a netfilter ruleset; with an egress hook */
 };
 
-extern const struct lab_kind lab_netns, lab_null, lab_loop, lab_pcap;
+extern const struct lab_kind lab_netns, lab_vm, lab_null, lab_loop, lab_pcap;
 
 /* `text` is a value of the key "lab". Fails with the nearest one. */
 const struct lab_kind *lab_kind_find(const char *text, const char **argument);
@@ -55,7 +66,7 @@ void lab_end_turn(struct lab *lab);
 bool lab_must_restart(const char *identity, const struct cell *cell);
 const char *lab_identity(const struct cell *cell);
 
-/* After this, the next turn starts afresh. */
+/* After this, the next turn has a fresh router. Agents in good health stay, if they can restart. */
 void lab_stop(struct lab *lab);
 void lab_free(struct lab *lab);
 

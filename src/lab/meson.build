@@ -1,2 +1,3 @@
-core_sources += files('agent.c', 'bare.c', 'cache.c', 'cores.c', 'lab.c', 'netns.c', 'progress.c', 'router.c',
-                      'seal.c', 'shipped.c', 'tester.c')
+core_sources += files('agent.c', 'bare.c', 'boot.c', 'cache.c', 'console.c', 'cores.c', 'lab.c',
+                      'netns.c', 'progress.c', 'qemu.c', 'router.c',
+                      'seal.c', 'shipped.c', 'tester.c', 'vm.c')

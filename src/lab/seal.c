@@ -21,6 +21,8 @@ static const char *enter(const void *context)
         return "mounting /sys";
     if (owner && mount("bpf", "/sys/fs/bpf", "bpf", 0, NULL))
         return "mounting /sys/fs/bpf";
+    if (owner && mount("tmpfs", SEAL_SCRATCH, "tmpfs", 0, "mode=700"))
+        return "mounting " SEAL_SCRATCH;
     return NULL;
 }
 

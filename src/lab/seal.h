@@ -4,6 +4,9 @@
 
 #include "agent.h"
 
+/* In a process that joins a namespace, this is a folder of its own, which ends with it. */
+#define SEAL_SCRATCH "/dev/shm"
+
 /* Starts fwdlab-dut in a new namespace. */
 bool seal_start_agent(struct agent *agent, const char *role);
 

@@ -41,6 +41,7 @@ bool send_destinations(struct agent *agent, const struct table *prefixes, size_t
 static json_t *ask_with_drain(struct lab *lab, const char *operation, json_t *members,
                               int64_t sending_ns, struct drain drain)
 {
+    drain.quiet_ns += lab->slack_ns;
     json_add_count(members, "quiet_ns", drain.quiet_ns);
     json_add_count(members, "linger_ns", drain.linger_ns);
     return agent_request(

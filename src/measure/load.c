@@ -1,4 +1,5 @@
 /* measure=load: one trial at the cell's rate. */
+#include "instructions.h"
 #include "verdict.h"
 
 static bool run(struct measurement *measurement)
@@ -23,4 +24,9 @@ static double durations(const struct cell *cell)
 }
 
 const struct measure measure_load = {
-    .name = "load", .sends = true, .durations = durations, .run = run};
+    .name = "load",
+    .sends = true,
+    .durations = durations,
+    .run = run,
+    .count = instructions_of_forwarding,
+};

@@ -4,6 +4,7 @@
 #include "common/addresses.h"
 #include "common/memory.h"
 #include "destinations.h"
+#include "instructions.h"
 #include "lab/progress.h"
 #include "timings.h"
 
@@ -83,6 +84,17 @@ static bool add_timings(struct measurement *measurement, const json_t *report)
     return true;
 }
 
+static bool add_counts(struct measurement *measurement, const json_t *report)
+{
+    AUTO(timings_free) struct timings lookups = timings_read(json_object_get(report, "lookups"));
+    measurement_add(measurement,
+                    json_pack("{s:n, s:n, s:o, s:o}", "lookup_ns", "lookup_cycles", "lookups",
+                              json_rounded(lookups.total), "hit_ratio",
+                              json_measured(json_get_number(report, "hits") / lookups.total)));
+    return instructions_add(measurement, json_object_get(report, "lookups"),
+                            json_object_get(report, "harness"));
+}
+
 static void add_trie(struct measurement *measurement)
 {
     const struct lab *lab = measurement->lab;
@@ -113,11 +125,14 @@ static bool run(struct measurement *measurement)
                                      lab->space.family, "folded", lab->space.folded, "warmup_ns",
                                      (json_int_t)cell->warmup_ns, "duration_ns",
                                      (json_int_t)cell->duration_ns));
+    if (cell->counts_instructions) /* the least that the agent does, and so always the same */
+        json_object_update_new(members, json_pack("{s:i, s:i, s:i}", "warmup_ns", 0, "duration_ns",
+                                                  0, "passes", INSTRUCTION_PASSES));
     progress_activity("timing lookups");
     json_auto_t *report =
         agent_request(&lab->dut, (struct request){"lookup", members,
                                                   .lasts_ns = cell->warmup_ns + cell->duration_ns});
-    if (!report || !add_timings(measurement, report))
+    if (!report || !(cell->counts_instructions ? add_counts : add_timings)(measurement, report))
         return false;
     add_trie(measurement);
     return true;
@@ -134,4 +149,5 @@ const struct measure measure_lookup = {
     .needs = CAN_CONFIGURE,
     .durations = durations,
     .run = run,
+    .count = run,
 };

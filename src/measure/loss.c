@@ -33,8 +33,8 @@ static void count_at_links(const struct loss_evidence *evidence, int64_t *counts
         counts[CAUSE_TESTER_UNSENT] =
             MAX(0, evidence->offered + evidence->others_entering -
                        offered_to(far_ends, "in.tx_packets", "in.tx_dropped"));
-    counts[CAUSE_DUT_RING_FULL] =
-        json_get_count(far_ends, "in.tx_dropped") + json_get_count(dut, "in.rx_missed");
+    counts[CAUSE_DUT_RING_FULL] = evidence->refused + json_get_count(far_ends, "in.tx_dropped") +
+                                  json_get_count(dut, "in.rx_missed");
     counts[CAUSE_TESTER_RING_FULL] =
         MAX(evidence->tester_missed, json_get_count(far_ends, "out.rx_dropped"));
     counts[far_ends ? CAUSE_TESTER_RING_FULL : CAUSE_DUT_EGRESS_FULL] +=

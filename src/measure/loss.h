@@ -25,6 +25,7 @@ struct loss_evidence {
     int64_t lost;     /* not counting those sent with no route on purpose, */
     int64_t unrouted; /* though the counters include them */
     int64_t offered;  /* all that the tester's port took */
+    int64_t refused;  /* of those, for want of room in a ring that is the DUT's */
     int64_t tester_missed;
     /* Frames that crossed the DUT's links and are not one of the trial's own, once each. */
     int64_t others_entering, others_leaving_out, discovery_leaving;

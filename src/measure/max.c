@@ -1,6 +1,7 @@
 /* measure=max: the highest forwarding rate over a ladder of loads. */
 #include <math.h>
 
+#include "instructions.h"
 #include "ladder.h"
 #include "verdict.h"
 
@@ -83,4 +84,5 @@ const struct measure measure_max = {
     .default_rate = "max",
     .durations = durations,
     .run = run,
+    .count = instructions_of_forwarding,
 };

@@ -27,6 +27,8 @@ struct measure {
     double (*durations)(const struct cell *cell);
     /* Fails where an agent does. A result that cannot be trusted is spoiled, not failed. */
     bool (*run)(struct measurement *measurement);
+    /* Optional. Takes the place of `run` with clock=instructions. */
+    bool (*count)(struct measurement *measurement);
 };
 
 extern const struct measure measure_max, measure_load, measure_throughput, measure_curve,

@@ -85,6 +85,7 @@ static struct losses find_causes(const struct lab *lab, const json_t *report,
         .lost = trial->lost,
         .unrouted = trial->unrouted,
         .offered = trial->sent + trial->unrouted,
+        .refused = json_get_count(in, "refused"),
         .tester_missed = json_get_count(report, "missed"),
         .others_entering = json_get_count(in, "answered"),
         .others_leaving_out = trial->duplicated + json_get_count(out, "discovery") +

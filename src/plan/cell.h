@@ -10,6 +10,7 @@ enum capability {
     CAN_CONFIGURE = 1 << 1, /* there is a DUT with our agent on it */
     CAN_SEND_REAL = 1 << 2, /* frames with real addresses can do no harm */
     CAN_KEEP_TIME = 1 << 3, /* frames are sent on a real clock, so there is a highest rate */
+    CAN_BOOT = 1 << 4,      /* it starts the DUT with a kernel and a CPU of choice */
 };
 
 /* What it takes to change a key's value between two cells. */
@@ -63,6 +64,9 @@ struct cell {
 
     const char *nft;
     uint64_t rules;
+
+    const char *kernel, *kernel_repo, *mitigations, *cmdline, *cpu;
+    int counts_instructions;
 
     /* Cells with the same text here have the same lab; the same table; the same lab and DUT
      * settings; and all of those. */

@@ -75,6 +75,7 @@ static bool as_line(const struct key *key, const char *text, struct cell *cell)
 }
 
 #define AT(member) offsetof(struct cell, member)
+#define BOOTS .needs = CAN_BOOT, .cost = COST_BOOT
 #define CHOICES(...)                 \
     .choices = (const char *const[]) \
     {                                \
@@ -83,7 +84,7 @@ static bool as_line(const struct key *key, const char *text, struct cell *cell)
 
 /* clang-format off */
 const struct key keys[] = {
-    {"lab", "netns", "netns, null, loop, pcap:FILE", "where the frames go",
+    {"lab", "netns", "netns, vm, null, loop, pcap:FILE", "where the frames go",
      as_lab, .cost = COST_BOOT},
     {"measure", "max", "max, load, throughput, curve, burst, lookup",
      "what to find; a rate alone implies load", .parse = as_measure},
@@ -126,6 +127,17 @@ const struct key keys[] = {
      as_text, AT(nft), .needs = CAN_CONFIGURE, .cost = COST_NAMESPACE},
     {"rules", "0", "0 to 10k", "custom FIB rules, none of which matches",
      as_count, AT(rules), .most = 10000, .needs = CAN_CONFIGURE, .cost = COST_NAMESPACE},
+    {"kernel", "running", "running, BZIMAGE, FILE.deb, BUILD_DIR, debian:SUITE, git:REV",
+     "the DUT's kernel; this and the next five imply lab=vm", as_text, AT(kernel), BOOTS},
+    {"kernel_repo", "", "DIR", "the clone of Linux that git:REV is built from",
+     as_text, AT(kernel_repo), BOOTS},
+    {"mitigations", "", "auto, off, auto,nosmt", "the value of the kernel's mitigations=",
+     as_text, AT(mitigations), BOOTS},
+    {"cmdline", "", "TEXT", "further boot arguments", as_text, AT(cmdline), BOOTS},
+    {"cpu", "", "MODEL", "a QEMU CPU model; by default host under KVM, and max otherwise",
+     as_text, AT(cpu), BOOTS},
+    {"clock", "time", NULL, "instructions counts the work for each lookup or packet exactly",
+     as_choice, AT(counts_instructions), CHOICES("time", "instructions"), BOOTS},
     {"addresses", "lab", NULL, "addresses folded into ranges that reach nobody, or the table's own",
      as_choice, AT(real_addresses), CHOICES("lab", "real"), .cost = COST_TABLE},
     {"repeats", "3", "1 to 1k", "records for each cell",

@@ -42,12 +42,25 @@ static bool prefer_number(struct cell *cell, const json_t *given, const char *na
     return prefer(cell, given, name, text);
 }
 
+static bool choose_lab(struct cell *cell, const json_t *given)
+{
+    bool boots = false;
+    for (size_t i = 0; i < key_count; i++)
+        boots |= keys[i].needs & CAN_BOOT && *value_of(given, keys[i].name);
+    return prefer(cell, given, "lab", boots ? "vm" : NULL);
+}
+
 static bool choose_measure(struct cell *cell, const json_t *given)
 {
     bool paced = cell->traffic.rate.unit != RATE_MAX && *value_of(given, "rate");
     bool real_clock = cell->lab->capabilities & CAN_KEEP_TIME;
-    if (!prefer(cell, given, "measure", paced || !real_clock ? "load" : NULL))
+    if (!prefer(cell, given, "measure",
+                paced || !real_clock || cell->counts_instructions ? "load" : NULL))
         return false;
+    if (cell->counts_instructions && !cell->measure->count)
+        return fail("measure=%s needs clock=time; instructions are counted by measure=lookup and "
+                    "measure=load",
+                    cell->measure->name);
     cell->sends = cell->measure->sends;
     double sum_s = fmin(TRIALS_IN_A_SUM * (double)cell->duration_ns / 1e9, 24 * 3600);
     return prefer(cell, given, "rate", cell->measure->default_rate) &&
@@ -78,6 +91,7 @@ static bool lab_can(const struct cell *cell, enum capability needs, const char *
         const char *lack;
     } lacks[] = {
         {CAN_CONFIGURE, "has no router to set up"},
+        {CAN_BOOT, "boots no kernel; use lab=vm"},
         {CAN_RECEIVE, "receives no frames"},
         {CAN_KEEP_TIME, "writes frames at their scheduled times, so it has no highest rate"},
         {CAN_SEND_REAL, "passes frames to a network stack; use lab=null, loop or pcap:FILE"},
@@ -151,8 +165,8 @@ bool cell_resolve(json_t *given, struct cell *cell)
         if (!key_is_group(&keys[i]))
             json_object_set_new(cell->params, keys[i].name, json_string(keys[i].fallback));
     json_object_update(cell->params, given);
-    if (!apply_all(cell) || !choose_measure(cell, given) || !check_capabilities(cell) ||
-        !choose_table(cell, given) || !check_traffic(cell) ||
+    if (!apply_all(cell) || !choose_lab(cell, given) || !choose_measure(cell, given) ||
+        !check_capabilities(cell) || !choose_table(cell, given) || !check_traffic(cell) ||
         (cell->measure->check && !cell->measure->check(cell)))
         return false;
     identify(cell);

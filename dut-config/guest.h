@@ -1,0 +1,16 @@
+/* What fwdlab-dut does as the first and only process of a guest. It serves from a network
+ * namespace of its own, and starts afresh in another when it is asked to. */
+#pragma once
+
+#include <stdbool.h>
+
+/* Mounts, loads drivers, puts the control port on standard input and output, and greets the
+ * controller. Failure ends the program, and with it the guest. */
+void guest_begin(char **argv);
+
+/* The guest's first network namespace, or -1 outside a guest. */
+int guest_first_namespace(void);
+
+/* Moves this thread to that namespace, or back. Outside a guest nothing is ever entered. */
+bool guest_enter_first_namespace(void);
+void guest_leave_first_namespace(void);

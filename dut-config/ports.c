@@ -1,0 +1,128 @@
+/* Gives a guest's router its ports: the guest's own NICs, or veth pairs that lead nowhere. */
+#include <net/if.h>
+#include <netlink/route/neighbour.h>
+#include <unistd.h>
+
+#include "common/space.h"
+#include "guest.h"
+#include "netlink.h"
+#include "operations.h"
+
+static char adopted[SIDE_COUNT][IF_NAMESIZE];
+static size_t adopted_count;
+
+static void address_release(struct nl_addr **address)
+{
+    nl_addr_put(*address);
+}
+
+static struct nl_addr *parse_mac(const char *mac)
+{
+    struct nl_addr *address = NULL;
+    netlink_checked(nl_addr_parse(mac, AF_LLC, &address), "read the address", mac);
+    return address;
+}
+
+static struct rtnl_link *find_by_mac(struct nl_sock *socket, const struct nl_addr *mac)
+{
+    struct nl_cache *links = NULL;
+    AUTO_LINK struct rtnl_link *wanted = rtnl_link_alloc();
+    rtnl_link_set_addr(wanted, (struct nl_addr *)mac);
+    if (rtnl_link_alloc_cache(socket, AF_UNSPEC, &links) < 0)
+        return NULL;
+    struct nl_object *link = nl_cache_find(links, OBJ_CAST(wanted));
+    nl_cache_free(links);
+    return (struct rtnl_link *)link;
+}
+
+static bool fetch_link(struct nl_sock *socket, const char *name, const char *mac, int mtu)
+{
+    AUTO(address_release) struct nl_addr *address = parse_mac(mac);
+    AUTO_LINK struct rtnl_link *link = address ? find_by_mac(socket, address) : NULL;
+    if (!link)
+        return fail("the guest has no NIC with address %s; its kernel needs VIRTIO_NET", mac);
+    AUTO_LINK struct rtnl_link *change = rtnl_link_alloc();
+    rtnl_link_set_ns_pid(change, getpid());
+    rtnl_link_set_name(change, name);
+    rtnl_link_set_mtu(change, (unsigned)mtu);
+    return netlink_checked(rtnl_link_change(socket, link, change, 0), "take the NIC for", name);
+}
+
+/* Takes the NIC with this address from the guest's first namespace, and names it. */
+json_t *op_adopt(const struct message *request)
+{
+    const char *name, *mac;
+    int mtu;
+    if (!unpack(request->body, "{s:s, s:s, s:i}", "name", &name, "mac", &mac, "mtu", &mtu))
+        return NULL;
+    if (adopted_count == SIDE_COUNT || !guest_enter_first_namespace())
+        return result_of(fail("there is no NIC to take"));
+    struct nl_sock *socket = nl_socket_alloc();
+    int connected = nl_connect(socket, NETLINK_ROUTE);
+    guest_leave_first_namespace();
+    bool taken =
+        netlink_checked(connected, "open", "netlink") && fetch_link(socket, name, mac, mtu);
+    nl_socket_free(socket);
+    if (taken)
+        snprintf(adopted[adopted_count++], IF_NAMESIZE, "%s", name);
+    return result_of(taken);
+}
+
+/* The kernel would do it when the namespace ends, but in its own time, beside the next trial. */
+static bool give_back(const char *name)
+{
+    AUTO_LINK struct rtnl_link *link = netlink_link(name);
+    AUTO_LINK struct rtnl_link *change = rtnl_link_alloc();
+    rtnl_link_set_ns_fd(change, guest_first_namespace());
+    return link &&
+           netlink_checked(rtnl_link_change(netlink_socket(), link, change, 0), "give back", name);
+}
+
+bool ports_give_back(void)
+{
+    for (; adopted_count; adopted_count--)
+        if (!give_back(adopted[adopted_count - 1]))
+            return false;
+    AUTO_LINK struct rtnl_link *stub = netlink_link("out"); /* its routes go with it */
+    return !stub || netlink_checked(rtnl_link_delete(netlink_socket(), stub), "remove", "out");
+}
+
+/* A veth pair whose far end, NAME-far, is up and has an address that no frame is sent to. */
+bool stub_make(const char *name, const char *mac, int mtu)
+{
+    AUTO_FREE char *far = format_text("%s" FAR_END, name);
+    return pair_make(name, mac, far, STUB_MAC, mtu, getpid()) && link_raise(far);
+}
+
+json_t *op_stub(const struct message *request)
+{
+    const char *name, *mac;
+    int mtu;
+    return result_of(
+        unpack(request->body, "{s:s, s:s, s:i}", "name", &name, "mac", &mac, "mtu", &mtu) &&
+        stub_make(name, mac, mtu));
+}
+
+/* A permanent entry in the neighbor table. */
+json_t *op_neighbor(const struct message *request)
+{
+    const char *name, *text, *mac;
+    int family;
+    struct prefix prefix;
+    if (!unpack(request->body, "{s:s, s:i, s:s, s:s}", "name", &name, "family", &family, "address",
+                &text, "mac", &mac) ||
+        !prefix_parse(text, family, &prefix))
+        return NULL;
+    AUTO(address_release) struct nl_addr *address = netlink_address(&prefix, family);
+    AUTO(address_release) struct nl_addr *link_address = parse_mac(mac);
+    if (!link_address)
+        return NULL;
+    struct rtnl_neigh *neighbor = rtnl_neigh_alloc();
+    rtnl_neigh_set_ifindex(neighbor, (int)if_nametoindex(name));
+    rtnl_neigh_set_dst(neighbor, address);
+    rtnl_neigh_set_lladdr(neighbor, link_address);
+    rtnl_neigh_set_state(neighbor, NUD_PERMANENT);
+    int result = rtnl_neigh_add(netlink_socket(), neighbor, NLM_F_CREATE | NLM_F_REPLACE);
+    rtnl_neigh_put(neighbor);
+    return result_of(netlink_checked(result, "add the neighbor", text));
+}

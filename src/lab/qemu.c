@@ -1,0 +1,157 @@
+#include "qemu.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <sys/fsuid.h>
+#include <unistd.h>
+
+#include "common/cpu.h"
+#include "common/memory.h"
+#include "kernel/initramfs.h"
+#include "seal.h"
+#include "shipped.h"
+
+#define QEMU "qemu-system-x86_64"
+#define MEMORY "2G"
+#define HELP_TIMEOUT_NS (30 * SECOND_NS)
+/* Any oops ends the guest at once. The timer check is a race that a busy host makes it lose. */
+#define OWN_FLAGS "console=ttyS0 earlyprintk=ttyS0 oops=panic panic=-1 no_timer_check"
+/* One instruction is one tick of the TSC, so tell the kernel and spare it a rounded guess. */
+#define COUNTING_FLAGS " tsc=reliable tsc_early_khz=1000000"
+enum { WORDS_MAX = 64, RING_FRAMES = 1024 };
+
+struct command {
+    char *words[WORDS_MAX];
+    size_t count;
+};
+
+enum inherited { INHERITED_IMAGE, INHERITED_INITRAMFS, INHERITED_CONSOLE, INHERITED_COUNT };
+
+struct preparation {
+    struct launch sealed;
+    int files[INHERITED_COUNT];
+};
+
+static void command_free(struct command *command)
+{
+    while (command->count)
+        free(command->words[--command->count]);
+}
+
+static void add_word(struct command *command, const char *word)
+{
+    command->words[command->count++] = format_text("%s", word);
+}
+
+PRINTF_LIKE(3) static void add(struct command *command, const char *option, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    add_word(command, option);
+    if (vasprintf(&command->words[command->count++], format, arguments) < 0)
+        abort();
+    va_end(arguments);
+}
+
+/* With no defaults there is no NIC, and so no way to the host's network. */
+static void add_machine(struct command *command, const struct machine *machine)
+{
+    static const char *const words[] = {QEMU, "-nodefaults", "-no-user-config", "-no-reboot"};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        add_word(command, words[i]);
+    add(command, "-display", "none");
+    add(command, "-sandbox", "on,obsolete=deny,elevateprivileges=deny,spawn=deny");
+    add(command, "-accel", "%s", machine->kvm ? "kvm" : "tcg");
+    add(command, "-cpu", "%s", machine->cpu ? machine->cpu : machine->kvm ? "host" : "max");
+    add(command, "-object", "memory-backend-memfd,id=memory,size=" MEMORY ",share=on");
+    add(command, "-machine", "pc,memory-backend=memory");
+    add(command, "-m", MEMORY);
+    if (machine->counts_instructions) /* its clock follows the host's only while it is idle */
+        add(command, "-icount", "shift=0,sleep=on");
+}
+
+static void add_boot(struct command *command, const struct machine *machine, const int *files)
+{
+    add(command, "-kernel", "/proc/self/fd/%d", files[INHERITED_IMAGE]);
+    add(command, "-initrd", "/proc/self/fd/%d", files[INHERITED_INITRAMFS]);
+    add(command, "-append", OWN_FLAGS "%s%s%s", machine->counts_instructions ? COUNTING_FLAGS : "",
+        *machine->flags ? " " : "", machine->flags);
+    add(command, "-serial", "file:/proc/self/fd/%d", files[INHERITED_CONSOLE]);
+    add(command, "-chardev", "stdio,id=control,signal=off");
+    add(command, "-device", "virtio-serial-pci,max_ports=2");
+    add(command, "-device", "virtserialport,chardev=control,nr=1");
+}
+
+/* Under emulation QEMU crashes if a vhost device has MSI-X vectors. */
+static void add_nic(struct command *command, const struct machine *machine, enum side side)
+{
+    const char *name = side_name(side);
+    add(command, "-chardev", "socket,id=%s,path=%s/%s", name, machine->sockets, name);
+    add(command, "-netdev", "vhost-user,id=%s,chardev=%s", name, name);
+    add(command, "-device",
+        "virtio-net-pci,netdev=%s,mac=%s,romfile=,rx_queue_size=%d,tx_queue_size=%d%s", name,
+        lab_mac(side, HOST_DUT), RING_FRAMES, RING_FRAMES, machine->kvm ? "" : ",vectors=0");
+}
+
+static const char *prepare(const void *context)
+{
+    const struct preparation *preparation = context;
+    for (size_t i = 0; i < INHERITED_COUNT; i++)
+        fcntl(preparation->files[i], F_SETFD, 0);
+    /* Under sudo exec would make these changes, and with them forget the parent's death signal. */
+    setfsuid(geteuid());
+    setfsgid(getegid());
+    const char *failed = preparation->sealed.prepare(preparation->sealed.context);
+    return failed ? failed : process_die_with_parent();
+}
+
+static bool launch(const struct machine *machine, int image, int initramfs, struct agent *agent)
+{
+    struct preparation preparation = {seal_join(machine->namespace),
+                                      {image, initramfs, machine->console}};
+    AUTO(command_free) struct command command = {0};
+    add_machine(&command, machine);
+    add_boot(&command, machine, preparation.files);
+    for (enum side side = 0; machine->sockets && side < SIDE_COUNT; side++)
+        add_nic(&command, machine, side);
+    return agent_start(agent, "the guest",
+                       (struct launch){.argv = (const char *const *)command.words,
+                                       .prepare = prepare,
+                                       .context = &preparation});
+}
+
+bool qemu_start(const struct machine *machine, struct agent *agent)
+{
+    AUTO_CLOSE int image = open(machine->kernel->image, O_RDONLY | O_CLOEXEC);
+    if (image < 0)
+        return fail("cannot read %s: %m", machine->kernel->image);
+    AUTO_FREE char *init = shipped_path("dut-config/fwdlab-dut");
+    AUTO_CLOSE int initramfs = initramfs_make(machine->kernel, init);
+    /* QEMU has made no thread yet, so all of them inherit the CPU. */
+    return initramfs >= 0 && launch(machine, image, initramfs, agent) &&
+           (machine->host_cpu < 0 || cpu_dedicate(agent->process.pid, machine->host_cpu));
+}
+
+void qemu_stop(struct agent *agent)
+{
+    if (!agent_running(agent))
+        return;
+    agent->lost = true; /* a guest has nothing to undo */
+    kill(agent->process.pid, SIGKILL);
+    agent_stop(agent);
+}
+
+bool qemu_check(const char *cpu)
+{
+    AUTO_FREE char *models = process_run((const char *[]){QEMU, "-cpu", "help", NULL},
+                                         (struct attachment){0}, HELP_TIMEOUT_NS);
+    if (!models)
+        return fail_context("lab=vm needs the package qemu-system-x86");
+    if (!cpu)
+        return true;
+    AUTO_FREE char *model = format_text(" %.*s ", (int)strcspn(cpu, ","), cpu);
+    return strstr(models, model) ||
+           fail("cpu=%s: QEMU has no such model; '" QEMU " -cpu help' lists them", cpu);
+}
