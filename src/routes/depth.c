@@ -9,10 +9,10 @@
 enum { INFLATE_PERCENT = 50, INFLATE_ROOT_PERCENT = 30 };
 
 struct survey {
-    const struct table *links;
+    const struct space *space;
     size_t entries, depth_sum;
     unsigned depth_max;
-    struct table deepest; /* of the table's own routes, without the links */
+    struct table *deepest; /* of the table's own routes, without the links; NULL if unwanted */
     unsigned deepest_depth;
 };
 
@@ -23,12 +23,12 @@ static void note(struct survey *survey, const struct prefix *route, const struct
     survey->entries++;
     survey->depth_sum += depth;
     survey->depth_max = MAX(survey->depth_max, depth);
-    if (depth < survey->deepest_depth || table_holds(survey->links, route))
+    if (!survey->deepest || depth < survey->deepest_depth || space_reserves(survey->space, route))
         return;
     if (depth > survey->deepest_depth)
-        table_free(&survey->deepest);
+        table_free(survey->deepest);
     survey->deepest_depth = depth;
-    table_append(&survey->deepest, reached);
+    table_append(survey->deepest, reached);
 }
 
 static unsigned shared_bits(const struct prefix *left, const struct prefix *right)
@@ -107,30 +107,29 @@ static struct table link_routes(const struct space *space)
     return links;
 }
 
-static struct survey take_survey(const struct table *table, const struct space *space)
+static struct survey take_survey(const struct table *table, const struct space *space,
+                                 struct table *deepest)
 {
     AUTO(table_free) struct table links = link_routes(space);
     AUTO(table_free) struct table all = table_sorted_with(table, links.prefixes, links.count);
-    struct survey survey = {.links = &links};
+    struct survey survey = {.space = space, .deepest = deepest};
     if (table->family == 4)
         walk4(&survey, all.prefixes, all.count, 0, 0);
     else
         walk6(&survey, all.prefixes, all.count, 0);
-    survey.links = NULL;
     return survey;
 }
 
 struct trie_depth table_depth(const struct table *table, const struct space *space)
 {
-    struct survey survey = take_survey(table, space);
-    table_free(&survey.deepest);
+    struct survey survey = take_survey(table, space, NULL);
     return (struct trie_depth){.average = (double)survey.depth_sum / (double)survey.entries,
                                .max = survey.depth_max};
 }
 
 struct table table_deepest(const struct table *table, const struct space *space)
 {
-    struct table deepest = take_survey(table, space).deepest;
-    deepest.family = table->family;
+    struct table deepest = {.family = table->family};
+    take_survey(table, space, &deepest);
     return deepest;
 }

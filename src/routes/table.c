@@ -64,7 +64,7 @@ static void keep_subset(struct table *table, size_t wanted, uint64_t seed)
 {
     uint64_t random = ~seed; /* not the numbers that made a synthetic table */
     size_t kept = 0;
-    for (size_t i = 0; kept < wanted; i++)
+    for (size_t i = 0; i < table->count; i++)
         if (random_below(&random, table->count - i) < wanted - kept)
             table->prefixes[kept++] = table->prefixes[i];
     table->prefixes = reallocate(table->prefixes, kept, sizeof *table->prefixes);
@@ -99,7 +99,7 @@ bool table_load(const struct table_request *request, struct table *table)
     struct synthetic synthetic = {0};
     if (!prepare(request, &synthetic, table))
         return false;
-    if (!table->prefixes)
+    if (synthetic.kind)
         *table = synthetic_make(&synthetic, request->folded, request->seed);
     if (request->subset)
         keep_subset(table, request->subset, request->seed);

@@ -3,7 +3,6 @@ import os
 import shutil
 import subprocess
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +12,8 @@ RUNS = 3
 
 
 class Cost(NamedTuple):
+    """CPU time, which a busy machine disturbs less than wall time, and peak memory."""
+
     seconds: float
     megabytes: float
 
@@ -21,12 +22,11 @@ class Cost(NamedTuple):
 
 
 def cost_once(command: list[str]) -> Cost:
-    start = time.perf_counter()
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as child:
         _, status, usage = os.wait4(child.pid, 0)
     if status:
         raise RuntimeError(f"{' '.join(command)} failed")
-    return Cost(time.perf_counter() - start, usage.ru_maxrss / 1024)
+    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
 def cost(*command: str | Path) -> Cost:

@@ -84,7 +84,17 @@ static size_t column_of(const char *row, char delimiter, struct word word)
     return column;
 }
 
-/* "24.0" and the like count too, so that they are refused and not taken for another column. */
+/* A data frame may have written the length as "24.0". */
+static struct word length_word(const char *row, const struct columns *columns)
+{
+    struct word word = column_word(row, columns->delimiter, columns->length);
+    if (word.size > 2 && memchr(word.start, '.', word.size) == word.start + word.size - 2 &&
+        word.start[word.size - 1] == '0')
+        word.size -= 2;
+    return word;
+}
+
+/* "2.4e1" and the like count too, so that they are refused and not taken for another column. */
 static bool resembles_length(struct word word)
 {
     char *end;
@@ -145,7 +155,7 @@ static bool find_plain_length(const char *row, struct word address, struct colum
                       isdigit((unsigned char)*origin.start);
     struct destination destination;
     if (!destination_parse(address, &destination) ||
-        !destination_parse_length(number, &destination))
+        !destination_parse_length(length_word(row, columns), &destination))
         return false;
     return columns->pfx2as || !has_host_bits(&destination) || fail_ambiguous(address, number);
 }
@@ -183,7 +193,7 @@ bool columns_read_row(const struct columns *columns, const char *row, struct rou
     if (!destination_parse(address, &destination))
         return false;
     if (!word_has(address, '/')) {
-        struct word length = column_word(row, columns->delimiter, columns->length);
+        struct word length = length_word(row, columns);
         if (columns->has_length ? !destination_parse_length(length, &destination)
                                 : !check_host(address, destination))
             return false;

@@ -43,7 +43,7 @@ static void gaps_are_taken_in_proportion_to_their_size(void **state)
     AUTO(table_free) struct table gaps = table_of(4, "240.0.0.0/6 245.0.0.0/8 246.0.0.0/7");
     AUTO(table_free) struct table misses = misses_of(&table, &space);
     const size_t sevenths[] = {4, 1, 2};
-    for (size_t gap = 0; gap < gaps.count; gap++) {
+    for (size_t gap = 0; gap < COUNT_OF(sevenths); gap++) {
         size_t taken = 0, due = misses.count * sevenths[gap] / 7;
         for (size_t i = 0; i < misses.count; i++)
             taken += prefix_contains(&gaps.prefixes[gap], &misses.prefixes[i]);
