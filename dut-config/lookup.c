@@ -74,8 +74,8 @@ static void draw_round(struct bench *bench)
         struct address_batch source, destination;
         for (size_t i = 0; i < BATCH; i++)
             numbers[i] = bench->number++;
-        sampler_draw(&bench->addresses.source, numbers, BATCH, &source);
-        sampler_draw(&bench->addresses.destination, numbers, BATCH, &destination);
+        sampler_draw(&bench->addresses.source, numbers, BATCH, NULL, &source);
+        sampler_draw(&bench->addresses.destination, numbers, BATCH, NULL, &destination);
         for (size_t i = 0; i < BATCH; i++)
             for (size_t word = 0; word < address_words(destinations.family); word++) {
                 bench->round.lookups[done + i].source[word] = source.words[word][i];

@@ -8,6 +8,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("FWDLAB_BUILD", ROOT / "build" / "release")).resolve()
+DATA = Path(os.environ.get("FWDLAB_DATA", ROOT.parent / "shared" / "data"))
 
 
 class Fwdlab:
@@ -29,6 +30,18 @@ class Fwdlab:
         lines = self("run", "--json", *arguments, **options).stdout.splitlines()
         return [json.loads(line) for line in lines]
 
+    def record(self, *arguments, **options):
+        """The one record of a single cell."""
+        [record] = self.records("repeats=1", *arguments, **options)
+        return record
+
+    def metrics(self, *arguments, **options):
+        return self.record(*arguments, **options)["metrics"]
+
+    def write(self, name, text):
+        (self.folder / name).write_text(text)
+        return name
+
 
 @pytest.fixture
 def fwdlab(tmp_path):
@@ -38,7 +51,16 @@ def fwdlab(tmp_path):
 @pytest.fixture
 def data():
     """The folder of real inputs, which lies beside the checkout."""
-    folder = Path(os.environ.get("FWDLAB_DATA", ROOT.parent / "shared" / "data"))
-    if not folder.is_dir():
-        pytest.skip(f"{folder} is absent")
-    return folder
+    if not DATA.is_dir():
+        pytest.skip(f"{DATA} is absent")
+    return DATA
+
+
+def pytest_terminal_summary(terminalreporter):
+    """Leaves the counts for scripts/test, which adds up several runs."""
+    def count(*outcomes):
+        return sum(len(terminalreporter.stats.get(outcome, [])) for outcome in outcomes)
+
+    if "FWDLAB_TALLY" in os.environ:
+        counts = count("passed"), count("failed", "error"), count("skipped")
+        Path(os.environ["FWDLAB_TALLY"]).write_text("%d %d %d\n" % counts)

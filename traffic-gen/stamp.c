@@ -10,15 +10,18 @@ struct fields {
 void stamper_name(struct stamper *stamper, uint32_t trial, unsigned stream)
 {
     uint32_t name = trial << STREAM_BITS | stream;
+    stamper->ahead.lanes = 0;
     stamper->seal_key = scramble(name + 1);
     stamper->seal_tag = name & 0xff;
 }
 
 ALWAYS_INLINE void compute(const struct stamper *stamper, const struct signatures *signatures,
-                           size_t count, struct fields *restrict fields, const size_t words)
+                           size_t count, const struct lookahead *ahead,
+                           struct fields *restrict fields, const size_t words)
 {
-    sampler_draw(&stamper->addresses.source, signatures->numbers, count, &fields->source);
-    sampler_draw(&stamper->addresses.destination, signatures->numbers, count, &fields->destination);
+    sampler_draw(&stamper->addresses.source, signatures->numbers, count, NULL, &fields->source);
+    sampler_draw(&stamper->addresses.destination, signatures->numbers, count, ahead,
+                 &fields->destination);
     for (size_t i = 0; i < whole_lanes(count); i++) {
         uint32_t number = signatures->numbers[i], time = signatures->times[i];
         uint32_t seal = stamper_seal(stamper, number, time), sum = 0;
@@ -49,7 +52,7 @@ ALWAYS_INLINE void stamp(const struct stamper *stamper, const struct signatures 
                          void *const *buffers, size_t offset, size_t count, const size_t words)
 {
     struct fields fields;
-    compute(stamper, signatures, count, &fields, words);
+    compute(stamper, signatures, count, &stamper->ahead, &fields, words);
 
     /* Stores are the scarce resource, so neighbors in the frame are made neighbors here first. */
     uint32_t addresses[BATCH * 2 * ADDRESS_WORDS_MAX] CACHE_ALIGNED, stamps[BATCH][2] CACHE_ALIGNED;
@@ -64,6 +67,7 @@ ALWAYS_INLINE void stamp(const struct stamper *stamper, const struct signatures 
     const struct frame_template *frame = &stamper->frame;
     const size_t source_at = offset + frame->source_at, number_at = offset + frame->number_at;
     const size_t seal_at = offset + frame->seal_at, checksum_at = offset + frame->l4_checksum_at;
+#pragma GCC unroll 4
     for (size_t i = 0; i < count; i++) {
         uint8_t *buffer = buffers[i];
         if (words == 1)
@@ -75,7 +79,7 @@ ALWAYS_INLINE void stamp(const struct stamper *stamper, const struct signatures 
     }
 }
 
-FOR_EACH_CPU void stamp_frames(const struct stamper *stamper, uint32_t first, uint32_t time,
+FOR_EACH_CPU void stamp_frames(struct stamper *stamper, uint32_t first, uint32_t time,
                                void *const *buffers, size_t offset, size_t count)
 {
     struct signatures signatures;
@@ -87,6 +91,8 @@ FOR_EACH_CPU void stamp_frames(const struct stamper *stamper, uint32_t first, ui
         stamp(stamper, &signatures, buffers, offset, count, 1);
     else
         stamp(stamper, &signatures, buffers, offset, count, 4);
+    sampler_look_ahead(&stamper->addresses.destination, first + (uint32_t)count, count,
+                       &stamper->ahead);
 }
 
 /* Reads whole blocks of `head_bytes`, which every buffer has room for; the mask hides the excess.
@@ -113,7 +119,7 @@ ALWAYS_INLINE void verify(const struct stamper *stamper, const struct signatures
 {
     const struct frame_template *frame = &stamper->frame;
     struct fields fields;
-    compute(stamper, signatures, count, &fields, words);
+    compute(stamper, signatures, count, NULL, &fields, words);
     for (size_t i = 0; i < count; i++) {
         const uint8_t *data = frames[i];
         uint32_t addresses[2 * ADDRESS_WORDS_MAX];

@@ -15,6 +15,7 @@ enum { STREAM_BITS = 3, STREAMS_MAX = 1 << STREAM_BITS };
 struct stamper {
     struct frame_template frame;
     struct address_pair addresses;
+    struct lookahead ahead; /* for the next burst; its prefixes arrive while the port works */
     uint32_t seal_key, seal_tag;
 };
 
@@ -23,6 +24,7 @@ struct signatures {
     uint32_t numbers[BATCH], times[BATCH];
 } CACHE_ALIGNED;
 
+/* Begins a trial. */
 void stamper_name(struct stamper *stamper, uint32_t trial, unsigned stream);
 
 static inline uint32_t stamper_seal(const struct stamper *stamper, uint32_t number, uint32_t time)
@@ -32,8 +34,8 @@ static inline uint32_t stamper_seal(const struct stamper *stamper, uint32_t numb
 
 /* Makes frames `first` and on out of buffers that hold the template. Each frame starts `offset`
  * bytes past its entry in `buffers`. */
-void stamp_frames(const struct stamper *stamper, uint32_t first, uint32_t time,
-                  void *const *buffers, size_t offset, size_t count);
+void stamp_frames(struct stamper *stamper, uint32_t first, uint32_t time, void *const *buffers,
+                  size_t offset, size_t count);
 
 /* Whether the frame has a signature of this stream and trial; if so it goes to place `index`. */
 static inline bool stamp_recognize(const struct stamper *stamper, const uint8_t *data,

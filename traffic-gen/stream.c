@@ -88,7 +88,6 @@ void stream_send(struct stream *stream, uint64_t now, uint32_t time)
         return;
     uint32_t first = (uint32_t)stream->pacer.sent;
     stamp_frames(&stream->stamper, first, time, buffers, FRAME_OFFSET, due);
-    sampler_prefetch(destination, first + (uint32_t)due, due); /* arrives while the port works */
     size_t taken = transmit(stream->port, (struct rte_mbuf **)buffers, due, now);
     if (taken < due) /* they are built again, with a new time, on the next turn */
         rte_mempool_put_bulk(stream->pool, buffers + taken, (unsigned)(due - taken));

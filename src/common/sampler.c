@@ -6,7 +6,7 @@
 #include "memory.h"
 #include "random.h"
 
-enum { ZIPF_FRACTION_BITS = 16, CACHED_PREFIXES = 4096 };
+enum { ZIPF_FRACTION_BITS = 16 };
 
 static void lay_out(const struct prefix *prefix, size_t words, uint32_t *out)
 {
@@ -129,6 +129,22 @@ ALWAYS_INLINE bool lies_in(const uint32_t *prefix, const struct address_batch *b
     return !differences;
 }
 
+/* A quick look at the prefix's last word alone, which nearly always rules the whole batch out. */
+ALWAYS_INLINE bool may_hold_any(const uint32_t *prefix, const struct address_batch *batch,
+                                size_t lanes, const size_t words)
+{
+    size_t word = words - 1;
+    while (word && prefix[words + word] == UINT32_MAX)
+        word--;
+    const uint32_t bits = prefix[word], mask = ~prefix[words + word];
+    uint32_t least = UINT32_MAX;
+    for (size_t i = 0; i < lanes; i++) {
+        uint32_t differences = (batch->words[word][i] ^ bits) & mask;
+        least = differences < least ? differences : least;
+    }
+    return !least;
+}
+
 /* `prefixes` moves on by `stride` words for each frame; 0 gives them all the same one. */
 ALWAYS_INLINE void fill_hosts(const struct sampler *sampler, const uint32_t *restrict prefixes,
                               const size_t stride, const uint32_t *restrict numbers, size_t lanes,
@@ -147,11 +163,10 @@ ALWAYS_INLINE void avoid_reserved(const struct sampler *sampler, const uint32_t 
                                   const size_t stride, const uint32_t *numbers, size_t lanes,
                                   struct address_batch *restrict batch, const size_t words)
 {
-    uint32_t found = 0;
+    bool suspect = false;
     for (size_t r = 0; r < sampler->avoided_count; r++)
-        for (size_t i = 0; i < lanes; i++)
-            found |= lies_in(sampler->avoided[r], batch, i, words);
-    for (size_t i = 0; found && i < lanes; i++) {
+        suspect |= may_hold_any(sampler->avoided[r], batch, lanes, words);
+    for (size_t i = 0; suspect && i < lanes; i++) {
         uint64_t state = (uint64_t)sampler->host_keys[0] << 32 | numbers[i];
         const uint32_t *prefix = &prefixes[i * stride];
         for (size_t r = 0; r < sampler->avoided_count;) {
@@ -165,45 +180,66 @@ ALWAYS_INLINE void avoid_reserved(const struct sampler *sampler, const uint32_t 
     }
 }
 
-ALWAYS_INLINE void draw(const struct sampler *sampler, const uint32_t *numbers, size_t lanes,
-                        struct address_batch *batch, const size_t words)
+static bool is_single(const struct prefix_set *set)
 {
-    const struct prefix_set *set = sampler->set;
-    if (set->routed + set->unrouted == 1) {
-        fill_hosts(sampler, set->words, 0, numbers, lanes, batch, words);
-        avoid_reserved(sampler, set->words, 0, numbers, lanes, batch, words);
+    return set->routed + set->unrouted == 1;
+}
+
+ALWAYS_INLINE void draw(const struct sampler *sampler, const uint32_t *numbers, size_t lanes,
+                        const uint32_t *picks, struct address_batch *batch, const size_t words)
+{
+    const uint32_t *prefixes = sampler->set->words;
+    if (is_single(sampler->set)) {
+        fill_hosts(sampler, prefixes, 0, numbers, lanes, batch, words);
+        avoid_reserved(sampler, prefixes, 0, numbers, lanes, batch, words);
         return;
     }
     const size_t stride = 2 * words;
-    uint32_t picks[BATCH] CACHE_ALIGNED, chosen[BATCH * 2 * ADDRESS_WORDS_MAX] CACHE_ALIGNED;
-    pick(sampler, numbers, lanes, picks);
+    uint32_t chosen[BATCH * 2 * ADDRESS_WORDS_MAX] CACHE_ALIGNED;
     for (size_t i = 0; i < lanes; i++)
-        memcpy(&chosen[i * stride], &set->words[picks[i] * stride], 4 * stride);
+        memcpy(&chosen[i * stride], &prefixes[picks[i] * stride], 4 * stride);
     fill_hosts(sampler, chosen, stride, numbers, lanes, batch, words);
     avoid_reserved(sampler, chosen, stride, numbers, lanes, batch, words);
 }
 
 FOR_EACH_CPU void sampler_draw(const struct sampler *sampler, const uint32_t *numbers, size_t count,
-                               struct address_batch *batch)
+                               const struct lookahead *ahead, struct address_batch *batch)
 {
+    uint32_t fresh[BATCH] CACHE_ALIGNED;
+    size_t lanes = whole_lanes(count);
+    bool picked = ahead && ahead->first == numbers[0] && ahead->lanes >= lanes;
+    if (!picked && !is_single(sampler->set))
+        pick(sampler, numbers, lanes, fresh);
     if (sampler->set->family == 4)
-        draw(sampler, numbers, whole_lanes(count), batch, 1);
+        draw(sampler, numbers, lanes, picked ? ahead->picks : fresh, batch, 1);
     else
-        draw(sampler, numbers, whole_lanes(count), batch, 4);
+        draw(sampler, numbers, lanes, picked ? ahead->picks : fresh, batch, 4);
 }
 
-FOR_EACH_CPU void sampler_prefetch(const struct sampler *sampler, uint32_t first, size_t count)
+ALWAYS_INLINE void prefetch(const uint32_t *prefixes, const uint32_t *picks, size_t lanes,
+                            const size_t words)
 {
-    const struct prefix_set *set = sampler->set;
-    if (set->routed + set->unrouted <= CACHED_PREFIXES)
+#pragma GCC unroll 8
+    for (size_t i = 0; i < lanes; i++)
+        __builtin_prefetch(&prefixes[picks[i] * 2 * words]);
+}
+
+FOR_EACH_CPU void sampler_look_ahead(const struct sampler *sampler, uint32_t first, size_t count,
+                                     struct lookahead *ahead)
+{
+    if (is_single(sampler->set))
         return;
-    uint32_t numbers[BATCH] CACHE_ALIGNED, picks[BATCH] CACHE_ALIGNED;
-    size_t lanes = whole_lanes(count), stride = 2 * (size_t)address_words(set->family);
+    uint32_t numbers[BATCH] CACHE_ALIGNED;
+    size_t lanes = whole_lanes(count);
     for (uint32_t i = 0; i < lanes; i++)
         numbers[i] = first + i;
-    pick(sampler, numbers, lanes, picks);
-    for (size_t i = 0; i < lanes; i++)
-        __builtin_prefetch(&set->words[picks[i] * stride]);
+    pick(sampler, numbers, lanes, ahead->picks);
+    ahead->first = first;
+    ahead->lanes = lanes;
+    if (sampler->set->family == 4)
+        prefetch(sampler->set->words, ahead->picks, lanes, 1);
+    else
+        prefetch(sampler->set->words, ahead->picks, lanes, 4);
 }
 
 FOR_EACH_CPU size_t sampler_misses(const struct sampler *sampler, uint32_t first, size_t count)

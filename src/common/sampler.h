@@ -48,12 +48,20 @@ static inline unsigned address_words(int family)
 void sampler_init(struct sampler *sampler, const struct prefix_set *set, const struct space *space,
                   const struct sampler_options *options);
 
-/* `numbers` has BATCH items, of which `count` matter. */
-void sampler_draw(const struct sampler *sampler, const uint32_t *numbers, size_t count,
-                  struct address_batch *batch);
+/* The prefixes of a run of frames, chosen early so that the CPU can fetch them meanwhile. */
+struct lookahead {
+    uint32_t picks[BATCH];
+    uint32_t first;
+    size_t lanes; /* 0 at first */
+};
 
-/* Asks the CPU for the prefixes that `count` frames from number `first` will need. */
-void sampler_prefetch(const struct sampler *sampler, uint32_t first, size_t count);
+void sampler_look_ahead(const struct sampler *sampler, uint32_t first, size_t count,
+                        struct lookahead *ahead);
+
+/* `numbers` has BATCH items, of which `count` matter. `ahead` is NULL unless they are consecutive.
+ */
+void sampler_draw(const struct sampler *sampler, const uint32_t *numbers, size_t count,
+                  const struct lookahead *ahead, struct address_batch *batch);
 
 /* How many of `count` frames from number `first` have no route on purpose. */
 size_t sampler_misses(const struct sampler *sampler, uint32_t first, size_t count);

@@ -143,7 +143,7 @@ bool router_apply_settings(struct lab *lab, const struct cell *cell)
 
 bool router_set_up(struct lab *lab, const struct cell *cell)
 {
-    lab->dut_facts = json_object();
+    lab->dut_facts = json_pack("{s:i}", "rules", (int)cell->rules);
     /* The probe comes before the cell's settings, which may rightly drop every frame. */
     return enable_forwarding(lab) && raise_link(lab, SIDE_IN) && raise_link(lab, SIDE_OUT) &&
            (!lab->kind->connect || lab->kind->connect(lab, cell)) &&

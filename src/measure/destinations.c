@@ -22,7 +22,7 @@ static struct table one_routed_address(const struct table *table, const struct s
     AUTO_FREE struct sampler *sampler = allocate(1, sizeof *sampler);
     sampler_init(sampler, &set, space, &(struct sampler_options){.seed = seed, .hits = 1});
     struct address_batch batch;
-    sampler_draw(sampler, (uint32_t[BATCH]){0}, 1, &batch);
+    sampler_draw(sampler, (uint32_t[BATCH]){0}, 1, NULL, &batch);
     prefix_set_free(&set);
     struct prefix address = {.length = (uint8_t)family_bits(table->family)};
     for (size_t word = 0; word < address_words(table->family); word++)

@@ -1,1 +1,1 @@
-unit_tests += files()
+unit_tests += files('test_accounting.c', 'test_pacer.c', 'test_sampler.c', 'test_stamp.c')

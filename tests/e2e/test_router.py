@@ -1,0 +1,183 @@
+"""A real kernel router in the netns lab, set up so that the truth is known."""
+import pytest
+
+# Slow enough that the 256-slot ring rides out a 100 ms stall.
+GENTLE = "rate=2k", "duration=500ms"
+FAMILIES = pytest.mark.parametrize("family", [4, 6])
+NEXT_HOP = "252.97.48.2"
+
+
+def ruleset(fwdlab, rules, family="inet", hook="forward"):
+    text = f"table {family} t {{\n chain c {{\n type filter hook {hook} priority 0\n{rules}\n}}\n}}"
+    return "nft=" + fwdlab.write("rules.nft", text)
+
+
+def counts(metrics):
+    """The counts that are not zero."""
+    assert metrics["sent"] == metrics["received"] + metrics["corrupted"] + metrics["lost"]
+    assert metrics["lost"] == sum(metrics["drops"].values()) + metrics["unexplained"]
+    names = "received", "corrupted", "duplicated", "reordered", "stray", "unexplained"
+    return {name: metrics[name] for name in names if metrics[name]} | metrics["drops"]
+
+
+@FAMILIES
+def test_every_frame_is_forwarded_and_the_dut_described(fwdlab, family):
+    record = fwdlab.record(f"routes=view{family}:5k", "src=random", *GENTLE)
+    assert counts(record["metrics"]) == {"received": 1000}
+    assert 0 < record["metrics"]["latency_ns"]["min"] <= record["metrics"]["latency_ns"]["p50"]
+    dut = record["dut"]
+    assert dut["routes_installed"] == 5000 and dut["conntrack"] is False
+    assert dut["kernel"] == open("/proc/sys/kernel/osrelease").read().strip()
+    assert dut["cmdline"] == open("/proc/cmdline").read().strip()
+    assert "spectre_v2" in dut["vulnerabilities"]
+
+
+@pytest.mark.parametrize("size", [1518, 3400])
+def test_large_frames(fwdlab, size):
+    assert counts(fwdlab.metrics(f"size={size}", *GENTLE)) == {"received": 1000}
+
+
+@FAMILIES
+@pytest.mark.parametrize("hook", ["prerouting", "forward", "postrouting"])
+def test_dropped_frames(fwdlab, family, hook):
+    rules = ruleset(fwdlab, "udp dport 9 numgen inc mod 10 < 3 drop", hook=hook)
+    assert counts(fwdlab.metrics(rules, f"routes=view{family}:1k", *GENTLE)) == {
+        "received": 700, "netfilter": 300}
+
+
+def test_duplicates_do_not_hide_loss(fwdlab):
+    rules = ruleset(fwdlab, f"""numgen inc mod 10 0 drop
+                                numgen inc mod 9 0 dup to {NEXT_HOP} device out""", family="ip")
+    assert counts(fwdlab.metrics(rules, *GENTLE)) == {
+        "received": 900, "duplicated": 100, "netfilter": 100}
+
+
+@pytest.mark.parametrize("change", ["udp dport set 10", "ip saddr set 240.1.2.3", "ip dscp set 8",
+                                    "@th,176,8 set 0xff"])
+def test_altered_frames_also_with_mended_checksums(fwdlab, change):
+    rules = ruleset(fwdlab, f"numgen inc mod 4 0 {change}", family="ip")
+    assert counts(fwdlab.metrics(rules, *GENTLE)) == {"received": 750, "corrupted": 250}
+
+
+def test_a_destroyed_signature_is_lost_and_stray(fwdlab):
+    rules = ruleset(fwdlab, "numgen inc mod 5 0 @th,128,32 set 0", family="ip")
+    assert counts(fwdlab.metrics(rules, *GENTLE)) == {
+        "received": 800, "stray": 200, "unexplained": 200}
+
+
+@FAMILIES
+def test_icmp_errors_that_quote_a_frame_are_stray(fwdlab, family):
+    found = counts(fwdlab.metrics("routes=sites6:1" if family == 6 else "routes=hosts4:1",
+                                  "dst=random", "warmup=0", *GENTLE))
+    assert found.pop("stray") > 0
+    assert found == {"no_route": 1000}
+
+
+def test_when_nothing_comes_back_it_says_where_the_frames_went(fwdlab):
+    record = fwdlab.record("src=random", "sysctl.net.ipv4.conf.all.rp_filter=1", *GENTLE)
+    assert counts(record["metrics"]) == {"rp_filter": 1000}
+    assert record["metrics"]["latency_ns"] is None
+    assert "nothing came back" in record["note"] and "rp_filter" in record["note"]
+    assert record["dut"]["sysctl"] == {"net.ipv4.conf.all.rp_filter": "1"}
+
+
+def expiring_neighbors(family):
+    settings = {"base_reachable_time_ms": 20, "delay_first_probe_time": 0, "retrans_time_ms": 40}
+    return [f"routes=view{family}:1k"] + [
+        f"sysctl.net.ipv{family}.neigh.out.{name}={value}" for name, value in settings.items()]
+
+
+@FAMILIES
+def test_the_tester_answers_for_its_address_under_full_load(fwdlab, family):
+    metrics = fwdlab.metrics(*expiring_neighbors(family), "measure=load", "rate=max", status=None)
+    assert metrics["received"] > 0 and "neighbor" not in metrics["drops"]
+
+
+@FAMILIES
+def test_without_those_answers_the_cause_is_the_neighbor(fwdlab, family):
+    rules = ruleset(fwdlab, "drop", family="netdev", hook="ingress device out")
+    found = counts(fwdlab.metrics(rules, *expiring_neighbors(family), "rate=2k"))
+    assert found["neighbor"] > 1000 and "netfilter" not in found
+
+
+@FAMILIES
+def test_frames_with_no_route_on_purpose_are_not_loss(fwdlab, family):
+    metrics = fwdlab.metrics(f"routes=view{family}:1k", "hits=2/3", *GENTLE)
+    assert metrics["sent"] + metrics["unrouted"] == 1000
+    assert 270 < metrics["unrouted"] < 400
+    assert metrics["received"] == metrics["sent"] and metrics["drops"] == {}
+
+
+def slow_rules(fwdlab):
+    """Makes the router several times slower than the tester on any machine."""
+    return ruleset(fwdlab, "\n".join(f"meta mark {mark} drop" for mark in range(1, 1000)))
+
+
+def test_an_overloaded_router_is_the_limit(fwdlab):
+    metrics = fwdlab.metrics(slow_rules(fwdlab), "duration=300ms")
+    assert metrics["limited_by"] == "dut" and set(metrics["drops"]) <= {"dut_ring_full"}
+    assert metrics["unexplained"] == 0
+    assert metrics["trials"][0]["offered_pps"] > 1.5 * metrics["forwarded_pps"]
+    assert metrics["forwarded_pps"] >= metrics["overload_pps"] > 0
+    assert 0.5 < metrics["ns_per_packet"] * metrics["forwarded_pps"] / 1e9 < 1.1
+    assert metrics["light_latency_ns"]["p50"] < metrics["latency_ns"]["max"]
+
+
+def test_a_router_that_keeps_up_is_only_bounded_from_below(fwdlab):
+    rules = ruleset(fwdlab, "numgen inc mod 2 0 drop")
+    keys = rules, "measure=max", *GENTLE, "repeats=1"
+    assert fwdlab.records(*keys)[0]["metrics"]["limited_by"] == "tester"
+    assert "≥" in fwdlab("run", *keys).stdout
+
+
+def test_no_setting_leaks_into_the_next_cell(fwdlab):
+    tracking = ruleset(fwdlab, "ct state new counter")[len("nft="):]
+    scenario = fwdlab.write("s.lua", f"""return {{
+        src = "random", repeats = 1,
+        {{ sysctl = {{ ["net.ipv4.conf.in.rp_filter"] = 1 }} }}, {{ nft = "{tracking}" }}, {{}},
+    }}""")
+    records = fwdlab.records(scenario, *GENTLE)
+    assert [record["metrics"]["received"] for record in records] == [0, 1000, 1000]
+    assert [record["dut"]["conntrack"] for record in records] == [False, True, False]
+
+
+@pytest.mark.once
+def test_the_full_view(fwdlab, data):
+    records = fwdlab.records(f"routes={data}/routes/full-view.txt.gz", "src=valid", "src=random",
+                             "repeats=1", *GENTLE)
+    assert [counts(record["metrics"]) for record in records] == [{"received": 1000}] * 2
+    dut = records[0]["dut"]
+    assert dut["routes_installed"] + dut["routes_set_aside"] == 901585
+    assert dut["fib"]["depth_avg"] == 2.22
+
+
+def test_the_pdr_is_a_policers_rate(fwdlab):
+    rules = ruleset(fwdlab, "limit rate over 40000/second burst 256 packets drop")
+    metrics = fwdlab.metrics(rules, "measure=throughput", "duration=500ms", "duration_sum=1500ms",
+                             "loss_goal=0.5%", "width=1%")
+    assert metrics["pdr_pps"] == pytest.approx(40000, rel=0.03)
+    assert metrics["pdr_pps"] < metrics["pdr_upper_pps"] <= 1.011 * metrics["pdr_pps"]
+    assert metrics["ndr_pps"] <= metrics["pdr_upper_pps"] and metrics["limited_by"] == "dut"
+    assert set(metrics["latency_at"]) == {"10", "50", "90"}
+    assert "early_end" in metrics["shortcuts"] or "ndr_early_end" in metrics["shortcuts"]
+
+
+def test_a_search_that_reaches_its_highest_load_is_a_lower_bound(fwdlab):
+    metrics = fwdlab.metrics("lab=loop", "measure=throughput", "rate=100k", "duration=50ms",
+                             "duration_sum=50ms", "shortcuts=off")
+    assert (metrics["ndr_pps"], metrics["ndr_upper_pps"]) == (100000, None)
+    assert metrics["limited_by"] == "tester" and metrics["shortcuts"] == []
+
+
+def test_the_longest_burst_is_a_policers_bucket(fwdlab):
+    rules = ruleset(fwdlab, "limit rate over 20000/second burst 100 packets drop")
+    metrics = fwdlab.metrics(rules, "measure=burst", "duration=50ms")
+    assert 100 <= metrics["burst_frames"] <= 130 and metrics["limited_by"] == "dut"
+
+
+def test_the_loss_curve_falls_until_two_trials_lose_nothing(fwdlab):
+    rules = ruleset(fwdlab, "limit rate over 2900/second burst 20 packets drop")
+    trials = fwdlab.metrics(rules, "measure=curve", "rate=4k", "duration=300ms")["trials"]
+    assert [trial["load_pps"] for trial in trials[:5]] == [4000, 3600, 3200, 2800, 2400]
+    assert trials[0]["loss_ratio"] == pytest.approx(0.26, abs=0.04)
+    assert [trial["lost"] for trial in trials[-2:]] == [0, 0]

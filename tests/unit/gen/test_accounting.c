@@ -1,0 +1,108 @@
+/* The ledger and the latency histogram, against plain reference counts. */
+#include "unit.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "common/memory.h"
+#include "common/random.h"
+#include "histogram.h"
+#include "ledger.h"
+
+enum { FRAMES = 5000 };
+
+static void check_against_reference(struct ledger *ledger, uint64_t base, uint64_t seed)
+{
+    unsigned copies[FRAMES] = {0}, intact_copies[FRAMES] = {0};
+    uint64_t highest = 0, reordered = 0, arrivals = 0;
+    for (uint64_t place = 0; place < FRAMES; place++) {
+        for (uint64_t n = random_below(&seed, 8) ? 1 : random_below(&seed, 4); n; n--) {
+            uint64_t frame = random_below(&seed, 10) ? place : random_below(&seed, place + 1);
+            bool intact = random_below(&seed, 10);
+            enum arrival arrival =
+                ledger_enter(ledger, (uint32_t)(base + frame), base + place + 1, intact);
+            assert_int_equal(arrival == ARRIVAL_FIRST_INTACT, intact && !intact_copies[frame]);
+            reordered += !copies[frame] && frame < highest;
+            highest = frame > highest ? frame : highest;
+            copies[frame]++;
+            intact_copies[frame] += intact;
+            arrivals++;
+        }
+    }
+    uint64_t received = 0, corrupted = 0;
+    for (size_t frame = 0; frame < FRAMES; frame++) {
+        received += intact_copies[frame] > 0;
+        corrupted += copies[frame] && !intact_copies[frame];
+    }
+    assert_int_equal(ledger->received, received);
+    assert_int_equal(ledger->corrupted, corrupted);
+    assert_int_equal(ledger->duplicated, arrivals - received - corrupted);
+    assert_int_equal(ledger->reordered, reordered);
+}
+
+static void every_frame_is_counted_exactly_also_across_two_to_the_32(void **state)
+{
+    (void)state;
+    static const uint64_t bases[] = {0, LEDGER_WINDOW - 2500, (UINT64_C(1) << 32) - 2500,
+                                     (UINT64_C(7) << 32) - 100};
+    struct ledger ledger = {0};
+    for (uint64_t seed = 0; seed < 40; seed++) {
+        ledger_reset(&ledger); /* with the last round's bits still in it */
+        check_against_reference(&ledger, bases[seed % COUNT_OF(bases)], seed);
+    }
+    ledger_free(&ledger);
+}
+
+static void frames_never_sent_or_too_late_are_refused(void **state)
+{
+    (void)state;
+    struct ledger ledger = {0};
+    ledger_reset(&ledger);
+    assert_int_equal(ledger_enter(&ledger, 0, 1, true), ARRIVAL_FIRST_INTACT);
+    assert_int_equal(ledger_enter(&ledger, 1, 1, true), ARRIVAL_IMPOSSIBLE);
+    uint64_t sent = 2 * LEDGER_WINDOW;
+    assert_int_equal(ledger_enter(&ledger, (uint32_t)sent - 1, sent, true), ARRIVAL_FIRST_INTACT);
+    assert_int_equal(ledger_enter(&ledger, 5, sent, true), ARRIVAL_IMPOSSIBLE);
+    assert_int_equal(ledger_enter(&ledger, LEDGER_WINDOW, sent, true), ARRIVAL_FIRST_INTACT);
+    assert_int_equal(ledger.received, 3);
+    ledger_free(&ledger);
+}
+
+static int ascending(const void *left, const void *right)
+{
+    uint32_t first = *(const uint32_t *)left, second = *(const uint32_t *)right;
+    return (first > second) - (first < second);
+}
+
+static void quantiles_are_good_to_half_a_percent(void **state)
+{
+    (void)state;
+    static const double shares[] = {0.01, 0.5, 0.9, 0.99, 0.999};
+    AUTO_FREE struct histogram *histogram = allocate(1, sizeof *histogram);
+    assert_true(isnan(histogram_quantile(histogram, 0.5)));
+    for (uint64_t seed = 0, bits = 4; bits <= 32; bits++) {
+        uint32_t values[FRAMES];
+        *histogram = (struct histogram){0};
+        for (size_t i = 0; i < FRAMES; i++) {
+            values[i] = (uint32_t)pow(2, (double)bits * random_fraction(&seed));
+            histogram_add(histogram, values[i], 1);
+        }
+        qsort(values, FRAMES, sizeof *values, ascending);
+        assert_int_equal(histogram_quantile(histogram, 0), values[0]);
+        assert_int_equal(histogram_quantile(histogram, 1), values[FRAMES - 1]);
+        for (size_t i = 0; i < COUNT_OF(shares); i++) {
+            double exact = values[(size_t)ceil(shares[i] * FRAMES) - 1];
+            assert_true(fabs(histogram_quantile(histogram, shares[i]) - exact) <= 0.005 * exact);
+        }
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_frame_is_counted_exactly_also_across_two_to_the_32),
+        cmocka_unit_test(frames_never_sent_or_too_late_are_refused),
+        cmocka_unit_test(quantiles_are_good_to_half_a_percent),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

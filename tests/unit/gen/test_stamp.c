@@ -1,0 +1,95 @@
+#include "unit.h"
+
+#include <stdlib.h>
+
+#include "checksum.h"
+#include "common/memory.h"
+#include "stamp.h"
+
+enum fate { INTACT, CORRUPTED, STRAY };
+
+static struct stamper stamper;
+static struct prefix_set destinations;
+static uint8_t frame[FRAME_BYTES_MAX + HEAD_BYTES];
+
+static void make_frame(int family, unsigned frame_bytes, uint32_t number)
+{
+    struct space space = space_make(family, true);
+    prefix_set_free(&destinations);
+    destinations = prefix_set_make(family, (struct prefix[]){space.range, space.range}, 2, 0);
+    json_auto_t *packed =
+        address_pair_pack(&space.range, family, &(struct sampler_options){.seed = 7, .hits = 1});
+    assert_true(address_pair_unpack(&stamper.addresses, packed, &destinations, &space));
+    assert_true(template_build(
+        &stamper.frame, &(struct template_options){.family = family, .frame_bytes = frame_bytes}));
+    stamper_name(&stamper, 1, 0);
+    memcpy(frame, stamper.frame.bytes, stamper.frame.length);
+    stamp_frames(&stamper, number, number * 77, (void *[]){frame}, 0, 1);
+}
+
+static enum fate fate_of_frame(void)
+{
+    struct signatures signatures = {0};
+    bool intact;
+    if (!stamp_recognize(&stamper, frame, stamper.frame.length, &signatures, 0))
+        return STRAY;
+    stamp_verify(&stamper, &signatures, (const uint8_t *[]){frame}, 1, &intact);
+    return intact ? INTACT : CORRUPTED;
+}
+
+static enum fate expected_fate(int family, size_t at)
+{
+    const size_t ipv6_hop_limit_at = 21, signature_at = stamper.frame.number_at;
+    if (at < 2 * ETHER_ADDR_LEN || (family == 6 && at == ipv6_hop_limit_at))
+        return INTACT;
+    return at >= signature_at && at < signature_at + 12 ? STRAY : CORRUPTED;
+}
+
+static void every_flipped_bit_is_noticed(void **state)
+{
+    (void)state;
+    static const unsigned cases[][2] = {{4, 64}, {4, 65}, {4, 1518}, {6, 78}, {6, 133}, {6, 1518}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        make_frame((int)cases[i][0], cases[i][1], UINT32_MAX - (uint32_t)i);
+        assert_int_equal(fate_of_frame(), INTACT);
+        for (size_t bit = 0; bit < 8UL * stamper.frame.length; bit++) {
+            frame[bit / 8] ^= 1U << bit % 8;
+            assert_int_equal(fate_of_frame(), expected_fate((int)cases[i][0], bit / 8));
+            frame[bit / 8] ^= 1U << bit % 8;
+        }
+    }
+}
+
+static void a_forwarded_frame_is_intact(void **state)
+{
+    (void)state;
+    for (uint32_t number = 0; number < 2000; number++) {
+        make_frame(4, 64, number);
+        frame[IPV4_TTL_AT] -= number % 64;
+        memset(frame + IPV4_CHECKSUM_AT, 0, 2);
+        uint16_t checksum = (uint16_t)checksum_finish(checksum_add(0, frame + ETHER_HDR_LEN, 20));
+        memcpy(frame + IPV4_CHECKSUM_AT, &checksum, 2);
+        assert_int_equal(fate_of_frame(), INTACT);
+    }
+}
+
+static void frames_of_another_trial_or_stream_are_stray(void **state)
+{
+    (void)state;
+    make_frame(4, 64, 5);
+    for (uint32_t trial = 0; trial < 1000; trial++)
+        for (unsigned stream = 0; stream < STREAMS_MAX; stream++) {
+            stamper_name(&stamper, trial, stream);
+            assert_int_equal(fate_of_frame(), trial == 1 && !stream ? INTACT : STRAY);
+        }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_flipped_bit_is_noticed),
+        cmocka_unit_test(a_forwarded_frame_is_intact),
+        cmocka_unit_test(frames_of_another_trial_or_stream_are_stray),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
