@@ -1,5 +1,7 @@
 #include "eal.h"
 
+#include <stdlib.h>
+
 #include <rte_cycles.h>
 #include <rte_eal.h>
 #include <rte_errno.h>
@@ -46,6 +48,7 @@ bool eal_start(int cpu)
     if (started.ns)
         return fail("the ports are open already");
     started = read_clocks();
+    setenv("LIBXDP_SKIP_DISPATCHER", "1", true); /* the port is ours alone */
     AUTO_FREE char *cores = format_text("--lcores=0@%d", cpu);
     const char *argv[] = {"fwdlab-gen", cores,      "--no-huge",      "--no-shconf",      "-m",
                           "512",        "--no-pci", "--no-telemetry", "--log-level=error"};

@@ -12,8 +12,8 @@
 enum {
     HOP_LIMIT = 64,
     SIGNATURE_BYTES = 12,
-    SOURCE_PORT = 0xc020, /* RFC 2544, appendix C.2.6.4 */
-    DISCARD_PORT = 9,
+    SOURCE_PORT = 0xc020, /* both as in RFC 2544, appendix C.2.6.4 */
+    ECHO_PORT = 7,
 };
 
 static void let_vary(struct frame_template *frame, size_t at, size_t bytes)
@@ -62,7 +62,7 @@ static bool put_udp(struct frame_template *frame, size_t at)
     if (filler_at > frame->length)
         return fail("a frame needs %zu bytes to hold its signature", filler_at + FCS_BYTES);
     header.source = htons(SOURCE_PORT);
-    header.dest = htons(DISCARD_PORT);
+    header.dest = htons(ECHO_PORT);
     header.len = htons((uint16_t)(frame->length - at));
     memcpy(frame->bytes + at, &header, sizeof header);
     frame->l4_checksum_at = (uint16_t)(at + offsetof(struct udphdr, check));

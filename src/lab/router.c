@@ -27,7 +27,19 @@ static const struct setting {
     {6, "mldv2_unsolicited_report_interval", "1"}, /* so that they are over before a trial */
 };
 
-static bool enable_forwarding(struct lab *lab)
+/* The probe starts the next hop's timers, so the cell's own values for them must be there by then.
+ */
+static void add_neighbor_settings(json_t *settings, const struct cell *cell)
+{
+    json_auto_t *own = cell_group(cell, "sysctl");
+    const char *name;
+    json_t *value;
+    json_object_foreach(own, name, value)
+        if (strstr(name, ".neigh.out."))
+            json_object_set(settings, name, value);
+}
+
+static bool enable_forwarding(struct lab *lab, const struct cell *cell)
 {
     static const char *const links[] = {"all", "in", "out"};
     int family = lab->space.family;
@@ -42,6 +54,7 @@ static bool enable_forwarding(struct lab *lab)
             json_object_set_new(strstr(name, "mldv2") ? optional : settings, name,
                                 json_string(link_settings[i].value));
         }
+    add_neighbor_settings(optional, cell);
     return agent_tell(&lab->dut, "sysctl",
                       json_pack("{s:o, s:o}", "settings", settings, "optional", optional));
 }
@@ -145,7 +158,7 @@ bool router_set_up(struct lab *lab, const struct cell *cell)
 {
     lab->dut_facts = json_pack("{s:i}", "rules", (int)cell->rules);
     /* The probe comes before the cell's settings, which may rightly drop every frame. */
-    return enable_forwarding(lab) && raise_link(lab, SIDE_IN) && raise_link(lab, SIDE_OUT) &&
+    return enable_forwarding(lab, cell) && raise_link(lab, SIDE_IN) && raise_link(lab, SIDE_OUT) &&
            (!lab->kind->connect || lab->kind->connect(lab, cell)) &&
            (!cell->rules || agent_tell(&lab->dut, "rules",
                                        json_pack("{s:i, s:i}", "family", lab->space.family, "count",

@@ -88,7 +88,8 @@ struct losses explain_loss(const struct loss_evidence *evidence)
         losses.counts[cause] = take(&counts[cause], losses.unexplained);
         losses.unexplained -= losses.counts[cause];
     }
-    losses.inferred = losses.counts[CAUSE_NETFILTER] + losses.counts[CAUSE_NEIGHBOR];
+    losses.inferred = losses.counts[CAUSE_TESTER_UNSENT] + losses.counts[CAUSE_NETFILTER] +
+                      losses.counts[CAUSE_NEIGHBOR];
     return losses;
 }
 

@@ -40,7 +40,7 @@ def test_large_frames(fwdlab, size):
 @FAMILIES
 @pytest.mark.parametrize("hook", ["prerouting", "forward", "postrouting"])
 def test_dropped_frames(fwdlab, family, hook):
-    rules = ruleset(fwdlab, "udp dport 9 numgen inc mod 10 < 3 drop", hook=hook)
+    rules = ruleset(fwdlab, "udp dport 7 numgen inc mod 10 < 3 drop", hook=hook)
     assert counts(fwdlab.metrics(rules, f"routes=view{family}:1k", *GENTLE)) == {
         "received": 700, "netfilter": 300}
 
