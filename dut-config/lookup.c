@@ -33,6 +33,7 @@ struct tally {
 struct bench {
     struct address_pair addresses;
     uint32_t number;
+    int passes; /* each lookup is done this often, and its least duration kept */
     struct lookup_round round;
     struct tally lookups, harness;
 };
@@ -49,6 +50,11 @@ void lookup_release(void)
 json_t *op_destinations(const struct message *request)
 {
     return result_of(prefix_set_unpack(request, &destinations));
+}
+
+const struct prefix_set *lookup_destinations(void)
+{
+    return &destinations;
 }
 
 static bool load_program(void)
@@ -84,7 +90,7 @@ static void draw_round(struct bench *bench)
     }
 }
 
-static bool run_round(struct lookup_round *round, int family, struct tally *tally)
+static bool run_pass(struct lookup_round *round, int family)
 {
     static const uint8_t frame[ETH_ZLEN];
     const uint32_t key = 0;
@@ -96,14 +102,28 @@ static bool run_round(struct lookup_round *round, int family, struct tally *tall
     if (bpf_map_update_elem(map, &key, round, BPF_ANY) ||
         bpf_prog_test_run_opts(program, &options) || bpf_map_lookup_elem(map, &key, round))
         return fail("BPF_PROG_TEST_RUN failed: %m");
+    return true;
+}
+
+static bool run_round(struct bench *bench, int family, struct tally *tally)
+{
+    struct lookup_round *round = &bench->round;
+    uint32_t least_ns[ROUND_LOOKUPS];
+    memset(least_ns, 0xff, sizeof least_ns);
+    for (int pass = 0; pass < MAX(1, bench->passes); pass++) {
+        if (!run_pass(round, family))
+            return false;
+        for (size_t i = 0; i < ROUND_LOOKUPS; i++)
+            least_ns[i] = MIN(least_ns[i], round->lookups[i].duration_ns);
+    }
     for (size_t i = 0; i < ROUND_LOOKUPS; i++) {
         const struct lookup *lookup = &round->lookups[i];
         if (family != AF_UNSPEC &&
             (lookup->result < 0 || lookup->result == BPF_FIB_LKUP_RET_FWD_DISABLED))
             return fail("bpf_fib_lookup did no lookup: %s",
                         lookup->result < 0 ? strerror(-lookup->result) : "forwarding is off");
-        tally->counts[MIN(lookup->duration_ns, DURATION_NS_MAX)]++;
-        tally->max_ns = MAX(tally->max_ns, lookup->duration_ns);
+        tally->counts[MIN(least_ns[i], DURATION_NS_MAX)]++;
+        tally->max_ns = MAX(tally->max_ns, least_ns[i]);
         tally->hits += lookup->result == BPF_FIB_LKUP_RET_SUCCESS ||
                        lookup->result == BPF_FIB_LKUP_RET_NO_NEIGH;
     }
@@ -119,10 +139,10 @@ static bool run_for(struct bench *bench, int64_t duration_ns)
     do {
         for (int i = 0; i < ROUNDS_FOR_EACH_HARNESS_ROUND; i++) {
             draw_round(bench);
-            if (!run_round(&bench->round, socket_family(destinations.family), &bench->lookups))
+            if (!run_round(bench, socket_family(destinations.family), &bench->lookups))
                 return false;
         }
-        if (!run_round(&bench->round, AF_UNSPEC, &bench->harness))
+        if (!run_round(bench, AF_UNSPEC, &bench->harness))
             return false;
     } while (now_ns() < end_ns && !stop_requested());
     return true;
@@ -165,6 +185,7 @@ json_t *op_lookup(const struct message *request)
         return NULL;
     struct space space = space_make(family, folded);
     AUTO_FREE struct bench *bench = allocate(1, sizeof *bench);
+    bench->passes = (int)json_get_count(request->body, "passes");
     if (!address_pair_unpack(&bench->addresses, request->body, &destinations, &space))
         return NULL;
     json_t *result =

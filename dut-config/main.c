@@ -27,6 +27,7 @@ int main(int argc, char **argv)
         {"adopt", op_adopt},
         {"stub", op_stub},
         {"neighbor", op_neighbor},
+        {"inject", op_inject},
     };
     if (argc && strcmp(argv[0], "/init") == 0 && getpid() == 1)
         guest_begin(argv);

@@ -14,7 +14,7 @@ foreach unused : ['getaddrinfo', 'getprotobyname', 'getprotobynumber']
   static_arguments += '-Wl,--defsym=@0@=abort'.format(unused)
 endforeach
 fwdlab_dut = executable('fwdlab-dut',
-  files('counters.c', 'describe.c', 'fib.c', 'guest.c', 'links.c', 'lookup.c',
+  files('counters.c', 'describe.c', 'fib.c', 'guest.c', 'inject.c', 'links.c', 'lookup.c',
         'main.c', 'napi.c', 'netlink.c', 'nft.c', 'offloads.c', 'ports.c', 'routes.c', 'sysctl.c'),
   lookup_embedded,
   link_args: static ? static_arguments : [],

@@ -70,6 +70,8 @@ void stream_free(struct stream *stream)
 /* Returns how many of the frames the port took. */
 static size_t transmit(struct port *port, struct rte_mbuf **frames, size_t count, uint64_t now)
 {
+    if (port->kind->sends_into_dut)
+        return port_send_or_drop(port, frames, count);
     if (!port->file)
         return rte_eth_tx_burst(port->id, 0, frames, (uint16_t)count);
     for (size_t i = 0; i < count; i++)

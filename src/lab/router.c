@@ -163,13 +163,15 @@ bool router_set_up(struct lab *lab, const struct cell *cell)
            (!cell->rules || agent_tell(&lab->dut, "rules",
                                        json_pack("{s:i, s:i}", "family", lab->space.family, "count",
                                                  (int)cell->rules))) &&
-           install_routes(lab) && (!cell->sends || tester_probe(lab)) &&
+           install_routes(lab) &&
+           (!cell->sends || !agent_running(&lab->tester) || tester_probe(lab)) &&
            router_apply_settings(lab, cell);
 }
 
 void router_take_down(struct lab *lab)
 {
-    if (lab->dut.lost || json_get_count(lab->dut_facts, "routes_installed") < LARGE_TABLE_ROUTES)
+    if (lab->dut.lost || !agent_running(&lab->dut) ||
+        json_get_count(lab->dut_facts, "routes_installed") < LARGE_TABLE_ROUTES)
         return;
     progress_activity("removing routes");
     json_decref(
