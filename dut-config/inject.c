@@ -13,7 +13,6 @@
 #include "operations.h"
 #include "stamp.h"
 
-#define IDLE_LINK "idle"
 enum { FRAMES_MAX = 1 << 20, HARNESS_FRAMES = 128, HARNESS_PASSES = 3 };
 
 struct injection {
@@ -115,13 +114,11 @@ static bool build_frame(struct injection *injection, const json_t *description)
                                &space);
 }
 
-static bool open_links(struct injection *injection)
+static bool open_socket(struct injection *injection)
 {
     injection->socket = socket(AF_PACKET, SOCK_RAW | SOCK_CLOEXEC, 0);
-    if (injection->socket < 0)
-        return fail_unsupported("the kernel has no packet sockets (CONFIG_PACKET): %m");
-    return if_nametoindex(IDLE_LINK) ||
-           (stub_make(IDLE_LINK, STUB_MAC, FRAME_BYTES_MAX) && link_raise(IDLE_LINK));
+    return injection->socket >= 0 ||
+           fail_unsupported("the kernel has no packet sockets (CONFIG_PACKET): %m");
 }
 
 /* The router's ports must be stubs. "left" is how many frames of a pass came out. */
@@ -134,7 +131,7 @@ json_t *op_inject(const struct message *request)
         return result_of(fail("cannot send %d frames %d times", frames, passes));
     struct injection injection = {.socket = -1};
     give_way(true);
-    json_t *result = build_frame(&injection, request->body) && open_links(&injection)
+    json_t *result = build_frame(&injection, request->body) && open_socket(&injection)
                          ? measure(&injection, (size_t)frames, passes)
                          : NULL;
     give_way(false);

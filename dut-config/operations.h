@@ -38,11 +38,10 @@ void lookup_release(void);
 json_t *op_renew(const struct message *request);
 /* ports.c */
 #define FAR_END "-far"
-#define STUB_MAC "02:fd:00:00:ff:ff"
+#define IDLE_LINK "idle"
 json_t *op_adopt(const struct message *request);
 json_t *op_stub(const struct message *request);
 json_t *op_neighbor(const struct message *request);
-bool stub_make(const char *name, const char *mac, int mtu);
 bool ports_give_back(void);
 /* inject.c */
 json_t *op_inject(const struct message *request);

@@ -3,10 +3,13 @@
 #include <netlink/route/neighbour.h>
 #include <unistd.h>
 
+#include "common/file.h"
 #include "common/space.h"
 #include "guest.h"
 #include "netlink.h"
 #include "operations.h"
+
+#define STUB_MAC "02:fd:00:00:ff:ff"
 
 static char adopted[SIDE_COUNT][IF_NAMESIZE];
 static size_t adopted_count;
@@ -88,22 +91,36 @@ bool ports_give_back(void)
 }
 
 /* A veth pair whose far end, NAME-far, is up and has an address that no frame is sent to. */
-bool stub_make(const char *name, const char *mac, int mtu)
+static bool make_stub(const char *name, const char *mac, int mtu)
 {
     AUTO_FREE char *far = format_text("%s" FAR_END, name);
     return pair_make(name, mac, far, STUB_MAC, mtu, getpid()) && link_raise(far);
 }
 
+/* So that new links have said all that IPv6 makes them say before anything is counted. */
+static void hush_new_links(void)
+{
+    static const char *const settings[][2] = {{"accept_dad", "0"},
+                                              {"router_solicitations", "0"},
+                                              {"mldv2_unsolicited_report_interval", "1"}};
+    for (size_t i = 0; i < COUNT_OF(settings); i++)
+        file_write_text(settings[i][1], "/proc/sys/net/ipv6/conf/default/%s", settings[i][0]);
+}
+
+/* With the first stub comes an idle one, which is no port of the router. */
 json_t *op_stub(const struct message *request)
 {
     const char *name, *mac;
     int mtu;
-    return result_of(
-        unpack(request->body, "{s:s, s:s, s:i}", "name", &name, "mac", &mac, "mtu", &mtu) &&
-        stub_make(name, mac, mtu));
+    if (!unpack(request->body, "{s:s, s:s, s:i}", "name", &name, "mac", &mac, "mtu", &mtu))
+        return NULL;
+    hush_new_links();
+    bool has_idle =
+        if_nametoindex(IDLE_LINK) || (make_stub(IDLE_LINK, STUB_MAC, mtu) && link_raise(IDLE_LINK));
+    return result_of(has_idle && make_stub(name, mac, mtu));
 }
 
-/* A permanent entry in the neighbor table. */
+/* A new, permanent entry in the neighbor table. */
 json_t *op_neighbor(const struct message *request)
 {
     const char *name, *text, *mac;
@@ -122,6 +139,7 @@ json_t *op_neighbor(const struct message *request)
     rtnl_neigh_set_dst(neighbor, address);
     rtnl_neigh_set_lladdr(neighbor, link_address);
     rtnl_neigh_set_state(neighbor, NUD_PERMANENT);
+    rtnl_neigh_delete(netlink_socket(), neighbor, 0);
     int result = rtnl_neigh_add(netlink_socket(), neighbor, NLM_F_CREATE | NLM_F_REPLACE);
     rtnl_neigh_put(neighbor);
     return result_of(netlink_checked(result, "add the neighbor", text));

@@ -1,6 +1,7 @@
 #include "survey.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -30,8 +31,8 @@ static bool is_new(json_t *seen, const char *text)
 static struct cell_outline outline_of(const struct cell *cell, json_t *boots, json_t *routers)
 {
     bool installs = cell->lab->capabilities & CAN_CONFIGURE;
-    double set_up_s =
-        cell->lab->start_s + (installs ? INSTALL_S_PER_ROUTE * (double)cell->route_count : 0);
+    double route_s = INSTALL_S_PER_ROUTE * fmax(1, cell->lab->slowness);
+    double set_up_s = cell->lab->start_s + (installs ? route_s * (double)cell->route_count : 0);
     double trials_ns = cell->measure->durations(cell) * (double)cell->duration_ns;
     return (struct cell_outline){
         .boot = number_of(boots, cell->boot_identity),

@@ -14,6 +14,7 @@ struct lab_kind {
     unsigned frame_bytes_max;
     bool needs_root;
     double start_s, boot_s; /* roughly, for estimates: for each router, and once for many */
+    double slowness;        /* how many times longer its DUT may take to install routes; 0 for 1 */
     /* Optional. Refuses a cell that it cannot run, leaving nothing changed. */
     bool (*check)(const struct cell *cell);
     /* Optional. Gets what the start will need, before the lab takes its turn on the CPUs. */

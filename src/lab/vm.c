@@ -126,17 +126,6 @@ static bool restart(struct lab *lab, const struct cell *cell)
     return renewed && give_ports(lab, cell);
 }
 
-/* Nothing answers for the next hop where there is no tester. */
-static bool pin_next_hop(struct lab *lab)
-{
-    char text[PREFIX_TEXT_BYTES];
-    struct prefix gateway = space_host(&lab->space, SIDE_OUT, HOST_TESTER);
-    return agent_tell(&lab->dut, "neighbor",
-                      json_pack("{s:s, s:i, s:s, s:s}", "name", "out", "family", lab->space.family,
-                                "address", prefix_format(&gateway, lab->space.family, text), "mac",
-                                lab_mac(SIDE_OUT, HOST_TESTER)));
-}
-
 static bool connect_guest(struct lab *lab, const struct cell *cell)
 {
     json_object_update(lab->dut_facts, lab->guest->facts);
@@ -144,8 +133,7 @@ static bool connect_guest(struct lab *lab, const struct cell *cell)
     struct boot_evidence evidence;
     return unpack(lab->guest->greeting, "{s:s, s:s, s:o}", "cmdline", &evidence.cmdline, "log",
                   &evidence.log, "unclaimed", &evidence.unclaimed) &&
-           flags_check(flags, &evidence) &&
-           (!cell->sends || !cell->counts_instructions || pin_next_hop(lab));
+           flags_check(flags, &evidence);
 }
 
 static void explain(struct lab *lab)
@@ -183,6 +171,7 @@ const struct lab_kind lab_vm = {
     .needs_root = true,
     .start_s = 0.5,
     .boot_s = 5,
+    .slowness = 10,
     .check = check,
     .fetch = fetch,
     .start = start,

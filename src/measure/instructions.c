@@ -10,6 +10,16 @@
 
 enum { FRAMES = 2048 };
 
+bool instructions_prepare(struct lab *lab)
+{
+    char text[PREFIX_TEXT_BYTES];
+    struct prefix gateway = space_host(&lab->space, SIDE_OUT, HOST_TESTER);
+    return agent_tell(&lab->dut, "neighbor",
+                      json_pack("{s:s, s:i, s:s, s:s}", "name", "out", "family", lab->space.family,
+                                "address", prefix_format(&gateway, lab->space.family, text), "mac",
+                                lab_mac(SIDE_OUT, HOST_TESTER)));
+}
+
 /* A count that occurred, and never one between two. */
 static double quantile(const struct timings *counts, double share)
 {
@@ -71,7 +81,9 @@ bool instructions_of_forwarding(struct measurement *measurement)
     struct lab *lab = measurement->lab;
     progress_activity("counting instructions");
     json_auto_t *report =
-        destinations_load(lab, measurement->cell, &lab->dut) ? count_frames(measurement) : NULL;
+        destinations_load(lab, measurement->cell, &lab->dut) && instructions_prepare(lab)
+            ? count_frames(measurement)
+            : NULL;
     if (!report)
         return false;
     json_int_t unrouted = json_get_count(report, "unrouted"), sent = FRAMES - unrouted;

@@ -7,6 +7,10 @@
 /* An operation is done this often, and its least count kept: the one that no interrupt was in. */
 enum { INSTRUCTION_PASSES = 3 };
 
+/* Resolves the next hop, for which no tester answers here. Call it just before counting: the newest
+ * entry leads its hash chain, whatever random key the kernel has chosen. */
+bool instructions_prepare(struct lab *lab);
+
 /* Adds the metrics, net of the harness. Both are [[instructions, occurrences], ...], ascending. */
 bool instructions_add(struct measurement *measurement, const json_t *counts, const json_t *harness);
 

@@ -115,7 +115,8 @@ static bool run(struct measurement *measurement)
 {
     struct lab *lab = measurement->lab;
     const struct cell *cell = measurement->cell;
-    if (!destinations_load(lab, cell, &lab->dut))
+    if (!destinations_load(lab, cell, &lab->dut) ||
+        (cell->counts_instructions && !instructions_prepare(lab)))
         return false;
     struct prefix sources = sources_of(measurement);
     struct sampler_options destinations = destinations_next(measurement);
