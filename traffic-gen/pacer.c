@@ -3,7 +3,8 @@
 #include <sys/param.h>
 
 #define CATCH_UP_MAX 1.25
-#define STALL_S 200e-6 /* a shorter delay is repaid at once, if that takes few bursts */
+#define STALL_S 200e-6  /* a shorter delay is repaid at once, if that takes few bursts */
+#define LONG_GAP_S 1e-3 /* no turn takes this long unless the core was taken away */
 #define STALL_BURSTS 4
 #define OVERTIME_SHARE 0.02 /* how long past its end a late stream may run */
 #define OVERTIME_S 0.01
@@ -21,6 +22,8 @@ struct pacer pacer_make(const struct pace *pace, uint64_t start, double ticks_pe
         .cutoff = start + (uint64_t)(duration + overtime),
         .finish = start,
         .origin = start,
+        .last_turn = start,
+        .long_gap = (uint64_t)(LONG_GAP_S * ticks_per_s),
         .interval = interval,
         .nominal_interval = interval,
         .allowance = MIN(STALL_S * ticks_per_s, STALL_BURSTS * (double)pace->burst * interval),
@@ -45,6 +48,9 @@ static void spread_the_rest(struct pacer *pacer, uint64_t now)
 
 size_t pacer_due(struct pacer *pacer, uint64_t now)
 {
+    if (now - pacer->last_turn > pacer->long_gap)
+        pacer->stalled += now - pacer->last_turn;
+    pacer->last_turn = now;
     uint64_t next = pacer_next(pacer);
     if (now < next || now >= pacer->cutoff)
         return 0;

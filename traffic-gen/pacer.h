@@ -18,7 +18,8 @@ struct pacer {
     uint64_t start, end, cutoff, finish;
     uint64_t origin, origin_frame; /* the schedule runs evenly from this frame at this time */
     double interval, nominal_interval, allowance;
-    double worst_lag; /* behind the nominal schedule */
+    uint64_t last_turn, long_gap, stalled; /* `stalled` adds up the long gaps between turns */
+    double worst_lag;                      /* behind the nominal schedule */
 };
 
 struct pacer pacer_make(const struct pace *pace, uint64_t start, double ticks_per_s);

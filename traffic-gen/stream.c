@@ -116,11 +116,12 @@ json_t *stream_report(const struct stream *stream, double ns_per_tick, double ns
 {
     const struct ledger *ledger = &stream->ledger;
     return json_pack(
-        "{s:I, s:I, s:I, s:I, s:I, s:I, s:o, s:o, s:o}", "sent", (json_int_t)stream->pacer.sent,
-        "unrouted", (json_int_t)stream->unrouted, "received", (json_int_t)ledger->received,
-        "corrupted", (json_int_t)ledger->corrupted, "duplicated", (json_int_t)ledger->duplicated,
-        "reordered", (json_int_t)ledger->reordered, "elapsed_ns",
-        json_rounded(pacer_elapsed(&stream->pacer) * ns_per_tick), "lag_ns",
-        json_rounded(stream->pacer.worst_lag * ns_per_tick), "latency_ns",
+        "{s:I, s:I, s:I, s:I, s:I, s:I, s:o, s:o, s:o, s:o}", "sent",
+        (json_int_t)stream->pacer.sent, "unrouted", (json_int_t)stream->unrouted, "received",
+        (json_int_t)ledger->received, "corrupted", (json_int_t)ledger->corrupted, "duplicated",
+        (json_int_t)ledger->duplicated, "reordered", (json_int_t)ledger->reordered, "elapsed_ns",
+        json_rounded(pacer_elapsed(&stream->pacer) * ns_per_tick), "stalled_ns",
+        json_rounded(stream->port->file ? 0 : (double)stream->pacer.stalled * ns_per_tick),
+        "lag_ns", json_rounded(stream->pacer.worst_lag * ns_per_tick), "latency_ns",
         ledger->received ? latency_report(&stream->latency, ns_per_time_unit) : json_null());
 }

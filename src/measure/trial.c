@@ -9,7 +9,8 @@
 #include "lab/tester.h"
 #include "verdict.h"
 
-enum { ATTEMPTS_MAX = 4 };
+enum { ATTEMPTS_MAX = 4, SHORT_ATTEMPTS_MAX = 10 };
+#define SHORT_TRIAL_NS (500 * MILLISECOND_NS)
 
 static const char *const quantile_names[LATENCY_QUANTILES] = {"min", "p50",  "p90",
                                                               "p99", "p999", "max"};
@@ -60,6 +61,7 @@ static void read_stream(const json_t *stream, struct trial *trial)
     trial->duplicated = json_get_count(stream, "duplicated");
     trial->reordered = json_get_count(stream, "reordered");
     trial->elapsed_ns = json_get_count(stream, "elapsed_ns");
+    trial->stalled_ns = json_get_count(stream, "stalled_ns");
     trial->lag_ns = json_get_count(stream, "lag_ns");
     /* With no router, or with a ruleset that redirects them, unrouted frames come back too. */
     int64_t returned = MAX(0, trial->received + trial->corrupted - trial->sent);
@@ -172,7 +174,9 @@ bool trial_run_steady(struct measurement *measurement, struct trial_plan plan, s
         if (!trial_run(measurement, plan, trial))
             return false;
         AUTO_FREE char *flaw = trial_flaw(trial);
-        if (!flaw || attempt == ATTEMPTS_MAX || trial_is_beyond_tester(trial))
+        bool last =
+            attempt == (plan.duration_ns > SHORT_TRIAL_NS ? ATTEMPTS_MAX : SHORT_ATTEMPTS_MAX);
+        if ((!flaw && !trial_was_starved(trial)) || last || trial_is_beyond_tester(trial))
             return true;
     }
 }
@@ -251,6 +255,7 @@ json_t *trial_metrics(const struct trial *trial)
         {"ns_per_packet", trial_ns_per_packet(trial)},
         {"dut_busy_ratio",
          json_measured(round(1e3 * trial->busy_ns / (double)trial->elapsed_ns) / 1e3)},
+        {"tester_stalled_ns", json_integer(trial->stalled_ns)},
         {"tester_lag_ns", trial->plan.rate_pps > 0 ? json_integer(trial->lag_ns) : json_null()},
     };
     for (size_t i = 0; i < COUNT_OF(members); i++)

@@ -22,8 +22,9 @@ struct trial {
     int64_t sent, unrouted; /* `sent` leaves out the frames that have no route on purpose */
     int64_t received, corrupted, lost, duplicated, reordered, stray;
     struct losses losses;
-    int64_t elapsed_ns, lag_ns;
-    double gap_ns; /* since the last frame of the trial before */
+    int64_t elapsed_ns;
+    int64_t stalled_ns, lag_ns; /* the tester's time off its core; its worst delay */
+    double gap_ns;              /* since the last frame of the trial before */
     bool cut_short;
     double offered_pps, forwarded_pps, loss_ratio;
     double latency_ns[LATENCY_QUANTILES];

@@ -10,7 +10,8 @@
 #define LAG_SHARE_MAX 0.1    /* of the duration */
 #define BEYOND_SHARE 0.8     /* of the rate */
 #define OVERLOAD_SHARE 0.01  /* of the frames, lost at the DUT's rings */
-#define SATURATED_SHARE 0.85 /* of the time that the DUT's core must have worked */
+#define STARVED_SHARE 0.05   /* of the duration */
+#define SATURATED_SHARE 0.9  /* of the time that the DUT's core must have worked */
 #define POLICED_SHARE 0.05   /* of the frames, lost at the top and not at a light load */
 
 static double share_of(const struct trial *trial, enum cause cause)
@@ -28,11 +29,17 @@ static double busy_share(const struct trial *trial)
     return trial->busy_ns / (double)trial->elapsed_ns;
 }
 
+static double stalled_share(const struct trial *trial)
+{
+    return (double)trial->stalled_ns / (double)trial->elapsed_ns;
+}
+
 /* A router that overflows while its core has time to spare was kept from running. */
 static bool was_kept_waiting(const struct trial *trial)
 {
     return trial->has_own_core && !trial->plan.burst_frames && !trial->cut_short &&
-           overflow_share(trial) >= OVERLOAD_SHARE && busy_share(trial) < SATURATED_SHARE;
+           overflow_share(trial) >= OVERLOAD_SHARE &&
+           busy_share(trial) + stalled_share(trial) < SATURATED_SHARE;
 }
 
 static bool fell_short(const struct trial *trial)
@@ -42,14 +49,19 @@ static bool fell_short(const struct trial *trial)
     double frames = (double)(trial->sent + trial->unrouted);
     double due_ns = frames / trial->plan.rate_pps * 1e9;
     if (trial->cut_short) /* it had no time to make up for a stall */
-        return trial_is_beyond_tester(trial);
+        return trial->offered_pps < BEYOND_SHARE * trial->plan.rate_pps;
     return frames < (double)trial->planned_frames ||
            (double)trial->elapsed_ns > due_ns * (1 + RATE_TOLERANCE) + LATE_NS_ALLOWED;
 }
 
 bool trial_is_beyond_tester(const struct trial *trial)
 {
-    return trial->offered_pps < BEYOND_SHARE * trial->plan.rate_pps;
+    return trial->offered_pps < BEYOND_SHARE * trial->plan.rate_pps * (1 - stalled_share(trial));
+}
+
+bool trial_was_starved(const struct trial *trial)
+{
+    return !trial->planned_frames && stalled_share(trial) > STARVED_SHARE;
 }
 
 char *trial_flaw(const struct trial *trial)
@@ -92,7 +104,7 @@ bool dut_was_the_limit(const struct trial *top, const struct trial *light)
     if (top->sent && !top->received)
         return true;
     if (overflow_share(top) >= OVERLOAD_SHARE)
-        return !was_kept_waiting(top);
+        return !was_kept_waiting(top) && !trial_was_starved(top);
     return light && dropped_inside_share(top) > dropped_inside_share(light) + POLICED_SHARE;
 }
 

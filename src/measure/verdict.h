@@ -9,6 +9,9 @@ char *trial_flaw(const struct trial *trial);
 /* Whether the tester missed the rate by so much that trying again is pointless. */
 bool trial_is_beyond_tester(const struct trial *trial);
 
+/* Whether a tester at full speed was off its core for so long that the DUT ran out of work. */
+bool trial_was_starved(const struct trial *trial);
+
 /* Whether the DUT was the limit in the trial at the highest load. `light` is a trial at a small
  * share of it, or NULL; it tells a policer, which is a limit, from a filter, which is not. */
 bool dut_was_the_limit(const struct trial *top, const struct trial *light);

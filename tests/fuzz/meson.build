@@ -1,5 +1,8 @@
 # One libFuzzer program for each file, with starting inputs in seeds/NAME/. Build with clang.
 fuzz_targets = files(
+  'channel.c',
+  'keys.c',
+  'neighbor.c',
   'routes_json.c',
   'routes_mrt.c',
   'routes_text.c',

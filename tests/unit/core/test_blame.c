@@ -125,6 +125,9 @@ static void a_policer_is_a_limit_and_a_filter_is_not(void **state)
     assert_false(dut_was_the_limit(&swamped, &clean));
     assert_true(dut_was_the_limit(&filtered, &clean));
     assert_true(dut_was_the_limit(&overloaded, NULL));
+    overloaded.planned_frames = 0;
+    overloaded.stalled_ns = 100 * MILLISECOND_NS;
+    assert_false(dut_was_the_limit(&overloaded, NULL));
 }
 
 int main(void)

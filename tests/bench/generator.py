@@ -1,0 +1,63 @@
+"""The generator's CPU cost on one core, beside testpmd's flowgen on the same null port."""
+import re
+import signal
+import statistics
+import subprocess
+from collections.abc import Iterator
+from pathlib import Path
+
+from running import Row, records
+
+ROUNDS = 3
+FLOWGEN = """dpdk-testpmd -l 0,1 --no-huge --no-shconf -m 512 --no-pci --no-telemetry
+    --vdev net_null0,no-rx=1 -- --forward-mode=flowgen --burst=256 --mbcache=512
+    --total-num-mbufs=8192 --stats-period 1 --auto-start""".split()
+CASES = [
+    "lab=null dst=random",
+    "lab=null dst=table routes=view4:1M",
+    "lab=null dst=zipf routes=view4:1M",
+    "lab=null dst=table routes=view6:260k",
+    "lab=loop dst=table routes=view4:1M",
+]
+
+
+def favor_session() -> None:
+    """The same advantage over other tasks that fwdlab gives its generator."""
+    autogroup = Path("/proc/self/autogroup")
+    if autogroup.exists():
+        autogroup.write_text("-20")
+
+
+def flowgen_pps() -> float:
+    """The better of two whole seconds."""
+    with subprocess.Popen(["timeout", "20", "nice", "-n", "-20", "stdbuf", "-oL", *FLOWGEN],
+                          text=True, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+                          stderr=subprocess.DEVNULL, start_new_session=True,
+                          preexec_fn=favor_session) as testpmd:
+        rates: list[int] = []
+        for line in testpmd.stdout or []:
+            rates += map(int, re.findall(r"Tx-pps:\s+([1-9]\d*)", line))
+            if len(rates) == 2:
+                break
+        testpmd.send_signal(signal.SIGINT)
+        testpmd.communicate()
+    return max(rates)
+
+
+def our_pps(fwdlab: Path, case: str) -> float:
+    found = records(fwdlab, "measure=load", "rate=max", "src=random", "repeats=2", *case.split())
+    return max(record["metrics"]["offered_pps"] for record in found)
+
+
+def rows(fwdlab: Path, data: Path | None) -> Iterator[Row]:
+    peer: list[float] = []
+    ours: dict[str, list[float]] = {case: [] for case in CASES}
+    for _ in range(ROUNDS):
+        peer.append(flowgen_pps())
+        for case in CASES:
+            ours[case].append(our_pps(fwdlab, case))
+    baseline = statistics.median(peer)
+    for case, rates in ours.items():
+        rate = statistics.median(rates)
+        yield (f"`{case}`", f"{rate / 1e6:.0f} Mpps", f"flowgen {baseline / 1e6:.0f} Mpps",
+               f"{rate / baseline:.2f}x")
