@@ -1,0 +1,84 @@
+#include "git.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "child.h"
+#include "common/file.h"
+#include "common/memory.h"
+#include "common/process.h"
+#include "scratch.h"
+
+char *git_read_vector(const char *folder, const char *const *arguments)
+{
+    const char *start[] = {"git", "-C", folder, "-c", "core.hooksPath=/dev/null"};
+    size_t count = 0;
+    while (arguments[count])
+        count++;
+    AUTO_FREE const char **argv = allocate(COUNT_OF(start) + count + 1, sizeof *argv);
+    memcpy(argv, start, sizeof start);
+    memcpy(argv + COUNT_OF(start), arguments, count * sizeof *argv);
+    return child_read(argv);
+}
+
+bool git_run_vector(const char *folder, const char *const *arguments)
+{
+    AUTO_FREE char *printed = git_read_vector(folder, arguments);
+    return printed || fail_context("git %s in %s", arguments[0], folder);
+}
+
+char *git_common_folder(const char *repository)
+{
+    char *folder = git_read(repository, "rev-parse", "--path-format=absolute", "--git-common-dir");
+    if (!folder)
+        failure_prepend("%s", repository);
+    return folder;
+}
+
+static bool write_line(const char *folder, const char *name, const char *line)
+{
+    AUTO_FREE char *path = format_text("%s/.git/%s", folder, name);
+    return scratch_replace(path, line);
+}
+
+/* A shallow clone's history ends at the commits that this file lists. */
+static bool copy_boundary(const char *folder, const char *common)
+{
+    AUTO_FREE char *boundary = file_read_text("%s/shallow", common);
+    AUTO_FREE char *path = format_text("%s/.git/shallow", folder);
+    return boundary ? scratch_replace(path, boundary) : scratch_remove(path);
+}
+
+bool git_borrow(const char *folder, const char *lender)
+{
+    AUTO_FREE char *common = git_common_folder(lender);
+    AUTO_FREE char *format = common ? git_read(lender, "rev-parse", "--show-object-format") : NULL;
+    if (!format)
+        return false;
+    AUTO_FREE char *objects = format_text("%s/objects", common);
+    return scratch_make_folder(folder) &&
+           git_run(folder, "init", "--quiet", "--template=", "--object-format", format) &&
+           write_line(folder, "objects/info/alternates", objects) && copy_boundary(folder, common);
+}
+
+/* By hand, since git wants the old HEAD to exist, and the lender may have pruned it. */
+bool git_set_head(const char *folder, const char *commit)
+{
+    return write_line(folder, "HEAD", commit);
+}
+
+bool git_check_out(const char *folder, const char *commit)
+{
+    AUTO_FREE char *stale_lock = format_text("%s/.git/index.lock", folder);
+    return scratch_remove(stale_lock) && git_set_head(folder, commit) &&
+           git_run(folder, "read-tree", "--reset", "-u", commit);
+}
+
+char *git_digest(const char *text)
+{
+    AUTO_FREE char *id =
+        process_run((const char *[]){"git", "-C", "/", "hash-object", "--stdin", NULL},
+                    (struct attachment){(void *)text, strlen(text)}, 60 * SECOND_NS);
+    return id ? format_text(SHORT_ID, id) : NULL;
+}
