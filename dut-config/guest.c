@@ -16,6 +16,7 @@
 #include "common/stop.h"
 #include "operations.h"
 
+#define MODPROBE "/sbin/modprobe"
 #define RENEWED "FWDLAB_RENEWED"
 #define FIRST_NAMESPACE "/proc/2/ns/net" /* kthreadd's */
 #define DEVICE_TIMEOUT_NS (20 * SECOND_NS)
@@ -51,13 +52,17 @@ static void mount_all(void)
         err(EXIT_FAILURE, "cannot make /dev/stdin");
 }
 
-/* The kernel asks for all other modules itself. A driver that is missing shows as its device. */
-static void load_drivers(void)
+/* A module that is missing shows later, as what it would have provided. */
+static void run_modprobe(const char *const *argv)
 {
     if (access("/lib/modules", F_OK) == 0)
-        free(process_run((const char *[]){"/sbin/modprobe", "-qa", "virtio_pci", "virtio_console",
-                                          "virtio_net", "ipv6", NULL},
-                         (struct attachment){0}, DEVICE_TIMEOUT_NS));
+        free(process_run(argv, (struct attachment){0}, DEVICE_TIMEOUT_NS));
+}
+
+void guest_load_module(const char *name)
+{
+    if (first_namespace >= 0)
+        run_modprobe((const char *[]){MODPROBE, "-q", name, NULL});
 }
 
 static int open_control_port(void)
@@ -99,7 +104,8 @@ static json_t *set_up_guest(char **argv)
 {
     mount_all();
     json_t *boot = describe_boot(argv);
-    load_drivers();
+    run_modprobe((const char *[]){MODPROBE, "-qa", "virtio_pci", "virtio_console", "virtio_net",
+                                  "ipv6", NULL});
     take_control_port();
     klogctl(LOG_CONSOLE_LEVEL, NULL, LOG_ERRORS_ONLY); /* a serial line would slow the router */
     setenv("PATH", "/usr/sbin:/sbin", 1);

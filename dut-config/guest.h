@@ -8,6 +8,9 @@
  * controller. Failure ends the program, and with it the guest. */
 void guest_begin(char **argv);
 
+/* For the few modules that the kernel does not ask for itself. Outside a guest it does nothing. */
+void guest_load_module(const char *name);
+
 /* The guest's first network namespace, or -1 outside a guest. */
 int guest_first_namespace(void);
 

@@ -40,6 +40,8 @@ static bool go_where_it_is(const char *name)
 {
     AUTO_FREE char *path = sysctl_path(name);
     struct stat status;
+    if (strstr(name, "nf_conntrack") && stat(path, &status) < 0)
+        guest_load_module("nf_conntrack");
     return (stat(path, &status) < 0 || !(status.st_mode & S_IWUSR)) &&
            guest_enter_first_namespace();
 }

@@ -64,7 +64,11 @@ static void add_machine(struct command *command, const struct machine *machine)
     add(command, "-display", "none");
     add(command, "-sandbox", "on,obsolete=deny,elevateprivileges=deny,spawn=deny");
     add(command, "-accel", "%s", machine->kvm ? "kvm" : "tcg");
-    add(command, "-cpu", "%s", machine->cpu ? machine->cpu : machine->kvm ? "host" : "max");
+    /* The record has what the guest found, so QEMU need not list the features that it lacks. */
+    add(command, "-cpu", "%s,check=off",
+        machine->cpu   ? machine->cpu
+        : machine->kvm ? "host"
+                       : "max");
     add(command, "-object", "memory-backend-memfd,id=memory,size=" MEMORY ",share=on");
     add(command, "-machine", "pc,memory-backend=memory");
     add(command, "-m", MEMORY);

@@ -65,10 +65,10 @@ static bool start_tester(struct lab *lab)
     return tester_start(lab, seal_join(&lab->guest->namespace), ports, FRAME_BYTES_MAX);
 }
 
-static json_t *describe(const struct machine *machine)
+static json_t *describe(const struct machine *machine, double boot_s)
 {
-    json_t *facts = json_pack("{s:b, s:s}", "emulated", !machine->kvm, "accelerator",
-                              machine->kvm ? "kvm" : "tcg");
+    json_t *facts = json_pack("{s:f, s:b, s:s}", "boot_seconds", boot_s, "emulated", !machine->kvm,
+                              "accelerator", machine->kvm ? "kvm" : "tcg");
     if (machine->kvm) /* the host's mitigations act on its guests too */
         json_object_set_new(facts, "host", machine_describe());
     return facts;
@@ -90,8 +90,9 @@ static bool boot(struct lab *lab, const struct cell *cell, const struct kernel *
         .console = guest->console,
     };
     progress_activity("booting Linux %s", kernel->release);
+    int64_t start_ns = now_ns();
     guest->greeting = boot_guest(&machine, &lab->dut);
-    guest->facts = describe(&machine);
+    guest->facts = describe(&machine, seconds_since(start_ns));
     lab->slack_ns = machine.kvm ? KVM_SLACK_NS : EMULATED_SLACK_NS;
     return guest->greeting ||
            (lab->dut.lost && fail_context("Linux %s did not boot", kernel->release));

@@ -1,0 +1,34 @@
+"""Debian's kernels, for the tests that boot guests."""
+import os
+from pathlib import Path
+
+SUITE = "bookworm"
+KERNEL = f"kernel=debian:{SUITE}"
+PATIENCE_S = 900  # for a download, an emulated boot, and other runs that have the CPUs
+
+
+def cache():
+    home = Path("~" + os.environ.get("SUDO_USER", "")).expanduser()
+    shared = Path(os.environ.get("XDG_CACHE_HOME") or home / ".cache")
+    return Path(os.environ.get("FWDLAB_CACHE") or shared / "fwdlab")
+
+
+def debian_kernel(fwdlab, suite=SUITE):
+    """The cache's folder with `vmlinuz` and `lib/modules/RELEASE`, fetched if need be."""
+    folder = cache() / "kernels" / f"debian-{suite}"
+    if not folder.is_dir():
+        fwdlab.record(f"kernel=debian:{suite}", "clock=instructions", "measure=lookup",
+                      timeout=PATIENCE_S)
+    return folder
+
+
+def run_cells(fwdlab, cells, *words, **options):
+    """One record for each Lua table of keys in `cells`, by the name that it has there."""
+    scenario = fwdlab.write("cells.lua", "return {%s}" % ", ".join(cells.values()))
+    records = fwdlab.records(scenario, "repeats=1", *words, timeout=PATIENCE_S, **options)
+    assert len(records) == len(cells)
+    return dict(zip(cells, sorted(records, key=lambda record: record["cell"])))
+
+
+def boots(records):
+    return len({record["dut"]["boot_seconds"] for record in records})
