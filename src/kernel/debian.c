@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bisect/scratch.h"
 #include "common/memory.h"
 #include "lab/progress.h"
 #include "shelf.h"
@@ -37,12 +38,9 @@ static bool write_sources(const char *suite, const char *folder)
 {
     AUTO_FREE char *mirror = find_mirror(folder);
     AUTO_FREE char *path = format_text("%s/sources.list", folder);
-    AUTO_FCLOSE FILE *file = fopen(path, "we");
-    return (file &&
-            fprintf(file, "deb [arch=amd64 signed-by=" KEYRING "] %s %s main\n", mirror, suite) >
-                0 &&
-            fflush(file) == 0) ||
-           fail("cannot write %s: %m", path);
+    AUTO_FREE char *line =
+        format_text("deb [arch=amd64 signed-by=" KEYRING "] %s %s main", mirror, suite);
+    return scratch_replace(path, line);
 }
 
 /* The machine's settings hold, for its proxy, but for the hooks that would act on its own state. */
@@ -57,14 +55,10 @@ static bool write_settings(const char *folder)
         "#clear APT::Update::Pre-Invoke;\n#clear APT::Update::Post-Invoke;\n"
         "#clear APT::Update::Post-Invoke-Success;\n";
     AUTO_FREE char *path = format_text("%s/apt.conf", folder);
-    AUTO_FCLOSE FILE *file = fopen(path, "we");
-    return (file &&
-            fprintf(file,
-                    "Dir::State \"%s\"; Dir::Cache \"%s\";\n"
-                    "Dir::Etc::SourceList \"%s/sources.list\";\n%s",
-                    folder, folder, folder, fixed) > 0 &&
-            fflush(file) == 0) ||
-           fail("cannot write %s: %m", path);
+    AUTO_FREE char *text = format_text("Dir::State \"%s\"; Dir::Cache \"%s\";\n"
+                                       "Dir::Etc::SourceList \"%s/sources.list\";\n%s",
+                                       folder, folder, folder, fixed);
+    return scratch_replace(path, text);
 }
 
 static bool apt_get(const char *folder, const char *command, const char *package)

@@ -50,7 +50,8 @@ static bool check_revision(const char *revision, const char *repository)
 {
     if (!repository)
         return fail("it needs kernel_repo=DIR, a clone of Linux");
-    return fail("this build cannot build %s", revision);
+    AUTO_FREE char *commit = kernel_resolve_revision(repository, revision);
+    return commit;
 }
 
 static bool check_file(const char *name)
@@ -79,7 +80,8 @@ static char *obtain_image(const char *name, const char *repository)
 {
     if (after(name, "debian:"))
         return debian_fetch(after(name, "debian:"));
-    (void)repository;
+    if (after(name, "git:"))
+        return kernel_build_revision(repository, after(name, "git:"));
     if (has_type(name, S_IFDIR))
         return tree_install(name);
     return is_package(name) ? deb_install(name) : kernel_local_file(name);

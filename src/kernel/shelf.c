@@ -1,13 +1,10 @@
 #include "shelf.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <ftw.h>
 #include <stdlib.h>
-#include <sys/file.h>
 #include <sys/fsuid.h>
 #include <unistd.h>
 
+#include "bisect/scratch.h"
 #include "common/memory.h"
 #include "common/process.h"
 #include "image.h"
@@ -32,18 +29,6 @@ char *shelf_run(const char *const *argv, const char *folder)
         (struct attachment){0}, TOOL_TIMEOUT_NS);
 }
 
-static int remove_one(const char *path, const struct stat *status, int type, struct FTW *place)
-{
-    (void)status, (void)type, (void)place;
-    return remove(path);
-}
-
-static bool remove_tree(const char *path)
-{
-    return nftw(path, remove_one, 16, FTW_DEPTH | FTW_PHYS) == 0 || errno == ENOENT ||
-           fail("cannot remove %s: %m", path);
-}
-
 static bool index_modules(const char *folder)
 {
     AUTO_FREE char *image = format_text("%s/" SHELF_IMAGE, folder);
@@ -65,13 +50,11 @@ static bool make_entry(const char *entry, bool (*fill)(const char *, const char 
 {
     AUTO_FREE char *draft = format_text("%s.partial", entry);
     AUTO_FREE char *scratch = format_text("%s/" SHELF_SCRATCH, draft);
-    if (!remove_tree(draft) || !remove_tree(entry))
+    if (!scratch_remove(draft) || !scratch_remove(entry) || !scratch_make_folder(scratch))
         return false;
-    if (mkdir(draft, 0777) < 0 || mkdir(scratch, 0777) < 0)
-        return fail("cannot make %s: %m", draft);
-    if (fill(source, draft) && index_modules(draft) && remove_tree(scratch))
-        return rename(draft, entry) == 0 || fail("cannot make %s: %m", entry);
-    remove_tree(draft);
+    if (fill(source, draft) && index_modules(draft) && scratch_remove(scratch))
+        return scratch_rename(draft, entry);
+    scratch_remove(draft);
     return false;
 }
 
@@ -84,9 +67,8 @@ char *shelf_get(const char *name, bool (*fill)(const char *source, const char *f
     AUTO_FREE char *entry = format_text("%s/%s", shelf, name);
     AUTO_FREE char *image = format_text("%s/" SHELF_IMAGE, entry);
     if (access(image, F_OK) < 0) {
-        AUTO_CLOSE int lock = open(shelf, O_RDONLY | O_CLOEXEC);
-        bool locked = flock(lock, LOCK_EX) == 0 || fail("cannot lock %s: %m", shelf);
-        if (!locked || (access(image, F_OK) < 0 && !make_entry(entry, fill, source)))
+        AUTO_CLOSE int lock = scratch_lock(shelf);
+        if (lock < 0 || (access(image, F_OK) < 0 && !make_entry(entry, fill, source)))
             return NULL;
     }
     return format_text("%s", image);

@@ -1,5 +1,6 @@
 """Debian's kernels, for the tests that boot guests."""
 import os
+import pwd
 from pathlib import Path
 
 SUITE = "bookworm"
@@ -8,7 +9,7 @@ PATIENCE_S = 900  # for a download, an emulated boot, and other runs that have t
 
 
 def cache():
-    home = Path("~" + os.environ.get("SUDO_USER", "")).expanduser()
+    home = Path(pwd.getpwuid(os.geteuid()).pw_dir)  # root's, under sudo too
     shared = Path(os.environ.get("XDG_CACHE_HOME") or home / ".cache")
     return Path(os.environ.get("FWDLAB_CACHE") or shared / "fwdlab")
 

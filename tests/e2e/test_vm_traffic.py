@@ -113,7 +113,7 @@ def test_a_guest_is_sealed_in_and_a_kill_leaves_nothing(fwdlab):
 @pytest.mark.slow
 @pytest.mark.once
 def test_a_hang_fails_one_record_and_the_campaign_goes_on(fwdlab):
-    with start(fwdlab, KERNEL, "measure=lookup", "duration=2s", "--json", "--out", "out") as process:
+    with start(fwdlab, KERNEL, "measure=lookup", "--json", "--out", "out") as process:
         os.kill(int(guest_of(process)), signal.SIGSTOP)
         assert process.wait(PATIENCE_S) == 1
     first, hung, last = stored(fwdlab)
