@@ -46,12 +46,6 @@ static bool go_where_it_is(const char *name)
            guest_enter_first_namespace();
 }
 
-static void come_back(const bool *gone)
-{
-    if (*gone)
-        guest_leave_first_namespace();
-}
-
 static void keep_original(const char *name, const char *path)
 {
     AUTO_FREE char *text = guest_first_namespace() >= 0 ? file_read_text("%s", path) : NULL;
@@ -61,9 +55,8 @@ static void keep_original(const char *name, const char *path)
         json_array_append_new(originals, json_pack("[s, o]", name, json_text(text)));
 }
 
-static bool write_setting(const char *name, const char *value)
+static bool write_here(const char *name, const char *value)
 {
-    AUTO(come_back) bool gone = go_where_it_is(name);
     AUTO_FREE char *path = sysctl_path(name);
     struct stat status;
     if (stat(path, &status) < 0 || !S_ISREG(status.st_mode))
@@ -73,6 +66,14 @@ static bool write_setting(const char *name, const char *value)
     keep_original(name, path);
     return file_write_text(value, "%s", path) ||
            fail("the DUT refused sysctl %s=%s: %s", name, value, strerror(errno));
+}
+
+static bool write_setting(const char *name, const char *value)
+{
+    bool gone = go_where_it_is(name), written = write_here(name, value);
+    if (gone)
+        guest_leave_first_namespace();
+    return written;
 }
 
 /* Word by word, since the kernel puts tabs between them; numbers may be in any base. */
@@ -96,9 +97,11 @@ static bool same_value(const char *left, const char *right)
 
 static bool read_back(const char *name, const char *value, json_t *found)
 {
-    AUTO(come_back) bool gone = go_where_it_is(name);
     AUTO_FREE char *path = sysctl_path(name);
+    bool gone = go_where_it_is(name);
     AUTO_FREE char *text = file_read_text("%s", path);
+    if (gone)
+        guest_leave_first_namespace();
     if (!text)
         return false;
     json_object_set_new(found, name, json_text(text));

@@ -20,9 +20,9 @@ static char image[1024];
 static int set_up(void **state)
 {
     (void)state;
-    strcpy(image + 0x202, "HdrS");
+    snprintf(image + 0x202, 5, "HdrS");
     image[0x20f] = 1;
-    strcpy(image + 0x300, RELEASE " (someone@somewhere) #1 SMP");
+    snprintf(image + 0x300, 99, RELEASE " (someone@somewhere) #1 SMP");
     return !mkdtemp(folder) || chdir(folder) || setenv("FWDLAB_CACHE", folder, 1);
 }
 
