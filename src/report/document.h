@@ -1,0 +1,7 @@
+/* Everything that the page shows, as JSON. */
+#pragma once
+
+#include "results/campaign.h"
+
+/* `paths` are those that the campaign was loaded from. The caller frees the text. */
+char *document_text(const struct campaign *campaign, const char *const *paths, size_t count);

@@ -1,0 +1,78 @@
+/* The page is a fixed part, made at build time, and then the data as JSON. */
+#include "report.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/memory.h"
+#include "document.h"
+#include "results/members.h"
+
+#define DOCTYPE "<!doctype html"
+
+extern const unsigned char report_page[];
+extern const size_t report_page_bytes;
+
+static bool is_empty_or_html(int file)
+{
+    char start[sizeof DOCTYPE - 1];
+    ssize_t length = pread(file, start, sizeof start, 0);
+    return length >= 0 && strncasecmp(start, DOCTYPE, (size_t)length) == 0;
+}
+
+/* A campaign may come from anyone, so a link in the report's place is not followed. */
+static bool open_page(const char *path, FILE **out)
+{
+    AUTO_CLOSE int file = open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
+    struct stat status;
+    if (file < 0 && errno == ELOOP)
+        return fail("%s is a symbolic link; choose another file with --out", path);
+    if (file < 0 || fstat(file, &status) != 0)
+        return fail("cannot write %s: %m; choose another file with --out", path);
+    if (!S_ISREG(status.st_mode) || !is_empty_or_html(file))
+        return fail("%s is there already, and is not a report; choose another --out", path);
+    if (ftruncate(file, 0) != 0 || !(*out = fdopen(file, "w")))
+        return fail("cannot write %s: %m", path);
+    file = -1;
+    return true;
+}
+
+/* Without "<", nothing in the data can end the element that holds it. */
+static void write_escaped(const char *json, FILE *out)
+{
+    for (const char *end; *json; json = end + (*end != '\0')) {
+        end = strchrnul(json, '<');
+        fwrite(json, 1, (size_t)(end - json), out);
+        fputs(*end ? "\\u003c" : "", out);
+    }
+}
+
+static bool write_page(const char *json, const char *path)
+{
+    FILE *out = NULL;
+    if (!open_page(path, &out))
+        return false;
+    fwrite(report_page, 1, report_page_bytes, out);
+    fputs("<script id=\"data\" type=\"application/json\">", out);
+    write_escaped(json, out);
+    fputs("</script>\n", out);
+    bool written = !ferror(out);
+    if (fclose(out) == 0 && written)
+        return true;
+    failure_set("cannot write %s: %m", path);
+    unlink(path);
+    return false;
+}
+
+bool report_write(const char *const *folders, size_t count, const char *path)
+{
+    AUTO(campaign_free) struct campaign campaign;
+    if (!campaign_load(&campaign, folders, count))
+        return false;
+    AUTO_FREE char *json = document_text(&campaign, folders, count);
+    AUTO_FREE char *beside = format_text("%s/" REPORT_FILE, folders[0]);
+    return json && write_page(json, path ?: beside);
+}
