@@ -80,7 +80,8 @@ static bool check_log(const char *flag, const char *name, const char *log)
 
 static bool check_flag(const char *flag, const struct boot_evidence *evidence)
 {
-    AUTO_FREE char *name = format_text("%.*s", (int)strcspn(flag, "="), flag);
+    AUTO_FREE char *name = format_text("%s", flag);
+    name[strcspn(name, "=")] = '\0';
     if (!strstr(evidence->cmdline, flag))
         return fail_unsupported("%s is missing from the kernel's command line", flag);
     if (was_passed_on(name, evidence->unclaimed))
