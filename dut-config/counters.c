@@ -6,6 +6,7 @@
 #include "common/file.h"
 #include "netlink.h"
 #include "operations.h"
+#include "tables.h"
 
 static void put(json_t *counters, const char *group, const char *name, uint64_t value)
 {
@@ -57,16 +58,16 @@ static void read_ipv6_table(json_t *counters)
     }
 }
 
-/* The time that a thread has run, and has waited for its CPU. */
-static bool read_thread_time(json_t *counters, int thread)
+/* The time that the threads have run. Those that are 0 do not exist. */
+static bool read_thread_time(json_t *counters, const json_t *threads)
 {
-    AUTO_FREE char *text = file_read_text("/proc/%d/schedstat", thread);
-    char *next = text;
-    if (text) {
-        put(counters, "cpu", "busy_ns", strtoull(next, &next, 10));
-        put(counters, "cpu", "wait_ns", strtoull(next, &next, 10));
+    for (size_t i = 0; i < json_array_size(threads); i++) {
+        AUTO_FREE char *text = file_read_text("/proc/%d/schedstat",
+                                              (int)json_integer_value(json_array_get(threads, i)));
+        if (text)
+            json_add_count(counters, "cpu.busy_ns", strtoll(text, NULL, 10));
     }
-    return text;
+    return json_object_get(counters, "cpu.busy_ns");
 }
 
 /* The time that all CPUs have not been idle. Idle time is exact on a tickless kernel, where the
@@ -87,9 +88,10 @@ static void read_machine_time(json_t *counters)
 /* With no "family", only the links are read. */
 json_t *op_counters(const struct message *request)
 {
-    int family = 0, thread = 0;
+    int family = 0;
+    json_t *threads = NULL;
     json_auto_t *counters = json_object();
-    if (!unpack(request->body, "{s?i, s?i}", "family", &family, "thread", &thread) ||
+    if (!unpack(request->body, "{s?i, s?o}", "family", &family, "threads", &threads) ||
         !read_link(counters, "in") || !read_link(counters, "out"))
         return NULL;
     if (family == 4) {
@@ -98,7 +100,9 @@ json_t *op_counters(const struct message *request)
     } else if (family == 6) {
         read_ipv6_table(counters);
     }
-    if (family && !(thread && read_thread_time(counters, thread)))
+    if (family)
+        tables_read(counters, family);
+    if (family && !read_thread_time(counters, threads))
         read_machine_time(counters);
     return json_incref(counters);
 }

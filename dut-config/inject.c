@@ -30,8 +30,9 @@ static bool send_pass(struct injection *injection, const char *link, int64_t *le
     for (uint32_t number = 0; number < count; number++) {
         stamp_frames(&injection->stamper, number, 0, (void *[BATCH]){bytes}, 0, 1);
         int64_t start_ns = now_ns();
-        ssize_t sent = sendto(injection->socket, bytes, injection->frame.length, 0,
-                              (struct sockaddr *)&to, sizeof to);
+        ssize_t sent =
+            sendto(injection->socket, bytes, template_sizing(&injection->frame, number)->length, 0,
+                   (struct sockaddr *)&to, sizeof to);
         int64_t taken_ns = now_ns() - start_ns;
         if (sent < 0)
             return fail("cannot send a frame into %s: %m", link);
@@ -87,31 +88,26 @@ static json_t *measure(struct injection *injection, size_t count, int passes)
         counts ? time_frames(injection, IDLE_LINK FAR_END, HARNESS_FRAMES, HARNESS_PASSES) : NULL;
     if (!harness)
         return NULL;
-    size_t unrouted = 0;
-    for (uint32_t number = 0; number < count; number++)
-        unrouted += sampler_misses(&injection->stamper.addresses.destination, number, 1);
+    size_t unrouted = stamper_misses(&injection->stamper, 0, count);
     return json_pack("{s:O, s:O, s:I, s:I}", "counts", counts, "harness", harness, "left", left,
                      "unrouted", (json_int_t)unrouted);
 }
 
 static bool build_frame(struct injection *injection, const json_t *description)
 {
-    struct template_options options = {0};
-    const char *mac, *gateway_mac;
-    int folded;
-    if (!unpack(description, "{s:i, s:b, s:i, s:s, s:s}", "family", &options.family, "folded",
-                &folded, "frame_bytes", &options.frame_bytes, "mac", &mac, "gateway_mac",
-                &gateway_mac))
+    const char *text;
+    int family, folded;
+    struct ether_addr mac;
+    if (!unpack(description, "{s:i, s:b, s:s}", "family", &family, "folded", &folded, "mac",
+                &text) ||
+        !parse_mac(text, &mac))
         return false;
-    if (!ether_aton_r(mac, &options.source_mac) ||
-        !ether_aton_r(gateway_mac, &options.destination_mac))
-        return fail("a MAC address is malformed");
-    struct space space = space_make(options.family, folded);
-    if (!template_build(&injection->stamper.frame, &options))
+    struct space space = space_make(family, folded);
+    if (!stamper_prepare(&injection->stamper, description, lookup_destinations(), &space, mac,
+                         (struct share){0, 1}))
         return false;
     injection->frame = injection->stamper.frame;
-    return address_pair_unpack(&injection->stamper.addresses, description, lookup_destinations(),
-                               &space);
+    return true;
 }
 
 static bool open_socket(struct injection *injection)

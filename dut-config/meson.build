@@ -14,8 +14,9 @@ foreach unused : ['getaddrinfo', 'getprotobyname', 'getprotobynumber']
   static_arguments += '-Wl,--defsym=@0@=abort'.format(unused)
 endforeach
 fwdlab_dut = executable('fwdlab-dut',
-  files('counters.c', 'describe.c', 'fib.c', 'guest.c', 'inject.c', 'links.c', 'lookup.c',
-        'main.c', 'napi.c', 'netlink.c', 'nft.c', 'offloads.c', 'ports.c', 'routes.c', 'sysctl.c'),
+  files('churn.c', 'counters.c', 'describe.c', 'fib.c', 'guest.c', 'inject.c', 'links.c', 'lookup.c',
+        'main.c', 'napi.c', 'netlink.c', 'nft.c', 'offloads.c', 'ports.c', 'routes.c', 'sysctl.c',
+        'tables.c', 'watch.c'),
   lookup_embedded,
   link_args: static ? static_arguments : [],
   dependencies: [common, frames, threads, libm, dependency('jansson', static: static),

@@ -27,6 +27,12 @@ bool sysctl_restore(void);
 json_t *op_nft(const struct message *request);
 /* counters.c */
 json_t *op_counters(const struct message *request);
+/* watch.c */
+json_t *op_watch(const struct message *request);
+json_t *op_watch_end(const struct message *request);
+/* churn.c */
+json_t *op_churn(const struct message *request);
+json_t *op_churn_end(const struct message *request);
 /* describe.c */
 json_t *op_describe(const struct message *request);
 /* lookup.c */

@@ -6,17 +6,10 @@
 
 #include "netlink.h"
 #include "operations.h"
+#include "routes.h"
 
-enum { BATCH_ROUTES = 1024, ROUTE_MESSAGE_BYTES_MAX = 128 };
+enum { BATCH_ROUTES = 1024 };
 enum { RULE_TABLE = 100, FIRST_RULE_PRIORITY = 1000 };
-
-/* One message, copied and patched for each route: building each through libnl would cost more
- * than the kernel spends on it. */
-struct route_message {
-    uint8_t bytes[ROUTE_MESSAGE_BYTES_MAX];
-    size_t length;
-    int family;
-};
 
 #define DESTINATION_AT (NLMSG_SPACE(sizeof(struct rtmsg)) + NLA_HDRLEN)
 
@@ -46,11 +39,36 @@ static bool describe_route(struct route_message *route, int family, const char *
     return true;
 }
 
-/* The kernel handles the whole batch within send(), and answers only the messages it refuses. */
-static bool install_batch(int descriptor, const struct route_message *route,
-                          const struct prefix *prefixes, size_t count)
+bool route_unpack(struct route_message *route, const json_t *request)
 {
-    static uint8_t batch[BATCH_ROUTES * ROUTE_MESSAGE_BYTES_MAX];
+    int family;
+    const char *link, *text;
+    struct prefix gateway;
+    return unpack(request, "{s:i, s:s, s:s}", "family", &family, "link", &link, "gateway", &text) &&
+           prefix_parse(text, family, &gateway) && describe_route(route, family, link, &gateway);
+}
+
+struct route_message route_withdrawal(const struct route_message *route)
+{
+    struct route_message withdrawal = *route;
+    struct nlmsghdr header = {(uint32_t)route->length, RTM_DELROUTE, NLM_F_REQUEST, 0, 0};
+    memcpy(withdrawal.bytes, &header, sizeof header);
+    return withdrawal;
+}
+
+int route_socket(void)
+{
+    int descriptor = socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_ROUTE);
+    /* With more refusals than fit, the first must still be readable. */
+    setsockopt(descriptor, SOL_NETLINK, NETLINK_NO_ENOBUFS, &(int){1}, sizeof(int));
+    return descriptor;
+}
+
+/* The kernel handles the whole batch within send(), and answers only the messages it refuses. */
+bool route_send(int descriptor, const struct route_message *route, const struct prefix *prefixes,
+                size_t count)
+{
+    static _Thread_local uint8_t batch[BATCH_ROUTES * ROUTE_MESSAGE_BYTES_MAX];
     for (uint32_t i = 0; i < count; i++) {
         uint8_t *message = memcpy(batch + i * route->length, route->bytes, route->length);
         memcpy(message + offsetof(struct nlmsghdr, nlmsg_seq), &i, sizeof i);
@@ -73,11 +91,9 @@ static bool install_batch(int descriptor, const struct route_message *route,
 
 static bool install(const struct route_message *route, const struct prefix *prefixes, size_t count)
 {
-    AUTO_CLOSE int descriptor = socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_ROUTE);
-    /* With more refusals than fit, the first must still be readable. */
-    setsockopt(descriptor, SOL_NETLINK, NETLINK_NO_ENOBUFS, &(int){1}, sizeof(int));
+    AUTO_CLOSE int descriptor = route_socket();
     for (size_t done = 0; done < count; done += BATCH_ROUTES)
-        if (!install_batch(descriptor, route, prefixes + done, MIN(count - done, BATCH_ROUTES)))
+        if (!route_send(descriptor, route, prefixes + done, MIN(count - done, BATCH_ROUTES)))
             return false;
     return true;
 }
@@ -85,14 +101,8 @@ static bool install(const struct route_message *route, const struct prefix *pref
 /* Routes the attached prefixes through a gateway. */
 json_t *op_routes(const struct message *request)
 {
-    int family;
-    const char *link, *gateway_text;
-    struct prefix gateway;
     struct route_message route;
-    return result_of(unpack(request->body, "{s:i, s:s, s:s}", "family", &family, "link", &link,
-                            "gateway", &gateway_text) &&
-                     prefix_parse(gateway_text, family, &gateway) &&
-                     describe_route(&route, family, link, &gateway) &&
+    return result_of(route_unpack(&route, request->body) &&
                      install(&route, request->attachment.data,
                              request->attachment.bytes / sizeof(struct prefix)));
 }

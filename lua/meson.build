@@ -1,3 +1,5 @@
-foreach name : ['fib-rules', 'kernels', 'lookup', 'mitigations', 'quickstart', 'rfc2544', 'table-size']
+foreach name : ['conntrack-flood', 'neighbor-flood', 'route-cache-dos',
+                'fib-rules', 'kernels', 'lookup', 'mitigations', 'quickstart', 'rfc2544', 'table-size']
   configure_file(input: name + '.lua', output: name + '.lua', copy: true)
 endforeach
+subdir('rules')

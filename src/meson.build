@@ -11,6 +11,7 @@ common_library = static_library('common', files(
     'common/process.c',
     'common/sampler.c',
     'common/serve.c',
+    'common/shape.c',
     'common/space.c',
     'common/stop.c',
     'common/sysctl.c',

@@ -1,10 +1,11 @@
-/* Starts DPDK on one core, and keeps its clock. */
+/* Starts DPDK on the tester's cores, and keeps its clock. */
 #pragma once
 
-#include <stdbool.h>
+#include "common/json.h"
 
-/* It needs no huge pages, probes no device, and leaves no file behind. */
-bool eal_start(int cpu);
+/* It needs no huge pages, probes no device, and leaves no file behind. The caller becomes lcore 0.
+ */
+bool eal_start(const json_t *cpus);
 void eal_stop(void);
 
 /* The rate of rte_rdtsc(). DPDK may round its own figure to 10 MHz, which would put a paced rate

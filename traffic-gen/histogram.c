@@ -1,11 +1,20 @@
 #include "histogram.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 static double bucket_middle(unsigned bucket)
 {
     unsigned octave = bucket >> HISTOGRAM_BITS, shift = octave ? octave - 1 : 0;
     return ldexp(bucket - (shift << HISTOGRAM_BITS) + 0.5, (int)shift) - 0.5;
+}
+
+void histogram_merge(struct histogram *into, const struct histogram *from)
+{
+    for (unsigned bucket = 0; bucket < HISTOGRAM_BUCKETS; bucket++)
+        into->counts[bucket] += from->counts[bucket];
+    into->max = MAX(into->max, from->max);
+    into->inverted_min = MAX(into->inverted_min, from->inverted_min);
 }
 
 double histogram_quantile(const struct histogram *histogram, double share)

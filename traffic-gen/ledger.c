@@ -7,9 +7,10 @@
 
 #define WORDS (LEDGER_WINDOW / 64)
 
-void ledger_reset(struct ledger *ledger)
+void ledger_reset(struct ledger *ledger, uint32_t flow_stride)
 {
-    *ledger = (struct ledger){.words = ledger->words ? ledger->words
+    *ledger = (struct ledger){.flow_stride = flow_stride,
+                              .words = ledger->words ? ledger->words
                                                      : allocate(WORDS, sizeof *ledger->words)};
 }
 
@@ -25,6 +26,15 @@ static void advance(struct ledger *ledger, uint64_t number)
     for (uint64_t word = end - MIN(end - first, WORDS); word < end; word++)
         ledger->words[word % WORDS] = (struct ledger_word){0};
     ledger->next = number + 1;
+}
+
+static bool own_flow_went_ahead(const struct ledger *ledger, uint64_t number)
+{
+    for (uint64_t later = number + ledger->flow_stride; later > number && later < ledger->next;
+         later += ledger->flow_stride)
+        if (ledger->words[later / 64 % WORDS].arrived >> later % 64 & 1)
+            return true;
+    return false;
 }
 
 enum arrival ledger_enter_any(struct ledger *ledger, uint32_t low_bits, uint64_t sent, bool intact)
@@ -45,6 +55,7 @@ enum arrival ledger_enter_any(struct ledger *ledger, uint32_t low_bits, uint64_t
     word->arrived |= bit;
     ledger->duplicated += repeated;
     ledger->reordered += overtaken && !repeated;
+    ledger->reordered_in_flow += overtaken && !repeated && own_flow_went_ahead(ledger, number);
     ledger->corrupted += !repeated && !intact;
     if (!intact || word->intact & bit)
         return ARRIVAL_OTHER;

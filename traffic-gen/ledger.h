@@ -15,13 +15,15 @@ struct ledger_word {
 struct ledger {
     uint64_t next; /* one past the highest number that has arrived */
     uint64_t received, corrupted, duplicated, reordered;
-    struct ledger_word *words; /* a ring, cleared as `next` advances */
+    uint64_t reordered_in_flow; /* of those: overtaken by a frame of their own flow */
+    uint32_t flow_stride;       /* frames this far apart are of one flow; 0 if none are */
+    struct ledger_word *words;  /* a ring, cleared as `next` advances */
 };
 
 enum arrival { ARRIVAL_FIRST_INTACT, ARRIVAL_OTHER, ARRIVAL_IMPOSSIBLE };
 
 /* Starts a new count. The ledger is all zeros, or has been used before. */
-void ledger_reset(struct ledger *ledger);
+void ledger_reset(struct ledger *ledger, uint32_t flow_stride);
 void ledger_free(struct ledger *ledger);
 
 enum arrival ledger_enter_any(struct ledger *ledger, uint32_t low_bits, uint64_t sent, bool intact);

@@ -1,28 +1,36 @@
 /* fwdlab-gen: the agent that sends frames and accounts for those that return. */
+#include <stdlib.h>
+
 #include <rte_version.h>
 
 #include "common/memory.h"
 #include "common/serve.h"
 #include "eal.h"
-#include "trial.h"
+#include "tester.h"
 
 static struct tester tester;
 
 static json_t *open_ports(const struct message *request)
 {
-    int cpu, frame_bytes;
-    json_t *ports;
-    if (!unpack(request->body, "{s:i, s:i, s:o}", "cpu", &cpu, "frame_bytes", &frame_bytes, "ports",
-                &ports) ||
-        !eal_start(cpu))
+    int frame_bytes;
+    json_t *cpus, *ports;
+    if (!unpack(request->body, "{s:o, s:i, s:o}", "cpus", &cpus, "frame_bytes", &frame_bytes,
+                "ports", &ports))
         return NULL;
-    for (size_t i = 0; i < json_array_size(ports) && i < SIDE_COUNT; i++) {
-        if (!port_open(&tester.ports[i], json_array_get(ports, i), (unsigned)frame_bytes))
+    if (json_array_size(cpus) - 1 >= WORKERS_MAX || json_array_size(ports) - 1 >= PORTS_MAX)
+        return result_of(
+            fail("a tester has 1 to %d cores and 1 to %d ports", WORKERS_MAX, PORTS_MAX));
+    if (!eal_start(cpus))
+        return NULL;
+    tester.worker_count = json_array_size(cpus);
+    for (size_t i = 0; i < json_array_size(ports); i++) {
+        if (!port_open(&tester.ports[i], json_array_get(ports, i), (unsigned)frame_bytes,
+                       (uint16_t)tester.worker_count))
             return NULL;
         tester.port_count++;
     }
-    return json_pack("{s:s, s:s, s:i}", "dpdk", rte_version(), "port",
-                     tester.port_count ? tester.ports[0].kind->name : "none", "cpu", cpu);
+    return json_pack("{s:s, s:s, s:O}", "dpdk", rte_version(), "port", tester.ports[0].kind->name,
+                     "cpus", cpus);
 }
 
 static json_t *load_destinations(const struct message *request)
@@ -30,9 +38,9 @@ static json_t *load_destinations(const struct message *request)
     unsigned stream;
     if (!unpack(request->body, "{s:i}", "stream", &stream))
         return NULL;
-    if (stream >= STREAMS_MAX)
+    if (stream >= TRIAL_STREAMS_MAX)
         return result_of(fail("there is no stream %u", stream));
-    return result_of(prefix_set_unpack(request, &tester.streams[stream].destinations));
+    return result_of(prefix_set_unpack(request, &tester.destinations[stream]));
 }
 
 static json_t *drain(const struct message *request)
@@ -56,6 +64,16 @@ static json_t *run_trial(const struct message *request)
     return drain(request);
 }
 
+static void free_worker(struct worker *worker)
+{
+    for (size_t i = 0; i < PORTS_MAX; i++)
+        receiver_free(&worker->receivers[i]);
+    for (size_t i = 0; i < TRIAL_STREAMS_MAX && worker->streams[i]; i++) {
+        stream_free(worker->streams[i]);
+        free(worker->streams[i]);
+    }
+}
+
 int main(void)
 {
     static const struct operation operations[] = {
@@ -67,8 +85,10 @@ int main(void)
     serve(operations, COUNT_OF(operations));
     for (size_t i = 0; i < tester.port_count; i++)
         port_close(&tester.ports[i]);
-    for (size_t i = 0; i < STREAMS_MAX; i++)
-        stream_free(&tester.streams[i]);
+    for (size_t i = 0; i < tester.worker_count; i++)
+        free_worker(&tester.workers[i]);
+    for (size_t i = 0; i < TRIAL_STREAMS_MAX; i++)
+        prefix_set_free(&tester.destinations[i]);
     eal_stop();
     return 0;
 }

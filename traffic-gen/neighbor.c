@@ -60,18 +60,27 @@ static size_t write_reply(const struct identity *identity, const uint8_t *reques
     return ETHER_HDR_LEN + bytes < ETH_ZLEN ? ETH_ZLEN : ETHER_HDR_LEN + bytes;
 }
 
+static bool is_ours(const struct identity *identity, const void *target)
+{
+    struct prefix asked = {.length = (uint8_t)family_bits(identity->family)};
+    memcpy(asked.address, target, asked.length / 8);
+    return prefix_contains(&identity->address, &asked) ||
+           (identity->more_hosts.length && prefix_contains(&identity->more_hosts, &asked));
+}
+
 static size_t answer_arp(const struct identity *identity, const uint8_t *frame, size_t length,
                          uint8_t *reply)
 {
     struct ether_arp arp;
     if (!read_arp(frame, length, &arp) || arp.arp_op != htons(ARPOP_REQUEST) ||
-        memcmp(arp.arp_tpa, identity->address.address, sizeof arp.arp_tpa) != 0)
+        !is_ours(identity, arp.arp_tpa))
         return 0;
+    struct ether_arp request = arp;
     arp.arp_op = htons(ARPOP_REPLY);
     memcpy(arp.arp_tha, arp.arp_sha, sizeof arp.arp_tha);
     memcpy(arp.arp_tpa, arp.arp_spa, sizeof arp.arp_tpa);
     memcpy(arp.arp_sha, &identity->mac, sizeof arp.arp_sha);
-    memcpy(arp.arp_spa, identity->address.address, sizeof arp.arp_spa);
+    memcpy(arp.arp_spa, request.arp_tpa, sizeof arp.arp_spa);
     return write_reply(identity, frame, &arp, sizeof arp, reply);
 }
 
@@ -80,8 +89,7 @@ static size_t answer_nd(const struct identity *identity, const uint8_t *frame, s
 {
     struct advertisement nd;
     if (!read_nd(frame, length, &nd) || nd.message.nd_na_type != ND_NEIGHBOR_SOLICIT ||
-        IN6_IS_ADDR_UNSPECIFIED(&nd.ip.ip6_src) ||
-        memcmp(&nd.message.nd_na_target, identity->address.address, sizeof(struct in6_addr)) != 0)
+        IN6_IS_ADDR_UNSPECIFIED(&nd.ip.ip6_src) || !is_ours(identity, &nd.message.nd_na_target))
         return 0;
     nd.ip.ip6_dst = nd.ip.ip6_src;
     nd.ip.ip6_src = nd.message.nd_na_target;

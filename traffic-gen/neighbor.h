@@ -10,7 +10,7 @@ enum { NEIGHBOR_REPLY_BYTES_MAX = 86 };
 struct identity {
     struct ether_addr mac;
     int family;
-    struct prefix address;
+    struct prefix address, more_hosts;
 };
 
 /* Whether the frame is ARP or neighbor discovery at all, and so not a stray. */

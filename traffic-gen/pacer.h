@@ -9,20 +9,28 @@ struct pace {
     double rate_pps; /* 0 for as fast as possible */
     uint64_t frames; /* how many to send; UINT64_MAX leaves it to the duration */
     int64_t duration_ns;
-    size_t burst; /* the most frames to send at once */
+    size_t burst;     /* the most frames to send at once */
+    int64_t delay_ns; /* from the trial's start to the stream's */
+    uint64_t group;   /* frames go this many at a time, back to back; 0 or 1 for one by one */
+    bool poisson;
+    uint64_t seed; /* of the Poisson gaps */
 };
 
+/* The schedule is kept in slots, of which the stream has as many as it has frames. With a constant
+ * pattern, frame N is due at slot N. */
 struct pacer {
-    uint64_t frames, sent;
-    size_t burst;
+    struct pace pace;
+    uint64_t sent;
+    double slot, last_slot; /* of the next frame, and of the last one sent */
     uint64_t start, end, cutoff, finish;
-    uint64_t origin, origin_frame; /* the schedule runs evenly from this frame at this time */
+    uint64_t origin; /* slots run evenly from `origin_slot` at this time */
+    double origin_slot;
     double interval, nominal_interval, allowance;
     uint64_t last_turn, long_gap, stalled; /* `stalled` adds up the long gaps between turns */
     double worst_lag;                      /* behind the nominal schedule */
 };
 
-struct pacer pacer_make(const struct pace *pace, uint64_t start, double ticks_per_s);
+struct pacer pacer_make(const struct pace *pace, uint64_t trial_start, double ticks_per_s);
 
 /* How many frames to send now. After a stall, the frames owed are spread over the rest of the
  * trial, at no more than 1.25 times the rate. */

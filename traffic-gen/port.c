@@ -1,7 +1,6 @@
 #include "port.h"
 
 #include <linux/bpf.h>
-#include <netinet/ether.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -9,7 +8,7 @@
 
 #include "capture_file.h"
 #include "common/memory.h"
-#include "common/vector.h"
+#include "stamp.h"
 
 enum { RECEIVE_RING = 2048, SEND_RING = 1024, POOL_FRAMES = 4095, POOL_CACHE = 256 };
 
@@ -36,11 +35,6 @@ static const struct port_kind kinds[] = {
     {"interface", "net_af_xdp", "busy_budget=0,iface=", 32, true, enlarge_xdp_send_buffers, false},
     {"vhost", "net_vhost", "iface=", 32, true, NULL, true},
 };
-
-bool parse_mac(const char *text, struct ether_addr *mac)
-{
-    return ether_aton_r(text, mac) || fail("'%s' is not a MAC address", text);
-}
 
 static bool checked(int result, const char *step)
 {
@@ -82,16 +76,22 @@ static struct rte_mempool *make_pool(const char *name, unsigned frame_bytes, int
 static bool start_device(struct port *port, const char *device, unsigned frame_bytes)
 {
     int node = rte_eth_dev_socket_id(port->id);
-    port->pool = make_pool(device, frame_bytes, node);
-    return checked(port->pool ? 0 : -rte_errno, "make a pool") &&
-           checked(rte_eth_dev_configure(port->id, 1, 1, &(struct rte_eth_conf){0}),
-                   "configure it") &&
-           checked(
-               rte_eth_rx_queue_setup(port->id, 0, RECEIVE_RING, (unsigned)node, NULL, port->pool),
-               "set up its receive queue") &&
-           checked(rte_eth_tx_queue_setup(port->id, 0, SEND_RING, (unsigned)node, NULL),
-                   "set up its send queue") &&
-           checked(rte_eth_dev_start(port->id), "start it");
+    if (!checked(
+            rte_eth_dev_configure(port->id, port->queues, port->queues, &(struct rte_eth_conf){0}),
+            "configure it"))
+        return false;
+    for (uint16_t queue = 0; queue < port->queues; queue++) {
+        AUTO_FREE char *name = format_text("%s.%u", device, queue);
+        struct rte_mempool *pool = port->pools[queue] = make_pool(name, frame_bytes, node);
+        if (!checked(pool ? 0 : -rte_errno, "make a pool") ||
+            !checked(
+                rte_eth_rx_queue_setup(port->id, queue, RECEIVE_RING, (unsigned)node, NULL, pool),
+                "set up a receive queue") ||
+            !checked(rte_eth_tx_queue_setup(port->id, queue, SEND_RING, (unsigned)node, NULL),
+                     "set up a send queue"))
+            return false;
+    }
+    return checked(rte_eth_dev_start(port->id), "start it");
 }
 
 static bool open_device(struct port *port, const char *name, unsigned frame_bytes)
@@ -104,8 +104,9 @@ static bool open_device(struct port *port, const char *name, unsigned frame_byte
            start_device(port, device, frame_bytes) && (!kind->adjust || kind->adjust());
 }
 
-bool port_open(struct port *port, const json_t *description, unsigned frame_bytes)
+bool port_open(struct port *port, const json_t *description, unsigned frame_bytes, uint16_t queues)
 {
+    port->queues = queues;
     const char *kind, *name = "", *mac;
     if (!unpack(description, "{s:s, s?s, s:s}", "kind", &kind, "name", &name, "mac", &mac) ||
         !parse_mac(mac, &port->identity.mac))
@@ -125,7 +126,7 @@ void port_close(struct port *port)
 {
     if (port->file)
         capture_file_close(port->file);
-    else if (port->pool && rte_eth_dev_stop(port->id) == 0)
+    else if (port->pools[0] && rte_eth_dev_stop(port->id) == 0)
         rte_eth_dev_close(port->id);
     *port = (struct port){0};
 }
@@ -136,20 +137,12 @@ uint64_t port_missed(const struct port *port)
     return port->kind->receives && rte_eth_stats_get(port->id, &stats) == 0 ? stats.imissed : 0;
 }
 
-size_t port_send_or_drop(struct port *port, struct rte_mbuf **frames, size_t count)
+void port_send_copy(const struct port *port, uint16_t queue, const uint8_t *frame, size_t length)
 {
-    size_t taken = rte_eth_tx_burst(port->id, 0, frames, (uint16_t)count);
-    rte_pktmbuf_free_bulk(frames + taken, (unsigned)(count - taken));
-    port->refused += count - taken;
-    return count;
-}
-
-void port_send_copy(struct port *port, const uint8_t *frame, size_t length)
-{
-    struct rte_mbuf *buffer = rte_pktmbuf_alloc(port->pool);
+    struct rte_mbuf *buffer = rte_pktmbuf_alloc(port->pools[queue]);
     if (!buffer)
         return;
     memcpy(rte_pktmbuf_append(buffer, (uint16_t)length), frame, length);
-    if (!rte_eth_tx_burst(port->id, 0, &buffer, 1))
+    if (!rte_eth_tx_burst(port->id, queue, &buffer, 1))
         rte_pktmbuf_free(buffer);
 }

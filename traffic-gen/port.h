@@ -6,6 +6,8 @@
 #include "common/json.h"
 #include "neighbor.h"
 
+enum { PORTS_MAX = 9, WORKERS_MAX = 16 }; /* each worker has a queue of its own on every port */
+
 struct port_kind {
     const char *name;
     const char *driver;    /* NULL for a capture file */
@@ -18,24 +20,18 @@ struct port_kind {
 
 struct port {
     const struct port_kind *kind;
-    uint16_t id;
+    uint16_t id, queues;
     struct identity identity;
-    struct rte_mempool *pool; /* for received frames and neighbor replies */
+    struct rte_mempool *pools[WORKERS_MAX]; /* for received frames and neighbor replies */
     struct capture_file *file;
-    uint64_t refused; /* such frames, in this trial */
 };
 
 /* `description` is {"kind", "name", "mac"}. The port takes frames of up to `frame_bytes`. */
-bool port_open(struct port *port, const json_t *description, unsigned frame_bytes);
+bool port_open(struct port *port, const json_t *description, unsigned frame_bytes, uint16_t queues);
 void port_close(struct port *port);
 
 /* The frames that the device has dropped on receipt since it was opened. */
 uint64_t port_missed(const struct port *port);
 
-/* Counts those that find no room as refused. Returns `count`. */
-size_t port_send_or_drop(struct port *port, struct rte_mbuf **frames, size_t count);
-
 /* Sends one frame outside any stream; it is dropped if there is no room. */
-void port_send_copy(struct port *port, const uint8_t *frame, size_t length);
-
-bool parse_mac(const char *text, struct ether_addr *mac);
+void port_send_copy(const struct port *port, uint16_t queue, const uint8_t *frame, size_t length);

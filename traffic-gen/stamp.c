@@ -1,40 +1,36 @@
 #include "stamp.h"
 
+#include <arpa/inet.h>
+
 #include "checksum.h"
+
+enum { FLOW_PORT_BITS = 15, FIRST_DESTINATION_PORT = 7 };
 
 struct fields {
     struct address_batch source, destination;
     uint32_t seals[BATCH], ip_checksums[BATCH], l4_checksums[BATCH];
+    /* Only for a stream that is not plain. */
+    uint32_t flows[BATCH], ports[BATCH], ip_sums[BATCH], l4_sums[BATCH];
 };
 
-void stamper_name(struct stamper *stamper, uint32_t trial, unsigned stream)
-{
-    uint32_t name = trial << STREAM_BITS | stream;
-    stamper->ahead.lanes = 0;
-    stamper->seal_key = scramble(name + 1);
-    stamper->seal_tag = name & 0xff;
-}
+/* The body of each loop is compiled once for each of these. Plain means one size and no flows. */
+struct variant {
+    size_t words;
+    bool plain;
+};
 
-ALWAYS_INLINE void compute(const struct stamper *stamper, const struct signatures *signatures,
-                           size_t count, const struct lookahead *ahead,
-                           struct fields *restrict fields, const size_t words)
-{
-    sampler_draw(&stamper->addresses.source, signatures->numbers, count, NULL, &fields->source);
-    sampler_draw(&stamper->addresses.destination, signatures->numbers, count, ahead,
-                 &fields->destination);
-    for (size_t i = 0; i < whole_lanes(count); i++) {
-        uint32_t number = signatures->numbers[i], time = signatures->times[i];
-        uint32_t seal = stamper_seal(stamper, number, time), sum = 0;
-        for (size_t word = 0; word < words; word++)
-            sum += checksum_halves(fields->source.words[word][i]) +
-                   checksum_halves(fields->destination.words[word][i]);
-        uint32_t l4_checksum = checksum_finish(stamper->frame.l4_sum + sum + checksum_halves(seal) +
-                                               checksum_halves(number) + checksum_halves(time));
-        fields->seals[i] = seal;
-        fields->ip_checksums[i] = checksum_finish(stamper->frame.ip_sum + sum);
-        fields->l4_checksums[i] = l4_checksum ? l4_checksum : 0xffff; /* 0 would mean "none" */
-    }
-}
+#define CALL_FOR_VARIANT(function, stamper, ...)                        \
+    do {                                                                \
+        bool plain = !(stamper)->flows && !(stamper)->frame.mixed;      \
+        if ((stamper)->frame.family == 4 && plain)                      \
+            function(stamper, __VA_ARGS__, (struct variant){1, true});  \
+        else if ((stamper)->frame.family == 4)                          \
+            function(stamper, __VA_ARGS__, (struct variant){1, false}); \
+        else if (plain)                                                 \
+            function(stamper, __VA_ARGS__, (struct variant){4, true});  \
+        else                                                            \
+            function(stamper, __VA_ARGS__, (struct variant){4, false}); \
+    } while (0)
 
 ALWAYS_INLINE void put16(uint8_t *at, uint32_t value)
 {
@@ -48,11 +44,92 @@ ALWAYS_INLINE uint32_t get16(const uint8_t *at)
     return value;
 }
 
-ALWAYS_INLINE void stamp(const struct stamper *stamper, const struct signatures *signatures,
-                         void *const *buffers, size_t offset, size_t count, const size_t words)
+ALWAYS_INLINE void compute_sizes(const struct frame_template *frame, const uint32_t *numbers,
+                                 size_t lanes, struct fields *restrict fields)
 {
+    const struct sizing small = frame->sizings[0], middle = frame->sizings[1],
+                        large = frame->sizings[2];
+    const uint32_t mixing = frame->mixed ? 3 : 0;
+    for (size_t i = 0; i < lanes; i++) {
+        uint32_t index = mix_index(numbers[i]) & mixing;
+        fields->ip_sums[i] = !index ? small.ip_sum : index == 1 ? middle.ip_sum : large.ip_sum;
+        fields->l4_sums[i] = !index ? small.l4_sum : index == 1 ? middle.l4_sum : large.l4_sum;
+    }
+}
+
+/* The ports spell the flow's number, so that no two flows are alike whatever their addresses. */
+ALWAYS_INLINE void compute_flows(const struct stamper *stamper, const uint32_t *numbers,
+                                 size_t lanes, struct fields *restrict fields)
+{
+    /* The remainder without a division, after Lemire, Kaser and Kurz (2019). */
+    const uint64_t inverse = UINT64_MAX / stamper->flows + 1, flows = stamper->flows;
+    for (size_t i = 0; i < lanes; i++)
+        fields->flows[i] = stamper->first_flow +
+                           (uint32_t)((unsigned __int128)(inverse * numbers[i]) * flows >> 64);
+    for (size_t i = 0; i < lanes; i++) {
+        uint32_t flow = fields->flows[i], source_port = (flow | 1U << FLOW_PORT_BITS) & 0xffff;
+        fields->ports[i] =
+            htonl(source_port << 16 | (FIRST_DESTINATION_PORT + (flow >> FLOW_PORT_BITS)));
+        fields->l4_sums[i] += checksum_halves(fields->ports[i]);
+    }
+}
+
+ALWAYS_INLINE void compute(const struct stamper *stamper, const struct signatures *signatures,
+                           size_t count, const struct lookahead *ahead,
+                           struct fields *restrict fields, const struct variant variant)
+{
+    const struct frame_template *frame = &stamper->frame;
+    const uint32_t *draws = signatures->numbers;
+    if (!variant.plain)
+        compute_sizes(frame, signatures->numbers, whole_lanes(count), fields);
+    if (!variant.plain && stamper->flows) {
+        compute_flows(stamper, signatures->numbers, whole_lanes(count), fields);
+        draws = fields->flows;
+    }
+    sampler_draw(&stamper->addresses.source, draws, count, NULL, &fields->source);
+    sampler_draw(&stamper->addresses.destination, draws, count, ahead, &fields->destination);
+    const uint32_t weight = frame->address_weight, zero = frame->zero_checksum;
+    for (size_t i = 0; i < whole_lanes(count); i++) {
+        uint32_t number = signatures->numbers[i], time = signatures->times[i];
+        uint32_t seal = stamper_seal(stamper, number, time), sum = 0;
+        for (size_t word = 0; word < variant.words; word++)
+            sum += checksum_halves(fields->source.words[word][i]) +
+                   checksum_halves(fields->destination.words[word][i]);
+        uint32_t ip_sum = variant.plain ? frame->sizings[0].ip_sum : fields->ip_sums[i];
+        uint32_t l4_sum = variant.plain ? frame->sizings[0].l4_sum : fields->l4_sums[i];
+        uint32_t l4_checksum = checksum_finish(l4_sum + (sum & weight) + checksum_halves(seal) +
+                                               checksum_halves(number) + checksum_halves(time));
+        fields->seals[i] = seal;
+        fields->ip_checksums[i] = checksum_finish(ip_sum + sum);
+        fields->l4_checksums[i] = l4_checksum ? l4_checksum : zero;
+    }
+}
+
+ALWAYS_INLINE void stamp_extras(const struct stamper *stamper, const uint32_t *numbers,
+                                const struct fields *fields, void *const *buffers, size_t offset,
+                                size_t count)
+{
+    const struct frame_template *frame = &stamper->frame;
+    const size_t ports_at = offset + frame->ports_at, ip_length_at = offset + frame->ip_length_at;
+    const size_t l4_length_at = offset + frame->l4_length_at;
+    if (stamper->flows)
+        for (size_t i = 0; i < count; i++)
+            memcpy((uint8_t *)buffers[i] + ports_at, &fields->ports[i], 4);
+    if (frame->mixed)
+        for (size_t i = 0; i < count; i++) {
+            struct sizing sizing = frame->sizings[mix_index(numbers[i])];
+            put16((uint8_t *)buffers[i] + ip_length_at, sizing.ip_length);
+            put16((uint8_t *)buffers[i] + l4_length_at, sizing.l4_length);
+        }
+}
+
+ALWAYS_INLINE void stamp(const struct stamper *stamper, const struct signatures *signatures,
+                         void *const *buffers, size_t offset, size_t count,
+                         const struct variant variant)
+{
+    const size_t words = variant.words;
     struct fields fields;
-    compute(stamper, signatures, count, &stamper->ahead, &fields, words);
+    compute(stamper, signatures, count, &stamper->ahead, &fields, variant);
 
     /* Stores are the scarce resource, so neighbors in the frame are made neighbors here first. */
     uint32_t addresses[BATCH * 2 * ADDRESS_WORDS_MAX] CACHE_ALIGNED, stamps[BATCH][2] CACHE_ALIGNED;
@@ -77,6 +154,8 @@ ALWAYS_INLINE void stamp(const struct stamper *stamper, const struct signatures 
         memcpy(buffer + number_at, stamps[i], 8);
         memcpy(buffer + seal_at, &fields.seals[i], 4);
     }
+    if (!variant.plain)
+        stamp_extras(stamper, signatures->numbers, &fields, buffers, offset, count);
 }
 
 FOR_EACH_CPU void stamp_frames(struct stamper *stamper, uint32_t first, uint32_t time,
@@ -87,18 +166,15 @@ FOR_EACH_CPU void stamp_frames(struct stamper *stamper, uint32_t first, uint32_t
         signatures.numbers[i] = first + i;
         signatures.times[i] = time;
     }
-    if (stamper->frame.family == 4)
-        stamp(stamper, &signatures, buffers, offset, count, 1);
-    else
-        stamp(stamper, &signatures, buffers, offset, count, 4);
-    sampler_look_ahead(&stamper->addresses.destination, first + (uint32_t)count, count,
-                       &stamper->ahead);
+    CALL_FOR_VARIANT(stamp, stamper, &signatures, buffers, offset, count);
+    if (!stamper->flows)
+        sampler_look_ahead(&stamper->addresses.destination, first + (uint32_t)count, count,
+                           &stamper->ahead);
 }
 
-/* Reads whole blocks of `head_bytes`, which every buffer has room for; the mask hides the excess.
- */
+/* Reads all of `head_bytes`, which every buffer has room for; the mask hides the excess. */
 ALWAYS_INLINE bool constants_match(const struct frame_template *frame, const uint8_t *data,
-                                   const size_t head_bytes)
+                                   size_t length, const size_t head_bytes)
 {
     uint64_t differences = 0;
     for (size_t at = 0; at < head_bytes; at += 8) {
@@ -108,20 +184,32 @@ ALWAYS_INLINE bool constants_match(const struct frame_template *frame, const uin
         memcpy(&mask, frame->constant + at, 8);
         differences |= (found ^ expected) & mask;
     }
+    size_t done = frame->sizings[0].length < head_bytes ? frame->sizings[0].length : head_bytes;
     return !differences &&
-           (frame->length <= head_bytes ||
-            !memcmp(data + head_bytes, frame->bytes + head_bytes, frame->length - head_bytes));
+           (length <= done || !memcmp(data + done, frame->bytes + done, length - done));
+}
+
+ALWAYS_INLINE bool extras_match(const struct stamper *stamper, const struct sizing *sizing,
+                                const uint32_t *ports, const uint8_t *data)
+{
+    const struct frame_template *frame = &stamper->frame;
+    return get16(data + frame->ip_length_at) == sizing->ip_length &&
+           get16(data + frame->l4_length_at) == sizing->l4_length &&
+           (!stamper->flows || memcmp(data + frame->ports_at, ports, 4) == 0);
 }
 
 ALWAYS_INLINE void verify(const struct stamper *stamper, const struct signatures *signatures,
                           const uint8_t *const *frames, size_t count, bool *restrict intact,
-                          const size_t words)
+                          const struct variant variant)
 {
+    const size_t words = variant.words;
     const struct frame_template *frame = &stamper->frame;
     struct fields fields;
-    compute(stamper, signatures, count, NULL, &fields, words);
+    compute(stamper, signatures, count, NULL, &fields, variant);
     for (size_t i = 0; i < count; i++) {
         const uint8_t *data = frames[i];
+        const struct sizing *sizing =
+            variant.plain ? frame->sizings : template_sizing(frame, signatures->numbers[i]);
         uint32_t addresses[2 * ADDRESS_WORDS_MAX];
         memcpy(addresses, data + frame->source_at, 8 * words);
         uint32_t differences = get16(data + frame->l4_checksum_at) ^ fields.l4_checksums[i];
@@ -132,15 +220,14 @@ ALWAYS_INLINE void verify(const struct stamper *stamper, const struct signatures
             differences |= checksum_finish(
                 (fields.ip_checksums[i] ^ 0xffff) + (get16(frame->bytes + IPV4_TTL_AT) ^ 0xffff) +
                 get16(data + IPV4_TTL_AT) + get16(data + IPV4_CHECKSUM_AT));
-        intact[i] = !differences && constants_match(frame, data, words == 1 ? 64 : HEAD_BYTES);
+        intact[i] = !differences &&
+                    constants_match(frame, data, sizing->length, words == 1 ? 64 : HEAD_BYTES) &&
+                    (variant.plain || extras_match(stamper, sizing, &fields.ports[i], data));
     }
 }
 
 FOR_EACH_CPU void stamp_verify(const struct stamper *stamper, const struct signatures *signatures,
                                const uint8_t *const *frames, size_t count, bool *intact)
 {
-    if (stamper->frame.family == 4)
-        verify(stamper, signatures, frames, count, intact, 1);
-    else
-        verify(stamper, signatures, frames, count, intact, 4);
+    CALL_FOR_VARIANT(verify, stamper, signatures, frames, count, intact);
 }

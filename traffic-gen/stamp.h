@@ -10,19 +10,43 @@
 #include "common/random.h"
 #include "template.h"
 
-enum { STREAM_BITS = 3, STREAMS_MAX = 1 << STREAM_BITS };
+enum { STREAM_BITS = 6, STREAMS_MAX = 1 << STREAM_BITS };
 
 struct stamper {
     struct frame_template frame;
-    struct address_pair addresses;
+    struct address_pair addresses; /* its holder frees these */
     struct lookahead ahead; /* for the next burst; its prefixes arrive while the port works */
     uint32_t seal_key, seal_tag;
+    uint32_t first_flow, flows; /* frame N is of flow first_flow + N % flows, unless flows is 0 */
 };
+
+/* One of several senders that share a stream, each with numbers of its own. */
+struct share {
+    unsigned index, count;
+};
+
+/* The Ith of `count` near-equal parts of `whole`. */
+static inline uint64_t share_of(uint64_t whole, struct share share)
+{
+    return whole / share.count + (share.index < whole % share.count);
+}
 
 /* The signatures of a batch of frames. */
 struct signatures {
     uint32_t numbers[BATCH], times[BATCH];
 } CACHE_ALIGNED;
+
+/* `description` has the members of a shape, of an address pair, and "gateway_mac". */
+bool stamper_prepare(struct stamper *stamper, const json_t *description,
+                     const struct prefix_set *destinations, const struct space *space,
+                     struct ether_addr source_mac, struct share share);
+bool parse_mac(const char *text, struct ether_addr *mac);
+
+/* How many of `count` frames from number `first` have no route on purpose. */
+size_t stamper_misses(const struct stamper *stamper, uint32_t first, size_t count);
+
+/* How far apart in number two frames of one flow are; 0 if no two are of one flow. */
+uint32_t stamper_flow_stride(const struct stamper *stamper);
 
 /* Begins a trial. */
 void stamper_name(struct stamper *stamper, uint32_t trial, unsigned stream);
@@ -50,10 +74,10 @@ static inline bool stamp_recognize(const struct stamper *stamper, const uint8_t 
     memcpy(&seal, data + frame->seal_at, sizeof seal);
     signatures->numbers[index] = number;
     signatures->times[index] = time;
-    return seal == stamper_seal(stamper, number, time);
+    return (seal & 0xff) == stamper->seal_tag && seal == stamper_seal(stamper, number, time);
 }
 
-/* For recognized frames of the template's length: whether each is as it was sent, apart from its
+/* For recognized frames of the right length: whether each is as it was sent, apart from its
  * MAC addresses and its TTL, and has valid checksums. */
 void stamp_verify(const struct stamper *stamper, const struct signatures *signatures,
                   const uint8_t *const *frames, size_t count, bool *intact);

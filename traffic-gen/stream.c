@@ -1,5 +1,7 @@
 #include "stream.h"
 
+#include <stdlib.h>
+
 #include "capture_file.h"
 #include "common/memory.h"
 
@@ -25,9 +27,9 @@ static bool fill_pool(struct stream *stream, unsigned index)
         size++;
     if (!stream->pools[size]) {
         AUTO_FREE char *name = format_text("stream%u.%u", index, size);
-        stream->pools[size] =
-            rte_pktmbuf_pool_create(name, POOL_FRAMES, POOL_CACHE, 0,
-                                    pool_rooms[size] + RTE_PKTMBUF_HEADROOM, SOCKET_ID_ANY);
+        stream->pools[size] = rte_pktmbuf_pool_create(
+            name, POOL_FRAMES, POOL_CACHE, 0, pool_rooms[size] + RTE_PKTMBUF_HEADROOM,
+            stream->port->file ? SOCKET_ID_ANY : rte_eth_dev_socket_id(stream->port->id));
     }
     stream->pool = stream->pools[size];
     if (!stream->pool)
@@ -36,92 +38,92 @@ static bool fill_pool(struct stream *stream, unsigned index)
     return true;
 }
 
-bool stream_prepare(struct stream *stream, unsigned index, const json_t *description,
+static bool read_pace(const json_t *description, struct share share, struct pace *pace)
+{
+    json_int_t frames = 0, duration_ns, delay_ns = 0, group = 0;
+    double rate_pps;
+    int poisson = false;
+    if (!unpack(description, "{s:F, s?I, s:I, s?I, s?I, s?b}", "rate_pps", &rate_pps, "frames",
+                &frames, "duration_ns", &duration_ns, "delay_ns", &delay_ns, "group", &group,
+                "poisson", &poisson))
+        return false;
+    uint64_t own = frames ? share_of((uint64_t)frames, share) : UINT64_MAX;
+    *pace = (struct pace){
+        .rate_pps = frames ? rate_pps * (double)own / (double)frames : 0,
+        .frames = own,
+        .duration_ns = duration_ns,
+        .delay_ns = delay_ns,
+        .group = (uint64_t)group,
+        .poisson = poisson,
+        .seed = (uint64_t)json_get_count(description, "seed") + share.index,
+    };
+    return true;
+}
+
+bool stream_prepare(struct stream *stream, const json_t *description,
                     const struct stream_setting *setting)
 {
-    struct template_options options = {.family = setting->space.family,
-                                       .source_mac = setting->port->identity.mac,
-                                       .destination_mac = setting->gateway_mac};
-    json_int_t frames = -1, duration_ns;
-    double rate_pps = 0;
-    if (!unpack(description, "{s:i, s?F, s?I, s:I}", "frame_bytes", &options.frame_bytes,
-                "rate_pps", &rate_pps, "frames", &frames, "duration_ns", &duration_ns))
+    if (!read_pace(description, setting->share, &stream->pace))
         return false;
-    stream->pace =
-        (struct pace){rate_pps, (uint64_t)frames, duration_ns, setting->port->kind->burst};
-    stream->port = setting->port;
-    stream->return_port = setting->return_port;
-    stream->unrouted = 0;
-    ledger_reset(&stream->ledger);
-    stream->latency = (struct histogram){0};
-    stamper_name(&stream->stamper, setting->trial, index);
-    return address_pair_unpack(&stream->stamper.addresses, description, &stream->destinations,
-                               &setting->space) &&
-           template_build(&stream->stamper.frame, &options) && fill_pool(stream, index);
+    stream->pace.burst = stream->port->kind->burst;
+    stream->queue = (uint16_t)setting->share.index;
+    stream->unrouted = stream->refused = stream->announced = 0;
+    free(stream->timeline);
+    stream->timeline = allocate(setting->slots, sizeof *stream->timeline);
+    stamper_name(&stream->stamper, setting->trial, setting->index);
+    return stamper_prepare(&stream->stamper, description, setting->destinations, &setting->space,
+                           stream->port->identity.mac, setting->share) &&
+           fill_pool(stream, setting->index);
 }
 
 void stream_free(struct stream *stream)
 {
     prefix_set_free(&stream->stamper.addresses.sources);
-    prefix_set_free(&stream->destinations);
-    ledger_free(&stream->ledger);
+    free(stream->timeline);
 }
 
-/* Returns how many of the frames the port took. */
-static size_t transmit(struct port *port, struct rte_mbuf **frames, size_t count, uint64_t now)
+static void set_mixed_lengths(const struct frame_template *frame, uint32_t first,
+                              struct rte_mbuf **frames, size_t count)
 {
-    if (port->kind->sends_into_dut)
-        return port_send_or_drop(port, frames, count);
-    if (!port->file)
-        return rte_eth_tx_burst(port->id, 0, frames, (uint16_t)count);
-    for (size_t i = 0; i < count; i++)
-        capture_file_write(port->file, rte_pktmbuf_mtod(frames[i], uint8_t *), frames[i]->data_len,
-                           now);
-    rte_pktmbuf_free_bulk(frames, (unsigned)count);
-    return count;
+    for (uint32_t i = 0; i < count; i++)
+        frames[i]->pkt_len = frames[i]->data_len = frame->sizings[mix_index(first + i)].length;
 }
 
-void stream_send(struct stream *stream, uint64_t now, uint32_t time)
+/* Returns how many of the frames count as sent. */
+static size_t transmit(struct stream *stream, struct rte_mbuf **frames, size_t count, uint64_t now)
 {
-    const struct sampler *destination = &stream->stamper.addresses.destination;
+    const struct port *port = stream->port;
+    size_t taken = 0;
+    if (port->file)
+        for (size_t i = 0; i < count; i++)
+            capture_file_write(port->file, rte_pktmbuf_mtod(frames[i], uint8_t *),
+                               frames[i]->data_len, now);
+    else
+        taken = rte_eth_tx_burst(port->id, stream->queue, frames, (uint16_t)count);
+    if (taken == count)
+        return count;
+    rte_pktmbuf_free_bulk(frames + taken, (unsigned)(count - taken));
+    stream->refused += port->kind->sends_into_dut ? count - taken : 0;
+    /* Otherwise the rest are built again, with a new time, on the next turn. */
+    return port->file || port->kind->sends_into_dut ? count : taken;
+}
+
+void stream_send(struct stream *stream, uint64_t now, const struct trial_clock *clock)
+{
     void *buffers[BATCH];
     size_t due = pacer_due(&stream->pacer, now);
     if (!due || rte_mempool_get_bulk(stream->pool, buffers, (unsigned)due) < 0)
         return;
     uint32_t first = (uint32_t)stream->pacer.sent;
-    stamp_frames(&stream->stamper, first, time, buffers, FRAME_OFFSET, due);
-    size_t taken = transmit(stream->port, (struct rte_mbuf **)buffers, due, now);
-    if (taken < due) /* they are built again, with a new time, on the next turn */
-        rte_mempool_put_bulk(stream->pool, buffers + taken, (unsigned)(due - taken));
-    stream->unrouted += sampler_misses(destination, first, taken);
+    stamp_frames(&stream->stamper, first, (uint32_t)(now >> clock->shift), buffers, FRAME_OFFSET,
+                 due);
+    if (stream->stamper.frame.mixed)
+        set_mixed_lengths(&stream->stamper.frame, first, (struct rte_mbuf **)buffers, due);
+    atomic_store_explicit(&stream->announced, stream->pacer.sent + due, memory_order_release);
+    size_t taken = transmit(stream, (struct rte_mbuf **)buffers, due, now);
+    size_t misses = stamper_misses(&stream->stamper, first, taken);
+    stream->unrouted += misses;
+    if (clock->slots)
+        stream->timeline[clock_slot(clock, now >> clock->shift)] += taken - misses;
     pacer_sent(&stream->pacer, taken, now);
-}
-
-static json_t *latency_report(const struct histogram *latency, double ns_per_unit)
-{
-    static const struct {
-        const char *name;
-        double share;
-    } quantiles[] = {{"min", 0},    {"p50", 0.5},    {"p90", 0.9},
-                     {"p99", 0.99}, {"p999", 0.999}, {"max", 1}};
-    json_t *report = json_object();
-    for (size_t i = 0; i < COUNT_OF(quantiles); i++)
-        json_object_set_new(
-            report, quantiles[i].name,
-            json_rounded(histogram_quantile(latency, quantiles[i].share) * ns_per_unit));
-    return report;
-}
-
-json_t *stream_report(const struct stream *stream, double ns_per_tick, double ns_per_time_unit)
-{
-    const struct ledger *ledger = &stream->ledger;
-    return json_pack(
-        "{s:I, s:I, s:I, s:I, s:I, s:I, s:o, s:o, s:o, s:o}", "sent",
-        (json_int_t)stream->pacer.sent, "unrouted", (json_int_t)stream->unrouted, "received",
-        (json_int_t)ledger->received, "corrupted", (json_int_t)ledger->corrupted, "duplicated",
-        (json_int_t)ledger->duplicated, "reordered", (json_int_t)ledger->reordered, "elapsed_ns",
-        json_rounded(pacer_elapsed(&stream->pacer) * ns_per_tick), "stalled_ns",
-        json_rounded(stream->port->file ? 0 : (double)stream->pacer.stalled * ns_per_tick),
-        "lag_ns", json_rounded(stream->pacer.worst_lag * ns_per_tick), "latency_ns",
-        ledger->received ? latency_report(&stream->latency, ns_per_time_unit) : json_null());
 }

@@ -1,8 +1,11 @@
 #include "template.h"
 
 #include <arpa/inet.h>
+#include <netinet/icmp6.h>
 #include <netinet/ip.h>
 #include <netinet/ip6.h>
+#include <netinet/ip_icmp.h>
+#include <netinet/tcp.h>
 #include <netinet/udp.h>
 #include <stddef.h>
 
@@ -11,7 +14,6 @@
 
 enum {
     HOP_LIMIT = 64,
-    SIGNATURE_BYTES = 12,
     SOURCE_PORT = 0xc020, /* both as in RFC 2544, appendix C.2.6.4 */
     ECHO_PORT = 7,
 };
@@ -21,7 +23,7 @@ static void let_vary(struct frame_template *frame, size_t at, size_t bytes)
     memset(frame->constant + at, 0, bytes);
 }
 
-/* These two return the offset of what follows their header. */
+/* Each of these returns the offset of what follows it. */
 static size_t put_ipv4(struct frame_template *frame, uint8_t protocol)
 {
     struct iphdr header = {
@@ -33,8 +35,8 @@ static size_t put_ipv4(struct frame_template *frame, uint8_t protocol)
         .protocol = protocol,
     };
     memcpy(frame->bytes + ETHER_HDR_LEN, &header, sizeof header);
-    frame->ip_sum = checksum_add(0, &header, sizeof header);
     frame->source_at = ETHER_HDR_LEN + offsetof(struct iphdr, saddr);
+    frame->ip_length_at = ETHER_HDR_LEN + offsetof(struct iphdr, tot_len);
     let_vary(frame, IPV4_TTL_AT, 1);
     let_vary(frame, IPV4_CHECKSUM_AT, 2);
     let_vary(frame, frame->source_at, 2 * sizeof(struct in_addr));
@@ -50,47 +52,133 @@ static size_t put_ipv6(struct frame_template *frame, uint8_t protocol)
     header.ip6_hlim = HOP_LIMIT;
     memcpy(frame->bytes + ETHER_HDR_LEN, &header, sizeof header);
     frame->source_at = ETHER_HDR_LEN + offsetof(struct ip6_hdr, ip6_src);
+    frame->ip_length_at = ETHER_HDR_LEN + offsetof(struct ip6_hdr, ip6_plen);
     let_vary(frame, ETHER_HDR_LEN + offsetof(struct ip6_hdr, ip6_hlim), 1);
     let_vary(frame, frame->source_at, 2 * sizeof(struct in6_addr));
     return ETHER_HDR_LEN + sizeof header;
 }
 
-static bool put_udp(struct frame_template *frame, size_t at)
+static size_t put_signature(struct frame_template *frame, size_t at)
+{
+    frame->number_at = (uint16_t)at;
+    frame->seal_at = (uint16_t)(at + 8);
+    return at + 12;
+}
+
+static size_t put_udp(struct frame_template *frame, size_t at)
 {
     struct udphdr header = {0};
-    size_t signature_at = at + sizeof header, filler_at = signature_at + SIGNATURE_BYTES;
-    if (filler_at > frame->length)
-        return fail("a frame needs %zu bytes to hold its signature", filler_at + FCS_BYTES);
-    header.source = htons(SOURCE_PORT);
-    header.dest = htons(ECHO_PORT);
     header.len = htons((uint16_t)(frame->length - at));
     memcpy(frame->bytes + at, &header, sizeof header);
+    frame->ports_at = (uint16_t)at;
+    frame->l4_length_at = (uint16_t)(at + offsetof(struct udphdr, len));
     frame->l4_checksum_at = (uint16_t)(at + offsetof(struct udphdr, check));
-    frame->number_at = (uint16_t)signature_at;
-    frame->seal_at = (uint16_t)(signature_at + 8);
+    frame->zero_checksum = 0xffff; /* 0 would mean "none" */
+    return put_signature(frame, at + sizeof header);
+}
+
+/* A 64-byte frame has 6 bytes after this header, so the sequence and acknowledgement numbers carry
+ * two words of the signature. */
+static size_t put_tcp_syn(struct frame_template *frame, size_t at)
+{
+    struct tcphdr header = {0};
+    header.doff = sizeof header / 4;
+    header.syn = 1;
+    header.window = UINT16_MAX;
+    memcpy(frame->bytes + at, &header, sizeof header);
+    frame->ports_at = (uint16_t)at;
+    frame->l4_checksum_at = (uint16_t)(at + offsetof(struct tcphdr, check));
+    frame->number_at = (uint16_t)(at + offsetof(struct tcphdr, seq));
+    frame->seal_at = (uint16_t)(at + sizeof header);
+    return frame->seal_at + 4U;
+}
+
+/* The echo's identifier and sequence number stand in for the ports. */
+static size_t put_echo_request(struct frame_template *frame, size_t at)
+{
+    frame->bytes[at] = frame->family == 4 ? ICMP_ECHO : ICMP6_ECHO_REQUEST;
+    frame->ports_at = (uint16_t)(at + offsetof(struct icmphdr, un));
+    frame->l4_checksum_at = (uint16_t)(at + offsetof(struct icmphdr, checksum));
+    frame->address_weight = frame->family == 4 ? 0 : UINT32_MAX;
+    return put_signature(frame, at + sizeof(struct icmphdr));
+}
+
+static const struct {
+    uint8_t number4, number6;
+    size_t (*put)(struct frame_template *frame, size_t at);
+} protocols[] = {
+    [PROTOCOL_UDP] = {IPPROTO_UDP, IPPROTO_UDP, put_udp},
+    [PROTOCOL_TCP_SYN] = {IPPROTO_TCP, IPPROTO_TCP, put_tcp_syn},
+    [PROTOCOL_ICMP] = {IPPROTO_ICMP, IPPROTO_ICMPV6, put_echo_request},
+};
+
+static void put_ethernet(struct frame_template *frame, const struct template_options *options)
+{
+    struct ether_header header = {.ether_type =
+                                      htons(frame->family == 4 ? ETHERTYPE_IP : ETHERTYPE_IPV6)};
+    memcpy(header.ether_dhost, &options->destination_mac, ETHER_ADDR_LEN);
+    memcpy(header.ether_shost, &options->source_mac, ETHER_ADDR_LEN);
+    memcpy(frame->bytes, &header, sizeof header);
+    let_vary(frame, 0, 2 * ETHER_ADDR_LEN);
+}
+
+static struct sizing sizing_of(const struct frame_template *frame, size_t l4_at, uint8_t protocol)
+{
+    size_t l4_bytes = frame->length - l4_at;
+    uint32_t pseudo_header = (uint32_t)htons(protocol) + htons((uint16_t)l4_bytes);
+    struct sizing sizing = {
+        .length = frame->length,
+        .ip_sum = checksum_add(0, frame->bytes + ETHER_HDR_LEN, l4_at - ETHER_HDR_LEN),
+        .l4_sum = checksum_add(pseudo_header & frame->address_weight, frame->bytes + l4_at,
+                               (l4_bytes + 1) & ~1UL),
+    };
+    memcpy(&sizing.ip_length, frame->bytes + frame->ip_length_at, 2);
+    memcpy(&sizing.l4_length, frame->bytes + frame->l4_length_at, 2);
+    return sizing;
+}
+
+static struct sizing lay_out(struct frame_template *frame, const struct template_options *options,
+                             uint64_t frame_bytes)
+{
+    *frame = (struct frame_template){.family = options->family,
+                                     .length = (uint16_t)(frame_bytes - FCS_BYTES),
+                                     .address_weight = UINT32_MAX};
+    memset(frame->constant, 0xff, frame->length < HEAD_BYTES ? frame->length : HEAD_BYTES);
+    put_ethernet(frame, options);
+    int kind = options->shape.protocol;
+    uint8_t protocol = frame->family == 4 ? protocols[kind].number4 : protocols[kind].number6;
+    size_t l4_at = (frame->family == 4 ? put_ipv4 : put_ipv6)(frame, protocol);
+    frame->l4_length_at = frame->ip_length_at;
+    for (size_t at = protocols[kind].put(frame, l4_at); at < frame->length; at++)
+        frame->bytes[at] = (uint8_t)at;
     let_vary(frame, frame->l4_checksum_at, 2);
-    let_vary(frame, signature_at, SIGNATURE_BYTES);
-    for (size_t i = filler_at; i < frame->length; i++)
-        frame->bytes[i] = (uint8_t)(i - signature_at);
-    uint32_t pseudo_header = (uint32_t)htons(IPPROTO_UDP) + header.len;
-    frame->l4_sum = checksum_add(pseudo_header, frame->bytes + at, (frame->length - at + 1) & ~1UL);
-    return true;
+    let_vary(frame, frame->number_at, 8);
+    let_vary(frame, frame->seal_at, 4);
+    if (options->shape.flows)
+        let_vary(frame, frame->ports_at, 4);
+    else
+        memcpy(frame->bytes + frame->ports_at, (uint16_t[]){htons(SOURCE_PORT), htons(ECHO_PORT)},
+               4);
+    return sizing_of(frame, l4_at, protocol);
 }
 
 bool template_build(struct frame_template *frame, const struct template_options *options)
 {
-    if (options->frame_bytes < ETHER_MIN_LEN || options->frame_bytes > FRAME_BYTES_MAX)
-        return fail("no frame has %u bytes", options->frame_bytes);
-    *frame = (struct frame_template){.family = options->family,
-                                     .length = (uint16_t)(options->frame_bytes - FCS_BYTES)};
-    memset(frame->constant, 0xff, frame->length < HEAD_BYTES ? frame->length : HEAD_BYTES);
-
-    struct ether_header ethernet = {.ether_type =
-                                        htons(frame->family == 4 ? ETHERTYPE_IP : ETHERTYPE_IPV6)};
-    memcpy(ethernet.ether_dhost, &options->destination_mac, ETHER_ADDR_LEN);
-    memcpy(ethernet.ether_shost, &options->source_mac, ETHER_ADDR_LEN);
-    memcpy(frame->bytes, &ethernet, sizeof ethernet);
-    let_vary(frame, 0, 2 * ETHER_ADDR_LEN);
-
-    return put_udp(frame, (frame->family == 4 ? put_ipv4 : put_ipv6)(frame, IPPROTO_UDP));
+    const struct shape *shape = &options->shape;
+    unsigned least = shape_least_bytes(shape->protocol, options->family);
+    if (shape->protocol < 0 || shape->protocol > PROTOCOL_ICMP || shape->frame_bytes < least ||
+        shape->frame_bytes > FRAME_BYTES_MAX)
+        return fail("no such frame has %u bytes", (unsigned)shape->frame_bytes);
+    const uint64_t mix[MIX_SIZES] = {least, IMIX_MIDDLE_BYTES, IMIX_LARGEST_BYTES};
+    struct sizing sizings[MIX_SIZES] = {0};
+    for (size_t i = 0; i < (shape->mixed ? MIX_SIZES : 1); i++)
+        sizings[i] = lay_out(frame, options, shape->mixed ? mix[i] : shape->frame_bytes);
+    memcpy(frame->sizings, sizings, sizeof sizings);
+    frame->mixed = shape->mixed;
+    if (frame->mixed) { /* past the smallest frame's end, the bytes are compared without the mask */
+        let_vary(frame, frame->ip_length_at, 2);
+        let_vary(frame, frame->l4_length_at, 2);
+        let_vary(frame, sizings[0].length, HEAD_BYTES - sizings[0].length);
+    }
+    return true;
 }

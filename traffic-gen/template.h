@@ -2,28 +2,50 @@
 #pragma once
 
 #include <net/ethernet.h>
-#include <stdbool.h>
-#include <stdint.h>
 
-enum { FCS_BYTES = 4, FRAME_BYTES_MAX = 9018, HEAD_BYTES = 128 };
+#include "common/shape.h"
+
+enum { FCS_BYTES = 4, FRAME_BYTES_MAX = 9018, HEAD_BYTES = 128, MIX_SIZES = 3 };
+enum { IPV4_TTL_AT = 22, IPV4_CHECKSUM_AT = 24 };
 
 struct template_options {
     int family;
-    unsigned frame_bytes; /* with the FCS */
+    struct shape shape;
     struct ether_addr source_mac, destination_mac;
+};
+
+/* What depends on a frame's size. */
+struct sizing {
+    uint16_t length;               /* without the FCS, which the port adds */
+    uint16_t ip_length, l4_length; /* as the headers have them */
+    uint32_t ip_sum, l4_sum;       /* of the constant bytes */
 };
 
 struct frame_template {
     int family;
-    uint16_t length; /* without the FCS, which the port adds */
+    bool mixed;
+    uint16_t length;                  /* of the largest frame, which is the one in `bytes` */
+    struct sizing sizings[MIX_SIZES]; /* only the first, unless it is mixed */
     /* Offsets. The destination follows the source, and the signature's time follows its number. */
-    uint16_t source_at, number_at, seal_at, l4_checksum_at;
-    uint32_t ip_sum, l4_sum; /* of the constant bytes */
+    uint16_t source_at, number_at, seal_at, l4_checksum_at, ports_at;
+    uint16_t ip_length_at, l4_length_at; /* the same, where the protocol has no length of its own */
+    uint32_t address_weight; /* all ones if the L4 checksum covers the addresses, or 0 */
+    uint32_t zero_checksum;  /* how the protocol writes a checksum that comes to 0 */
     uint8_t bytes[FRAME_BYTES_MAX + 1];
     /* 0xff over each of the first bytes that must come back as it is in `bytes`. */
     uint8_t constant[HEAD_BYTES];
 };
 
-enum { IPV4_TTL_AT = 22, IPV4_CHECKSUM_AT = 24 };
-
 bool template_build(struct frame_template *frame, const struct template_options *options);
+
+/* Which sizing frame `number` of a mix has: each twelve frames hold 7, 4 and 1, spread evenly. */
+static inline uint32_t mix_index(uint32_t number)
+{
+    return 0x412104U >> 2 * (number % 12) & 3;
+}
+
+static inline const struct sizing *template_sizing(const struct frame_template *frame,
+                                                   uint32_t number)
+{
+    return &frame->sizings[frame->mixed ? mix_index(number) : 0];
+}

@@ -1,142 +1,206 @@
-#include "trial.h"
-
+/* Runs the streams of a trial over the tester's ports. */
 #include <math.h>
 
 #include <rte_cycles.h>
+#include <rte_launch.h>
 
 #include "capture_file.h"
-#include "common/clock.h"
-#include "common/fail.h"
+#include "common/memory.h"
 #include "common/stop.h"
 #include "eal.h"
+#include "tester.h"
 
 #define TIME_UNITS_PER_S_MAX 5e8           /* so that the signature's time takes over 8 s to wrap */
 #define DRAIN_NS_MAX (5 * SECOND_NS)       /* however busy the link stays */
 #define LOSS_CHECK_NS (2 * MILLISECOND_NS) /* how often the loss limit is looked at */
-enum { RECEIVE_BURSTS_MAX = 8 }; /* in one turn, so that a flood cannot stop the sending */
+#define WORKER_START_NS MILLISECOND_NS     /* for the other cores to wake */
+enum { SLOTS_MAX = 1 << 20 };
 
 static uint64_t ticks(const struct tester *tester, int64_t duration_ns)
 {
     return (uint64_t)((double)duration_ns / 1e9 * tester->ticks_per_s);
 }
 
-static uint64_t missed_frames(const struct tester *tester)
+static bool set_clock(struct tester *tester, const json_t *timeline)
 {
-    return port_missed(&tester->ports[tester->port_count - 1]);
+    tester->ticks_per_s = tester->ports[SIDE_IN].file ? 1e9 : eal_ticks_per_s();
+    unsigned shift = (unsigned)fmax(0, ceil(log2(tester->ticks_per_s / TIME_UNITS_PER_S_MAX)));
+    tester->clock = (struct trial_clock){
+        .shift = shift,
+        .slot_units = ticks(tester, json_get_count(timeline, "slot_ns")) >> shift,
+        .slots = (size_t)json_get_count(timeline, "slots"),
+        .latency_from = (size_t)json_get_count(timeline, "latency_from"),
+        .latency_end = (size_t)json_get_count(timeline, "latency_end"),
+    };
+    return !timeline || (tester->clock.slot_units && tester->clock.slots <= SLOTS_MAX) ||
+           fail("a timeline has up to %d slots, of some length", SLOTS_MAX);
+}
+
+static void prepare_ports(struct tester *tester, const struct space *space)
+{
+    for (size_t i = 0; i < tester->port_count; i++) {
+        struct port *port = &tester->ports[i];
+        port->identity.family = space->family;
+        port->identity.address = space_host(space, i ? SIDE_OUT : SIDE_IN, HOST_TESTER);
+        port->identity.more_hosts =
+            i == SIDE_OUT ? space_answered_hosts(space) : (struct prefix){0};
+        tester->missed_before[i] = port_missed(port);
+        for (size_t w = 0; w < tester->worker_count; w++)
+            receiver_reset(&tester->workers[w].receivers[i], port, (uint16_t)w, &tester->clock);
+    }
+}
+
+/* A stream goes in at the first port and returns on all the others, or in reverse from the second
+ * to the first. A lone port gets its own frames back. */
+static void choose_ports(struct tester *tester, struct stream *stream, bool reverse)
+{
+    bool alone = tester->port_count == 1;
+    stream->port = &tester->ports[reverse && !alone ? SIDE_OUT : SIDE_IN];
+    stream->return_ports = reverse || alone ? 1 : (1U << tester->port_count) - 2;
+}
+
+static bool prepare_share(struct tester *tester, const json_t *description, size_t index,
+                          const struct stream_setting *setting)
+{
+    struct stream **stream = &tester->workers[setting->share.index].streams[index];
+    if (!*stream)
+        *stream = memset(allocate_huge(sizeof **stream), 0, sizeof **stream);
+    choose_ports(tester, *stream, json_is_true(json_object_get(description, "reverse")));
+    if (!stream_prepare(*stream, description, setting))
+        return false;
+    for (size_t port = 0; port < tester->port_count; port++)
+        for (size_t w = 0; (*stream)->return_ports >> port & 1 && w < tester->worker_count; w++)
+            receiver_expect(&tester->workers[w].receivers[port], *stream);
+    return true;
 }
 
 bool trial_prepare(struct tester *tester, const json_t *description)
 {
     int family, folded;
-    const char *gateway_mac;
-    json_t *streams;
-    if (!unpack(description, "{s:i, s:b, s:s, s:o}", "family", &family, "folded", &folded,
-                "gateway_mac", &gateway_mac, "streams", &streams))
-        return false;
+    json_t *streams, *timeline = NULL;
     tester->stream_count = 0;
-    if (!tester->port_count || json_array_size(streams) - 1 >= STREAMS_MAX)
-        return fail("a trial needs open ports, and 1 to %d streams", STREAMS_MAX);
+    if (!unpack(description, "{s:i, s:b, s:o, s?o}", "family", &family, "folded", &folded,
+                "streams", &streams, "timeline", &timeline))
+        return false;
+    if (!tester->port_count || json_array_size(streams) - 1 >= TRIAL_STREAMS_MAX)
+        return fail("a trial needs open ports, and 1 to %d streams", TRIAL_STREAMS_MAX);
+    if (!set_clock(tester, timeline))
+        return false;
     struct stream_setting setting = {.trial = ++tester->trial,
                                      .space = space_make(family, folded),
-                                     .port = &tester->ports[SIDE_IN],
-                                     .return_port = &tester->ports[tester->port_count - 1]};
-    if (!parse_mac(gateway_mac, &setting.gateway_mac))
-        return false;
-    for (enum side side = 0; side < tester->port_count; side++) {
-        tester->ports[side].identity.family = family;
-        tester->ports[side].identity.address = space_host(&setting.space, side, HOST_TESTER);
-        tester->ports[side].refused = 0;
-        tester->others[side] = (struct other_frames){0};
-    }
-    for (unsigned i = 0; i < json_array_size(streams); i++)
-        if (!stream_prepare(&tester->streams[i], i, json_array_get(streams, i), &setting))
-            return false;
+                                     .slots = tester->clock.slots};
+    prepare_ports(tester, &setting.space);
+    for (size_t i = 0; i < json_array_size(streams); i++)
+        for (unsigned w = 0; w < tester->worker_count; w++) {
+            setting.index = (unsigned)i * WORKERS_MAX + w;
+            setting.share = (struct share){w, (unsigned)tester->worker_count};
+            setting.destinations = &tester->destinations[i];
+            if (!prepare_share(tester, json_array_get(streams, i), i, &setting))
+                return false;
+        }
     tester->stream_count = json_array_size(streams);
-    tester->ticks_per_s = setting.port->file ? 1e9 : eal_ticks_per_s();
-    tester->time_shift = (unsigned)fmax(0, ceil(log2(tester->ticks_per_s / TIME_UNITS_PER_S_MAX)));
-    tester->missed_before = missed_frames(tester);
     tester->cut_short = false;
     return true;
 }
 
-static void receive_all(struct tester *tester)
+static void receive_all(const struct tester *tester, struct worker *worker)
 {
-    for (size_t i = 0; i < tester->port_count; i++) {
-        struct port *port = &tester->ports[i];
-        for (int burst = 0; port->kind->receives && burst < RECEIVE_BURSTS_MAX; burst++)
-            if (receive_burst(port, tester->streams, tester->stream_count, tester->time_shift,
-                              &tester->others[i]) < BATCH)
-                break;
-    }
+    for (size_t port = 0; port < tester->port_count; port++)
+        receiver_poll(&worker->receivers[port]);
 }
 
-/* Gives each stream a turn. Returns whether any has more to send. */
-static bool send_all(struct tester *tester, uint64_t now)
+/* Gives each of the worker's streams a turn. Returns whether any has more to send. */
+static bool send_all(const struct tester *tester, struct worker *worker, uint64_t now)
 {
     bool more = false;
     for (size_t i = 0; i < tester->stream_count; i++) {
-        stream_send(&tester->streams[i], now, (uint32_t)(now >> tester->time_shift));
-        more |= !pacer_finished(&tester->streams[i].pacer, now);
+        stream_send(worker->streams[i], now, &tester->clock);
+        more |= !pacer_finished(&worker->streams[i]->pacer, now);
     }
     return more;
 }
 
-/* Frames that later ones have passed. Those still in a queue are not among them. */
-static uint64_t passed_over(const struct stream *stream)
+/* Frames of the first stream that later ones have passed, so not those still in a queue. Only a
+ * lone worker sees every frame, and can know. */
+static uint64_t surely_lost(const struct tester *tester)
 {
-    uint64_t in_flight = stream->pacer.sent - stream->ledger.next;
-    uint64_t missing = stream_missing(stream) + stream->ledger.corrupted;
-    return missing > in_flight ? missing - in_flight : 0;
+    const struct worker *worker = &tester->workers[0];
+    const struct ledger *ledger = &worker->receivers[tester->port_count - 1].tallies[0]->ledger;
+    uint64_t accounted = ledger->received + worker->streams[0]->unrouted;
+    return tester->worker_count == 1 && ledger->next > accounted ? ledger->next - accounted : 0;
 }
 
 static void cut_short(struct tester *tester, uint64_t now)
 {
     tester->cut_short = true;
     for (size_t i = 0; i < tester->stream_count; i++)
-        pacer_cut(&tester->streams[i].pacer, now);
+        pacer_cut(&tester->workers[0].streams[i]->pacer, now);
 }
 
-static void send_in_real_time(struct tester *tester, uint64_t now, uint64_t loss_limit)
+static int work(void *argument)
 {
+    struct tester *tester = argument;
+    struct worker *worker = &tester->workers[rte_lcore_id()];
     const uint64_t check_interval = ticks(tester, LOSS_CHECK_NS);
-    for (uint64_t next_check = now; send_all(tester, now) && !stop_requested(); now = rte_rdtsc()) {
-        receive_all(tester);
+    uint64_t now, next_check = tester->loss_limit == UINT64_MAX ? UINT64_MAX : 0;
+    while ((now = rte_rdtsc()) < tester->start)
+        rte_pause();
+    for (; send_all(tester, worker, now) && !stop_requested(); now = rte_rdtsc()) {
+        receive_all(tester, worker);
         if (now < next_check)
             continue;
         next_check = now + check_interval;
-        if (passed_over(&tester->streams[0]) > loss_limit)
+        if (surely_lost(tester) > tester->loss_limit)
             cut_short(tester, now);
     }
+    for (tester->sending--; tester->sending;)
+        receive_all(tester, worker);
+    return 0;
 }
 
 /* A file's clock jumps to whichever frame is due next. */
-static void send_on_schedule(struct tester *tester, uint64_t now)
+static void write_on_schedule(struct tester *tester)
 {
-    while (send_all(tester, now) && !stop_requested()) {
+    struct worker *worker = &tester->workers[0];
+    for (uint64_t now = 0; send_all(tester, worker, now) && !stop_requested();) {
         now = UINT64_MAX;
         for (size_t i = 0; i < tester->stream_count; i++) {
-            const struct pacer *pacer = &tester->streams[i].pacer;
-            if (pacer->sent < pacer->frames)
+            const struct pacer *pacer = &worker->streams[i]->pacer;
+            if (pacer->sent < pacer->pace.frames)
                 now = RTE_MIN(now, pacer_next(pacer));
         }
     }
 }
 
+static void start_pacers(struct tester *tester)
+{
+    tester->clock.start_units = tester->start >> tester->clock.shift;
+    tester->gap_ns = tester->last_sent
+                         ? (double)(tester->start - tester->last_sent) * 1e9 / tester->ticks_per_s
+                         : NAN;
+    for (size_t w = 0; w < tester->worker_count; w++)
+        for (size_t i = 0; i < tester->stream_count; i++) {
+            struct stream *stream = tester->workers[w].streams[i];
+            stream->pacer = pacer_make(&stream->pace, tester->start, tester->ticks_per_s);
+        }
+}
+
 bool trial_send(struct tester *tester, uint64_t loss_limit)
 {
     struct capture_file *file = tester->ports[SIDE_IN].file;
-    uint64_t start = file ? 0 : rte_rdtsc();
-    for (size_t i = 0; i < tester->stream_count; i++)
-        tester->streams[i].pacer = pacer_make(&tester->streams[i].pace, start, tester->ticks_per_s);
-    if (file)
-        send_on_schedule(tester, start);
-    else
-        send_in_real_time(tester, start, loss_limit);
-    tester->gap_ns =
-        tester->last_sent ? (double)(start - tester->last_sent) * 1e9 / tester->ticks_per_s : NAN;
-    for (size_t i = 0; i < tester->stream_count; i++)
-        tester->last_sent = RTE_MAX(tester->last_sent, tester->streams[i].pacer.finish);
-    return !file || capture_file_flush(file);
+    tester->start =
+        file ? 0 : rte_rdtsc() + (tester->worker_count > 1 ? ticks(tester, WORKER_START_NS) : 0);
+    tester->loss_limit = loss_limit;
+    tester->sending = tester->worker_count;
+    start_pacers(tester);
+    if (file) {
+        write_on_schedule(tester);
+        return capture_file_flush(file);
+    }
+    rte_eal_mp_remote_launch(work, tester, CALL_MAIN);
+    rte_eal_mp_wait_lcore();
+    tester->last_sent = rte_rdtsc();
+    return true;
 }
 
 void trial_drain(struct tester *tester, int64_t quiet_ns, int64_t linger_ns)
@@ -145,10 +209,9 @@ void trial_drain(struct tester *tester, int64_t quiet_ns, int64_t linger_ns)
     uint64_t last_missing = UINT64_MAX;
     while (tester->ports[SIDE_IN].kind->receives && !stop_requested()) {
         int64_t now = now_ns(); /* first, so that a stall of our own is not taken for quiet */
-        receive_all(tester);
-        uint64_t missing = 0;
-        for (size_t i = 0; i < tester->stream_count; i++)
-            missing += stream_missing(&tester->streams[i]);
+        for (size_t w = 0; w < tester->worker_count; w++)
+            receive_all(tester, &tester->workers[w]);
+        uint64_t missing = trial_missing(tester);
         if (missing != last_missing)
             last_ns = now;
         last_missing = missing;
@@ -156,26 +219,4 @@ void trial_drain(struct tester *tester, int64_t quiet_ns, int64_t linger_ns)
             now - start_ns > DRAIN_NS_MAX + quiet_ns)
             return;
     }
-}
-
-json_t *trial_report(const struct tester *tester)
-{
-    double ns_per_tick = 1e9 / tester->ticks_per_s;
-    json_t *streams = json_array(), *ports = json_array();
-    for (size_t i = 0; i < tester->stream_count; i++)
-        json_array_append_new(streams, stream_report(&tester->streams[i], ns_per_tick,
-                                                     ldexp(ns_per_tick, (int)tester->time_shift)));
-    for (size_t i = 0; i < tester->port_count; i++) {
-        const struct other_frames *others = &tester->others[i];
-        json_array_append_new(ports, json_pack("{s:I, s:I, s:I, s:I, s:I}", "refused",
-                                               (json_int_t)tester->ports[i].refused, "answered",
-                                               (json_int_t)others->answered, "discovery",
-                                               (json_int_t)others->discovery, "stray",
-                                               (json_int_t)others->stray, "mangled",
-                                               (json_int_t)others->mangled));
-    }
-    return json_pack("{s:o, s:o, s:o, s:I, s:b}", "gap_ns", json_rounded(tester->gap_ns), "streams",
-                     streams, "ports", ports, "missed",
-                     (json_int_t)(missed_frames(tester) - tester->missed_before), "cut_short",
-                     tester->cut_short);
 }

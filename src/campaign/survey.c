@@ -9,6 +9,7 @@
 #include "common/memory.h"
 #include "common/random.h"
 #include "kernel/kernel.h"
+#include "lab/shipped.h"
 #include "measure/destinations.h"
 
 #define INSTALL_S_PER_ROUTE 8e-6
@@ -33,7 +34,8 @@ static struct cell_outline outline_of(const struct cell *cell, json_t *boots, js
     bool installs = cell->lab->capabilities & CAN_CONFIGURE;
     double route_s = INSTALL_S_PER_ROUTE * fmax(1, cell->lab->slowness);
     double set_up_s = cell->lab->start_s + (installs ? route_s * (double)cell->route_count : 0);
-    double trials_ns = cell->measure->durations(cell) * (double)cell->duration_ns;
+    double trials_ns =
+        (cell->measure->durations ? cell->measure->durations(cell) : 1) * (double)cell->duration_ns;
     return (struct cell_outline){
         .boot = number_of(boots, cell->boot_identity),
         .router = number_of(routers, lab_identity(cell)),
@@ -46,9 +48,9 @@ static struct cell_outline outline_of(const struct cell *cell, json_t *boots, js
     };
 }
 
-static bool digest_source(const char *path, uint64_t *digest)
+static bool digest_ruleset(const char *path, uint64_t *digest)
 {
-    AUTO_FREE char *text = file_read_source(path);
+    AUTO_FREE char *text = ruleset_read(path);
     *digest = 0;
     for (const char *next = text; next && *next; next++)
         *digest = random_next(&(uint64_t){*digest + (unsigned char)*next});
@@ -82,7 +84,7 @@ static bool note_inputs(json_t *inputs, const struct cell *cell, bool again)
     return (!routes || (!again && json_object_get(inputs, routes)) ||
             note_input(inputs, routes, table_digest)) &&
            (!cell->nft || (!again && json_object_get(inputs, cell->nft)) ||
-            note_input(inputs, cell->nft, digest_source));
+            note_input(inputs, cell->nft, digest_ruleset));
 }
 
 bool survey_inputs_unchanged(const struct survey *survey, const struct cell *cell)
@@ -159,7 +161,7 @@ bool survey_try_settings(const struct plan *plan)
             return false;
         if (cell.lab->check && is_new(tried, cell.settings_identity) && !cell.lab->check(&cell))
             return false;
-        if (cell.traffic.hits < 1 && is_new(tried, cell.table_identity) &&
+        if (destinations_need_misses(&cell) && is_new(tried, cell.table_identity) &&
             !destinations_check(&cell))
             return false;
     }

@@ -26,6 +26,26 @@ struct prefix_set prefix_set_make(int family, const struct prefix *prefixes, siz
     return set;
 }
 
+static struct prefix first_prefix(const struct prefix_set *set)
+{
+    size_t words = address_words(set->family);
+    struct prefix first = {.length = (uint8_t)family_bits(set->family)};
+    memcpy(first.address, set->words, 4 * words);
+    for (size_t word = 0; word < words; word++)
+        first.length -= (uint8_t)__builtin_popcount(set->words[words + word]);
+    return first;
+}
+
+static bool is_single(const struct prefix_set *set)
+{
+    return set->routed + set->unrouted == 1;
+}
+
+bool prefix_set_is_one_address(const struct prefix_set *set)
+{
+    return is_single(set) && first_prefix(set).length == family_bits(set->family);
+}
+
 void prefix_set_free(struct prefix_set *set)
 {
     free(set->words);
@@ -55,16 +75,6 @@ static void tabulate_zipf(struct sampler *sampler)
     }
 }
 
-static bool is_one_reserved_prefix(const struct prefix_set *set, const struct space *space)
-{
-    size_t words = address_words(set->family);
-    struct prefix first = {.length = (uint8_t)family_bits(set->family)};
-    memcpy(first.address, set->words, 4 * words);
-    for (size_t word = 0; word < words; word++)
-        first.length -= (uint8_t)__builtin_popcount(set->words[words + word]);
-    return set->routed + set->unrouted == 1 && space_reserves(space, &first);
-}
-
 void sampler_init(struct sampler *sampler, const struct prefix_set *set, const struct space *space,
                   const struct sampler_options *options)
 {
@@ -75,7 +85,8 @@ void sampler_init(struct sampler *sampler, const struct prefix_set *set, const s
     for (size_t word = 0; word < ADDRESS_WORDS_MAX; word++)
         sampler->host_keys[word] = (uint32_t)random_next(&state);
     sampler->miss_below = set->unrouted ? (uint32_t)((1 - options->hits) * UINT32_MAX) : 0;
-    sampler->avoided_count = is_one_reserved_prefix(set, space) ? 0 : space->reserved_count;
+    struct prefix first = first_prefix(set);
+    sampler->avoided_count = space_reserves(space, &first) ? 0 : space->reserved_count;
     for (size_t i = 0; i < sampler->avoided_count; i++)
         lay_out(&space->reserved[i], address_words(set->family), sampler->avoided[i]);
     sampler->zipf = options->zipf;
@@ -178,11 +189,6 @@ ALWAYS_INLINE void avoid_reserved(const struct sampler *sampler, const uint32_t 
             r = 0;
         }
     }
-}
-
-static bool is_single(const struct prefix_set *set)
-{
-    return set->routed + set->unrouted == 1;
 }
 
 ALWAYS_INLINE void draw(const struct sampler *sampler, const uint32_t *numbers, size_t lanes,

@@ -16,6 +16,7 @@ struct prefix_set {
 
 struct prefix_set prefix_set_make(int family, const struct prefix *prefixes, size_t count,
                                   size_t unrouted);
+bool prefix_set_is_one_address(const struct prefix_set *set);
 void prefix_set_free(struct prefix_set *set);
 
 struct sampler_options {
@@ -44,7 +45,8 @@ static inline unsigned address_words(int family)
     return family_bits(family) / 32;
 }
 
-/* No address drawn is reserved in `space`, unless the set is a single reserved prefix. */
+/* No address drawn is reserved in `space`, unless the set's first prefix is: it then names
+ * hosts on the lab's links. */
 void sampler_init(struct sampler *sampler, const struct prefix_set *set, const struct space *space,
                   const struct sampler_options *options);
 

@@ -68,3 +68,20 @@ struct prefix space_host(const struct space *space, enum side side, enum host ho
     unsigned length = family_bits(space->family);
     return prefix_make(prefix_bits(&link) | (address_bits)host << (128 - length), length);
 }
+
+static struct prefix quarter_of_egress(const struct space *space, unsigned index, unsigned length)
+{
+    struct prefix link = space_link(space, SIDE_OUT);
+    return prefix_make(prefix_bits(&link) | (address_bits)index << (126 - link.length), length);
+}
+
+struct prefix space_answered_hosts(const struct space *space)
+{
+    return quarter_of_egress(space, 3, family_bits(space->family) - 9);
+}
+
+void space_silent_hosts(const struct space *space, struct prefix hosts[SILENT_HOST_PREFIXES])
+{
+    for (unsigned i = 0; i < SILENT_HOST_PREFIXES; i++)
+        hosts[i] = quarter_of_egress(space, i + 1, space_link(space, SIDE_OUT).length + 2U);
+}

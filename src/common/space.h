@@ -31,3 +31,9 @@ bool space_reserves(const struct space *space, const struct prefix *prefix);
 struct prefix space_link(const struct space *space, enum side side);
 /* The address of the DUT or the tester on a link, at full length. */
 struct prefix space_host(const struct space *space, enum side side, enum host host);
+
+/* Two sets of further hosts on the egress link: 512 that the tester answers for, and many that
+ * nobody does. Neither holds the link's broadcast address. */
+struct prefix space_answered_hosts(const struct space *space);
+enum { SILENT_HOST_PREFIXES = 2 };
+void space_silent_hosts(const struct space *space, struct prefix hosts[SILENT_HOST_PREFIXES]);

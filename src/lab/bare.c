@@ -17,11 +17,17 @@ static bool start(struct lab *lab, const struct cell *cell)
     return tester_start(lab, (struct launch){0}, json_pack("[o]", port), 0);
 }
 
+static bool check_cores(const struct cell *cell)
+{
+    return cores_check(&cell->tester_cores) || fail_context("tester_cores");
+}
+
 static bool check_capture(const struct cell *cell)
 {
     const char *path = cell->lab_argument;
-    double bytes = cell_rate_pps(cell) * (double)cell->duration_ns / 1e9 *
-                   (double)(cell->traffic.frame_bytes + CAPTURE_OVERHEAD_BYTES);
+    double bytes =
+        cell_rate_pps(cell) * (double)cell->duration_ns / 1e9 *
+        (shape_mean_bytes(&cell->traffic.shape, cell->table.family) + CAPTURE_OVERHEAD_BYTES);
     if (bytes > CAPTURE_BYTES_MAX)
         return fail("%s would take %.0f GB, and the limit is %.0f GB", path, bytes / 1e9,
                     CAPTURE_BYTES_MAX / 1e9);
@@ -43,17 +49,19 @@ static bool start_capture(struct lab *lab, const struct cell *cell)
 
 const struct lab_kind lab_null = {
     .name = "null",
-    .capabilities = CAN_SEND_REAL | CAN_KEEP_TIME,
+    .capabilities = CAN_SEND_REAL | CAN_KEEP_TIME | CAN_SCALE,
     .frame_bytes_max = FRAME_BYTES_MAX,
     .start_s = 0.2,
+    .check = check_cores,
     .start = start,
 };
 
 const struct lab_kind lab_loop = {
     .name = "loop",
-    .capabilities = CAN_SEND_REAL | CAN_KEEP_TIME | CAN_RECEIVE,
+    .capabilities = CAN_SEND_REAL | CAN_KEEP_TIME | CAN_RECEIVE | CAN_SCALE,
     .frame_bytes_max = FRAME_BYTES_MAX,
     .start_s = 0.2,
+    .check = check_cores,
     .start = start,
 };
 

@@ -20,6 +20,18 @@ size_t cores_available(void)
     return sched_getaffinity(0, sizeof allowed, &allowed) ? 1 : (size_t)CPU_COUNT(&allowed);
 }
 
+bool cores_check(const struct core_wish *wish)
+{
+    cpu_set_t allowed;
+    sched_getaffinity(0, sizeof allowed, &allowed);
+    for (size_t i = 0; wish->listed && i < wish->count; i++)
+        if (!CPU_ISSET(wish->cpus[i], &allowed))
+            return fail("this machine has no CPU %d that we may use", wish->cpus[i]);
+    return wish->count <= cores_available() ||
+           fail("%zu cores were asked for, and this machine has %zu", wish->count,
+                cores_available());
+}
+
 static int open_lock(int cpu, const char *name)
 {
     AUTO_FREE char *path = format_text(CPU_FOLDER "%s", cpu, name);
@@ -54,13 +66,15 @@ static bool try_cpu(struct cores *cores, int cpu, enum fussiness fussiness)
     return true;
 }
 
-void cores_choose(struct cores *cores, size_t count)
+void cores_choose(struct cores *cores, const struct core_wish *wish)
 {
+    for (size_t i = 0; wish->listed && i < wish->count; i++)
+        try_cpu(cores, wish->cpus[i], DISTINCT);
     cpu_set_t allowed;
     sched_getaffinity(0, sizeof allowed, &allowed);
     /* From the top, since interrupts and housekeeping gather on the first CPUs. */
     for (int fussiness = UNCLAIMED; fussiness >= ANY; fussiness--)
-        for (int cpu = CPU_SETSIZE - 1; cpu >= 0 && cores->count < count; cpu--)
+        for (int cpu = CPU_SETSIZE - 1; cpu >= 0 && cores->count < wish->count; cpu--)
             if (CPU_ISSET(cpu, &allowed))
                 try_cpu(cores, cpu, (enum fussiness)fussiness);
 }
@@ -74,18 +88,21 @@ void cores_release(struct cores *cores)
     *cores = (struct cores){0};
 }
 
+static bool take_turn(int lock, int cpu)
+{
+    if (flock(lock, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
+        return true;
+    progress_notice("waiting for CPU %d, which another run of fwdlab is using", cpu);
+    return (!stop_requested() && flock(lock, LOCK_EX) == 0) || fail("interrupted");
+}
+
 bool cores_begin_turn(struct cores *cores)
 {
-    /* Every run locks the higher CPU first, so that no two wait for each other. */
-    size_t first = cores->count > 1 && cores->cpus[1] > cores->cpus[0];
-    for (size_t step = 0; step < cores->count; step++) {
-        size_t i = (first + step) % cores->count;
-        if (flock(cores->turns[i], LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
-            continue;
-        progress_notice("waiting for CPU %d, which another run of fwdlab is using", cores->cpus[i]);
-        if (stop_requested() || flock(cores->turns[i], LOCK_EX) < 0)
-            return fail("interrupted");
-    }
+    /* Every run locks its CPUs from the highest down, so that no two wait for each other. */
+    for (int cpu = CPU_SETSIZE - 1; cpu >= 0; cpu--)
+        for (size_t i = 0; i < cores->count; i++)
+            if (cores->cpus[i] == cpu && !take_turn(cores->turns[i], cpu))
+                return false;
     return true;
 }
 

@@ -2,10 +2,10 @@
  * on folders of /sys, so no file is made and none outlives its process. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "plan/cell.h"
 
-enum core_role { CORE_TESTER, CORE_DUT, CORES_MAX };
+/* In a lab with a DUT on this machine. Without one, all cores are the tester's. */
+enum core_role { CORE_TESTER, CORE_DUT, CORE_ROLES };
 
 /* Empty when all zeros. */
 struct cores {
@@ -16,10 +16,12 @@ struct cores {
 
 /* How many CPUs this process may use. */
 size_t cores_available(void);
+/* Fails unless it has all that are wished for. */
+bool cores_check(const struct core_wish *wish);
 
 /* Prefers CPUs that no other run has chosen, on different physical cores. With a single CPU
  * available, both roles get that one. */
-void cores_choose(struct cores *cores, size_t count);
+void cores_choose(struct cores *cores, const struct core_wish *wish);
 void cores_release(struct cores *cores);
 
 /* Where runs have had to choose the same CPU, they take turns, a record at a time. */

@@ -32,7 +32,8 @@ const struct lab_kind *lab_kind_find(const char *text, const char **argument)
 
 int lab_mtu(const struct cell *cell)
 {
-    return MAX(ETHERMTU, (int)cell->traffic.frame_bytes - ETHER_HDR_LEN - ETHER_CRC_LEN);
+    return MAX(ETHERMTU, (int)MAX(cell->traffic.shape.frame_bytes, cell->flood.shape.frame_bytes) -
+                             ETHER_HDR_LEN - ETHER_CRC_LEN);
 }
 
 const char *lab_mac(enum side side, enum host host)
@@ -54,8 +55,7 @@ const char *lab_identity(const struct cell *cell)
 
 bool lab_must_restart(const char *identity, const struct cell *cell)
 {
-    /* A ruleset keeps state, in its counters, limits and tracked flows; so does a capture file. */
-    return !identity || strcmp(identity, lab_identity(cell)) != 0 || cell->nft ||
+    return !identity || strcmp(identity, lab_identity(cell)) != 0 || cell->leaves_state ||
            !(cell->lab->capabilities & CAN_KEEP_TIME);
 }
 
@@ -77,9 +77,12 @@ static bool load_table(struct lab *lab, const struct cell *cell)
 static void forget_router(struct lab *lab)
 {
     free(lab->identity);
-    free(lab->destinations_identity);
+    for (size_t i = 0; i < COUNT_OF(lab->destinations_identity); i++) {
+        free(lab->destinations_identity[i]);
+        lab->destinations_identity[i] = NULL;
+    }
     json_decref(lab->dut_facts);
-    lab->identity = lab->destinations_identity = NULL;
+    lab->identity = NULL;
     lab->dut_facts = NULL;
     lab->filters = lab->filters_egress = false;
 }
@@ -134,7 +137,13 @@ bool lab_begin_turn(struct lab *lab, const struct cell *cell)
         if (!cell->lab->fetch(cell))
             return false;
     }
-    cores_choose(&lab->cores, cell->lab->capabilities & CAN_CONFIGURE ? CORES_MAX : 1);
+    if (!is_booted_for(lab, cell)) {
+        shut_down(lab);
+        cores_release(&lab->cores);
+        cores_choose(&lab->cores, cell->lab->capabilities & CAN_CONFIGURE
+                                      ? &(struct core_wish){.count = CORE_ROLES}
+                                      : &cell->tester_cores);
+    }
     if (!cores_begin_turn(&lab->cores))
         return false;
     bool restart = lab_must_restart(lab->identity, cell);

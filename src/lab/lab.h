@@ -43,12 +43,12 @@ struct lab {
     struct agent far_ends; /* a second fwdlab-dut, where the tester's ports are kernel links */
     bool dut_is_silent;    /* it forwarded no probe */
     int dut_cpu;           /* as the DUT numbers them */
-    int napi_thread;       /* the thread that does the DUT's forwarding, if there is only one */
+    int napi_threads[SIDE_COUNT]; /* those that do all the DUT's forwarding, on one core; or 0 */
 
     struct space space;
     struct table table;
     char *table_identity;
-    char *destinations_identity; /* of those that an agent holds */
+    char *destinations_identity[2]; /* of those that an agent holds */
     json_t *tester_facts, *dut_facts;
     bool filters, filters_egress; /* the DUT has a netfilter ruleset; with an egress hook */
 };

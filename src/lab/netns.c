@@ -86,14 +86,15 @@ static bool start(struct lab *lab, const struct cell *cell)
            join_side(lab, SIDE_IN, lab_mtu(cell)) && join_side(lab, SIDE_OUT, lab_mtu(cell));
 }
 
-static bool give_dut_its_core(struct lab *lab)
+static bool give_dut_its_core(struct lab *lab, enum side side)
 {
     if (!agent_tell(&lab->dut, "link",
-                    json_pack("{s:s, s:{s:b}}", "name", "in", "offloads", "gro", true)))
+                    json_pack("{s:s, s:{s:b}}", "name", side_name(side), "offloads", "gro", true)))
         return false;
-    json_auto_t *result = agent_ask(&lab->dut, "napi_thread",
-                                    json_pack("{s:s, s:i}", "name", "in", "cpu", lab->dut_cpu));
-    lab->napi_thread = (int)json_get_count(result, "thread");
+    json_auto_t *result =
+        agent_ask(&lab->dut, "napi_thread",
+                  json_pack("{s:s, s:i}", "name", side_name(side), "cpu", lab->dut_cpu));
+    lab->napi_threads[side] = (int)json_get_count(result, "thread");
     return result;
 }
 
@@ -101,7 +102,8 @@ static bool connect_tester(struct lab *lab, const struct cell *cell)
 {
     if (!cell->sends)
         return true;
-    return give_dut_its_core(lab) &&
+    return give_dut_its_core(lab, SIDE_IN) &&
+           (!cell->both_ways || give_dut_its_core(lab, SIDE_OUT)) &&
            tester_start(lab, seal_join(&lab->far_ends),
                         json_pack("[o, o]", tester_port("interface", "in", SIDE_IN),
                                   tester_port("interface", "out", SIDE_OUT)),
@@ -111,7 +113,7 @@ static bool connect_tester(struct lab *lab, const struct cell *cell)
 /* Only the kernel knows which settings it takes, so they are tried in a namespace made for that. */
 static bool check(const struct cell *cell)
 {
-    if (cell->sends && cores_available() < CORES_MAX)
+    if (cell->sends && cores_available() < CORE_ROLES)
         return fail("lab=netns needs two CPUs, one for the tester and one for the router");
     json_auto_t *settings = cell_group(cell, "sysctl");
     if (!check_sysctl_names(settings))

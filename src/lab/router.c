@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "common/file.h"
 #include "common/memory.h"
 #include "progress.h"
+#include "shipped.h"
 #include "tester.h"
 
 enum { ROUTES_IN_A_REQUEST = 1 << 15, LARGE_TABLE_ROUTES = 10000, RULESET_BYTES_KEPT = 2000 };
@@ -77,21 +77,25 @@ static json_t *ask_fib(struct lab *lab)
                                           .lasts_ns = SLOW_REQUEST_NS});
 }
 
+json_t *router_next_hop(const struct lab *lab)
+{
+    char text[PREFIX_TEXT_BYTES];
+    struct prefix gateway = space_host(&lab->space, SIDE_OUT, HOST_TESTER);
+    return json_pack("{s:i, s:s, s:s}", "family", lab->space.family, "link", "out", "gateway",
+                     prefix_format(&gateway, lab->space.family, text));
+}
+
 static bool send_routes(struct lab *lab)
 {
     const struct table *table = &lab->table;
-    char text[PREFIX_TEXT_BYTES];
-    struct prefix gateway = space_host(&lab->space, SIDE_OUT, HOST_TESTER);
     for (size_t done = 0; done < table->count; done += ROUTES_IN_A_REQUEST) {
         progress_activity("installing routes, %zu%%", 100 * done / table->count);
         size_t count = MIN(table->count - done, ROUTES_IN_A_REQUEST);
         json_auto_t *result = agent_request(
-            &lab->dut,
-            (struct request){"routes",
-                             json_pack("{s:i, s:s, s:s}", "family", table->family, "link", "out",
-                                       "gateway", prefix_format(&gateway, table->family, text)),
-                             {table->prefixes + done, count * sizeof(struct prefix)},
-                             SLOW_REQUEST_NS});
+            &lab->dut, (struct request){"routes",
+                                        router_next_hop(lab),
+                                        {table->prefixes + done, count * sizeof(struct prefix)},
+                                        SLOW_REQUEST_NS});
         if (!result)
             return false;
     }
@@ -124,7 +128,7 @@ static bool install_routes(struct lab *lab)
 
 static bool load_ruleset(struct lab *lab, const char *path)
 {
-    AUTO_FREE char *source = file_read_source(path);
+    AUTO_FREE char *source = ruleset_read(path);
     if (!source)
         return false;
     AUTO_FREE char *text = format_text("%s\n", source);

@@ -11,5 +11,8 @@ void router_take_down(struct lab *lab);
 /* Only the cell's sysctls and ruleset. */
 bool router_apply_settings(struct lab *lab, const struct cell *cell);
 
+/* The members of a request that say where routes lead. */
+json_t *router_next_hop(const struct lab *lab);
+
 /* What a record says about the DUT as it is now, or NULL. */
 json_t *router_describe(struct lab *lab);

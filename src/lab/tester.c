@@ -10,8 +10,11 @@ enum { PROBE_FRAME_BYTES = 78 };
 
 bool tester_start(struct lab *lab, struct launch launch, json_t *ports, unsigned frame_bytes)
 {
-    json_auto_t *members = json_pack("{s:i, s:i, s:o}", "cpu", lab->cores.cpus[CORE_TESTER],
-                                     "frame_bytes", frame_bytes, "ports", ports);
+    json_t *cpus = json_array();
+    for (size_t i = 0; i < (lab->kind->capabilities & CAN_CONFIGURE ? 1 : lab->cores.count); i++)
+        json_array_append_new(cpus, json_integer(lab->cores.cpus[CORE_TESTER + i]));
+    json_auto_t *members =
+        json_pack("{s:o, s:i, s:o}", "cpus", cpus, "frame_bytes", frame_bytes, "ports", ports);
     AUTO_FREE char *program = shipped_path("traffic-gen/fwdlab-gen");
     launch.argv = (const char *[]){program, NULL};
     if (!agent_start(&lab->tester, "the tester", launch))
@@ -26,13 +29,14 @@ json_t *tester_port(const char *kind, const char *name, enum side side)
                      lab_mac(side, HOST_TESTER));
 }
 
-bool send_destinations(struct agent *agent, const struct table *prefixes, size_t unrouted)
+bool send_destinations(struct agent *agent, unsigned stream, const struct table *prefixes,
+                       size_t unrouted)
 {
     json_auto_t *result = agent_request(
         agent, (struct request){
                    .operation = "destinations",
-                   .members = json_pack("{s:i, s:i, s:I}", "stream", 0, "family", prefixes->family,
-                                        "unrouted", (json_int_t)unrouted),
+                   .members = json_pack("{s:i, s:i, s:I}", "stream", stream, "family",
+                                        prefixes->family, "unrouted", (json_int_t)unrouted),
                    .attachment = {prefixes->prefixes, prefixes->count * sizeof(struct prefix)},
                });
     return result;
@@ -49,29 +53,45 @@ static json_t *ask_with_drain(struct lab *lab, const char *operation, json_t *me
                                        .lasts_ns = sending_ns + drain.quiet_ns + drain.linger_ns});
 }
 
-static json_t *pack_stream(const struct stream_request *stream, int family)
+json_t *stream_pack(const struct stream_request *stream, int family)
 {
     json_t *packed = address_pair_pack(&stream->sources, family, &stream->destinations);
-    json_add_count(packed, "frame_bytes", (int64_t)stream->frame_bytes);
-    json_add_count(packed, "duration_ns", stream->duration_ns);
-    json_object_set_new(packed, "rate_pps", json_real(stream->rate_pps));
-    if (stream->frames)
-        json_add_count(packed, "frames", (int64_t)stream->frames);
+    shape_pack(&stream->shape, packed);
+    json_object_update_new(
+        packed,
+        json_pack("{s:f, s:I, s:I, s:I, s:I, s:b, s:b, s:s}", "rate_pps", stream->rate_pps,
+                  "frames", (json_int_t)stream->frames, "delay_ns", (json_int_t)stream->delay_ns,
+                  "duration_ns", (json_int_t)stream->duration_ns, "group",
+                  (json_int_t)stream->pattern.group, "poisson", stream->pattern.poisson, "reverse",
+                  stream->reverse, "gateway_mac",
+                  lab_mac(stream->reverse ? SIDE_OUT : SIDE_IN, HOST_DUT)));
     return packed;
 }
 
-json_t *tester_trial(struct lab *lab, const struct stream_request *stream, uint64_t loss_limit,
-                     struct drain drain)
+json_t *tester_trial(struct lab *lab, const struct trial_request *request)
 {
-    json_t *members =
-        json_pack("{s:i, s:b, s:s, s:I, s:[o]}", "family", lab->space.family, "folded",
-                  lab->space.folded, "gateway_mac", lab_mac(SIDE_IN, HOST_DUT), "loss_limit",
-                  (json_int_t)loss_limit, "streams", pack_stream(stream, lab->space.family));
-    /* A file is written at the disk's pace, taken here to be 10 MB/s or better. */
-    int64_t writing_ns = lab->kind->capabilities & CAN_KEEP_TIME
-                             ? 0
-                             : (int64_t)(stream->frames * stream->frame_bytes * 100);
-    return ask_with_drain(lab, "trial", members, 2 * stream->duration_ns + writing_ns, drain);
+    json_t *streams = json_array();
+    int64_t sending_ns = 0;
+    for (size_t i = 0; i < request->stream_count; i++) {
+        const struct stream_request *stream = &request->streams[i];
+        json_array_append_new(streams, stream_pack(stream, lab->space.family));
+        sending_ns += stream->delay_ns + 2 * stream->duration_ns;
+        if (!(lab->kind->capabilities & CAN_KEEP_TIME)) /* a disk writes 10 MB/s or better */
+            sending_ns += (int64_t)(stream->frames * stream->shape.frame_bytes * 100);
+    }
+    json_t *members = json_pack("{s:i, s:b, s:o}", "family", lab->space.family, "folded",
+                                lab->space.folded, "streams", streams);
+    if (request->limits_loss)
+        json_add_count(members, "loss_limit", (int64_t)request->loss_limit);
+    const struct timeline_request *timeline = &request->timeline;
+    if (timeline->slots)
+        json_object_set_new(members, "timeline",
+                            json_pack("{s:I, s:I, s:I, s:I}", "slot_ns",
+                                      (json_int_t)timeline->slot_ns, "slots",
+                                      (json_int_t)timeline->slots, "latency_from",
+                                      (json_int_t)timeline->latency_from, "latency_end",
+                                      (json_int_t)timeline->latency_end));
+    return ask_with_drain(lab, "trial", members, sending_ns, request->drain);
 }
 
 json_t *tester_drain(struct lab *lab, struct drain drain)
@@ -83,19 +103,23 @@ bool tester_probe(struct lab *lab)
 {
     struct prefix far_side = space_host(&lab->space, SIDE_OUT, HOST_TESTER);
     struct table destination = {.family = lab->space.family, .prefixes = &far_side, .count = 1};
-    struct stream_request probe = {.frame_bytes = PROBE_FRAME_BYTES,
-                                   .frames = 1,
-                                   .duration_ns = SECOND_NS,
-                                   .sources = space_host(&lab->space, SIDE_IN, HOST_TESTER),
-                                   .destinations.hits = 1};
-    if (!send_destinations(&lab->tester, &destination, 0))
+    struct trial_request probe = {
+        .streams = {{.shape.frame_bytes = PROBE_FRAME_BYTES,
+                     .frames = 1,
+                     .duration_ns = SECOND_NS,
+                     .sources = space_host(&lab->space, SIDE_IN, HOST_TESTER),
+                     .destinations.hits = 1}},
+        .stream_count = 1,
+        .drain = {PROBE_WAIT_NS, MILLISECOND_NS},
+    };
+    if (!send_destinations(&lab->tester, 0, &destination, 0))
         return false;
     for (int64_t end_ns = now_ns() + PROBE_TIMEOUT_NS; now_ns() < end_ns;) {
-        json_auto_t *report =
-            tester_trial(lab, &probe, UINT64_MAX, (struct drain){PROBE_WAIT_NS, MILLISECOND_NS});
+        json_auto_t *report = tester_trial(lab, &probe);
         if (!report)
             return false;
-        if (json_get_count(json_array_get(json_object_get(report, "streams"), 0), "received"))
+        const json_t *stream = json_array_get(json_object_get(report, "streams"), 0);
+        if (json_get_count(json_array_get(json_object_get(stream, "returns"), 0), "received"))
             return true;
     }
     lab->dut_is_silent = true;

@@ -5,10 +5,12 @@
 #include "lab.h"
 
 struct stream_request {
-    uint64_t frame_bytes;
+    struct shape shape;
+    struct pattern pattern;
     double rate_pps; /* 0 for as fast as it can */
-    uint64_t frames; /* 0 leaves the end to the duration */
-    int64_t duration_ns;
+    uint64_t frames; /* 0 leaves the end to the duration, if there is no rate */
+    int64_t delay_ns, duration_ns;
+    bool reverse; /* into the DUT's egress port */
     struct prefix sources;
     struct sampler_options destinations;
 };
@@ -19,16 +21,34 @@ struct drain {
     int64_t linger_ns; /* once none is */
 };
 
+/* Counts of each stream's frames, by the slot in which they were sent. */
+struct timeline_request {
+    int64_t slot_ns, slots;
+    int64_t latency_from, latency_end; /* only the frames of these slots are timed */
+};
+
+struct trial_request {
+    struct stream_request streams[2];
+    size_t stream_count;
+    bool limits_loss; /* cut it short past `loss_limit` lost frames of the first stream */
+    uint64_t loss_limit;
+    struct drain drain;
+    struct timeline_request timeline; /* none if it has no slots */
+};
+
+/* What an agent needs to make a stream's frames. */
+json_t *stream_pack(const struct stream_request *stream, int family);
+
 /* Starts the agent with `launch`'s preparation, and opens `ports`, which it steals. */
 bool tester_start(struct lab *lab, struct launch launch, json_t *ports, unsigned frame_bytes);
 json_t *tester_port(const char *kind, const char *name, enum side side);
 
 /* Gives an agent the prefixes to draw destinations from; the last `unrouted` have no route. */
-bool send_destinations(struct agent *agent, const struct table *prefixes, size_t unrouted);
+bool send_destinations(struct agent *agent, unsigned stream, const struct table *prefixes,
+                       size_t unrouted);
 
-/* Runs a trial and returns the agent's report. It is cut short past `loss_limit` lost frames. */
-json_t *tester_trial(struct lab *lab, const struct stream_request *stream, uint64_t loss_limit,
-                     struct drain drain);
+/* Runs a trial and returns the agent's report. */
+json_t *tester_trial(struct lab *lab, const struct trial_request *request);
 /* Listens for longer, and returns the report on the last trial again. */
 json_t *tester_drain(struct lab *lab, struct drain drain);
 

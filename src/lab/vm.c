@@ -44,7 +44,7 @@ static bool check(const struct cell *cell)
         return fail("mitigations and cmdline must fit one line of %d bytes", FLAGS_BYTES_MAX);
     if (cell->mitigations && strchr(cell->mitigations, ' '))
         return fail("mitigations=%s is more than one word; use cmdline", cell->mitigations);
-    if (cell->sends && !cell->counts_instructions && cores_available() < CORES_MAX)
+    if (cell->sends && !cell->counts_instructions && cores_available() < CORE_ROLES)
         return fail("lab=vm needs two CPUs, one for the tester and one for the guest");
     return kernel_check(cell->kernel, cell->kernel_repo) && qemu_check(cell->cpu);
 }
@@ -167,7 +167,7 @@ static void stop(struct lab *lab)
 
 const struct lab_kind lab_vm = {
     .name = "vm",
-    .capabilities = CAN_RECEIVE | CAN_CONFIGURE | CAN_KEEP_TIME | CAN_BOOT,
+    .capabilities = CAN_RECEIVE | CAN_CONFIGURE | CAN_KEEP_TIME | CAN_BOOT | CAN_FILL_TABLES,
     .frame_bytes_max = FRAME_BYTES_MAX,
     .needs_root = true,
     .start_s = 0.5,

@@ -57,8 +57,9 @@ static bool run(struct measurement *measurement)
 
 static bool check(const struct cell *cell)
 {
-    return cell->traffic.rate.unit == RATE_MAX ||
-           fail("measure=burst sends frames back to back, so it takes no rate but max");
+    return (cell->traffic.rate.unit == RATE_MAX && !cell->both_ways) ||
+           fail("measure=burst sends frames back to back and one way, so it takes no rate or "
+                "direction");
 }
 
 static double durations(const struct cell *cell)

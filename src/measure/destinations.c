@@ -4,7 +4,6 @@
 
 #include "common/memory.h"
 #include "common/random.h"
-#include "lab/tester.h"
 
 static struct table copy_of(int family, const struct prefix *prefixes, size_t count)
 {
@@ -30,10 +29,18 @@ static struct table one_routed_address(const struct table *table, const struct s
     return copy_of(table->family, &address, 1);
 }
 
-static struct table routed_prefixes(const struct lab *lab, const struct cell *cell)
+static struct table routed_prefixes(const struct lab *lab, const struct cell *cell,
+                                    const struct traffic *traffic)
 {
     const struct table *table = &lab->table;
-    switch (cell->traffic.destination) {
+    struct prefix hosts[SILENT_HOST_PREFIXES];
+    switch (traffic->destination) {
+    case DESTINATION_NEIGHBORS:
+        space_silent_hosts(&lab->space, hosts);
+        return copy_of(table->family, hosts, COUNT_OF(hosts));
+    case DESTINATION_ON_LINK:
+        hosts[0] = space_answered_hosts(&lab->space);
+        return copy_of(table->family, hosts, 1);
     case DESTINATION_VALID:
         return one_routed_address(table, &lab->space, cell->table.seed);
     case DESTINATION_RANDOM:
@@ -52,21 +59,27 @@ static bool find_misses(const struct table *table, const struct cell *cell, stru
            fail_context("hits=%s", json_string_value(json_object_get(cell->params, "hits")));
 }
 
+bool destinations_need_misses(const struct cell *cell)
+{
+    return cell->traffic.hits < 1 || (cell->measure->floods && cell->flood.hits < 1);
+}
+
 bool destinations_check(const struct cell *cell)
 {
     AUTO(table_free) struct table table = {0};
     AUTO(table_free) struct table misses = {0};
-    return cell->traffic.hits == 1 ||
+    return !destinations_need_misses(cell) ||
            (table_load(&cell->table, &table) && find_misses(&table, cell, &misses));
 }
 
-static bool send_prefixes(struct lab *lab, const struct cell *cell, struct agent *agent)
+static bool send_prefixes(struct lab *lab, const struct cell *cell, const struct traffic *traffic,
+                          struct agent *agent, unsigned stream)
 {
-    AUTO(table_free) struct table prefixes = routed_prefixes(lab, cell);
-    if (cell->traffic.destination == DESTINATION_ZIPF)
+    AUTO(table_free) struct table prefixes = routed_prefixes(lab, cell, traffic);
+    if (traffic->destination == DESTINATION_ZIPF)
         table_shuffle(&prefixes, cell->table.seed); /* a prefix's place is its rank */
     AUTO(table_free) struct table misses = {0};
-    if (cell->traffic.hits < 1) {
+    if (traffic->hits < 1) {
         if (!find_misses(&lab->table, cell, &misses))
             return false;
         prefixes.prefixes =
@@ -75,34 +88,59 @@ static bool send_prefixes(struct lab *lab, const struct cell *cell, struct agent
                misses.count * sizeof(struct prefix));
         prefixes.count += misses.count;
     }
-    return send_destinations(agent, &prefixes, misses.count);
+    return send_destinations(agent, stream, &prefixes, misses.count);
+}
+
+static bool load_stream(struct lab *lab, const struct cell *cell, const struct traffic *traffic,
+                        struct agent *agent, unsigned stream)
+{
+    char **loaded = &lab->destinations_identity[stream];
+    AUTO_FREE char *identity =
+        format_text("%s %d %d", cell->table_identity, traffic->destination, traffic->hits < 1);
+    if (*loaded && strcmp(identity, *loaded) == 0)
+        return true;
+    free(*loaded);
+    *loaded = send_prefixes(lab, cell, traffic, agent, stream) ? format_text("%s", identity) : NULL;
+    return *loaded;
+}
+
+static bool load_way_back(struct lab *lab, struct agent *agent)
+{
+    struct prefix home = space_host(&lab->space, SIDE_IN, HOST_TESTER);
+    free(lab->destinations_identity[1]);
+    lab->destinations_identity[1] = NULL;
+    return send_destinations(
+        agent, 1, &(struct table){.family = lab->space.family, .prefixes = &home, .count = 1}, 0);
 }
 
 bool destinations_load(struct lab *lab, const struct cell *cell, struct agent *agent)
 {
-    AUTO_FREE char *identity = format_text("%s %d %d", cell->table_identity,
-                                           cell->traffic.destination, cell->traffic.hits < 1);
-    if (lab->destinations_identity && strcmp(identity, lab->destinations_identity) == 0)
-        return true;
-    free(lab->destinations_identity);
-    lab->destinations_identity =
-        send_prefixes(lab, cell, agent) ? format_text("%s", identity) : NULL;
-    return lab->destinations_identity;
+    if (!load_stream(lab, cell, &cell->traffic, agent, 0))
+        return false;
+    if (cell->measure->floods)
+        return load_stream(lab, cell, &cell->flood, agent, 1);
+    return !cell->both_ways || agent != &lab->tester || load_way_back(lab, agent);
 }
 
-struct sampler_options destinations_next(struct measurement *measurement)
+struct prefix sources_of(const struct lab *lab, const struct traffic *traffic)
+{
+    return traffic->source == SOURCE_RANDOM ? lab->space.range
+                                            : space_host(&lab->space, SIDE_IN, HOST_TESTER);
+}
+
+struct stream_request stream_of(struct measurement *measurement, const struct traffic *traffic)
 {
     const struct cell *cell = measurement->cell;
     uint64_t state = cell->table.seed;
-    return (struct sampler_options){.seed = random_next(&state) + measurement->trials++,
-                                    .zipf = cell->traffic.destination == DESTINATION_ZIPF,
-                                    .hits = cell->traffic.hits};
-}
-
-struct prefix sources_of(const struct measurement *measurement)
-{
-    const struct space *space = &measurement->lab->space;
-    return measurement->cell->traffic.source == SOURCE_RANDOM
-               ? space->range
-               : space_host(space, SIDE_IN, HOST_TESTER);
+    /* Flows stay the same from trial to trial, so that a warm-up can establish them. */
+    uint64_t series =
+        traffic->shape.flows ? (uint64_t)(traffic == &cell->flood) << 40 : measurement->trials;
+    measurement->trials++;
+    return (struct stream_request){
+        .shape = traffic->shape,
+        .pattern = traffic->pattern,
+        .sources = sources_of(measurement->lab, traffic),
+        .destinations = {random_next(&state) + series, traffic->destination == DESTINATION_ZIPF,
+                         traffic->hits},
+    };
 }

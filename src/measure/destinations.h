@@ -1,15 +1,18 @@
 /* Which addresses a cell's frames or lookups have. */
 #pragma once
 
-#include "common/sampler.h"
+#include "lab/tester.h"
 #include "measure.h"
 
-/* Gives the agent the prefixes that `dst` and `hits` ask for, unless it has them already. */
+/* Gives the agent the prefixes that `dst` and `hits` ask for, for each of the cell's streams,
+ * unless it has them already. */
 bool destinations_load(struct lab *lab, const struct cell *cell, struct agent *agent);
 
+bool destinations_need_misses(const struct cell *cell);
 /* Refuses `hits` below 1 where every address has a route. It has to load the table. */
 bool destinations_check(const struct cell *cell);
 
-/* For the measurement's next trial. The same seed gives the same series of trials. */
-struct sampler_options destinations_next(struct measurement *measurement);
-struct prefix sources_of(const struct measurement *measurement);
+/* The frames of the measurement's next stream, with no rate or length yet. The same seed gives the
+ * same series of streams. */
+struct stream_request stream_of(struct measurement *measurement, const struct traffic *traffic);
+struct prefix sources_of(const struct lab *lab, const struct traffic *traffic);

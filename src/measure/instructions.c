@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "common/addresses.h"
 #include "common/memory.h"
 #include "destinations.h"
 #include "lab/progress.h"
@@ -51,14 +50,13 @@ static json_t *send_frames(struct measurement *measurement, struct prefix source
 {
     struct lab *lab = measurement->lab;
     measurement->trials = 0; /* the same destinations each time */
-    struct sampler_options destinations = destinations_next(measurement);
-    json_t *members = address_pair_pack(&sources, lab->space.family, &destinations);
-    json_object_update_new(
-        members,
-        json_pack("{s:i, s:b, s:i, s:s, s:s, s:i, s:i}", "family", lab->space.family, "folded",
-                  lab->space.folded, "frame_bytes", (int)measurement->cell->traffic.frame_bytes,
-                  "mac", lab_mac(SIDE_IN, HOST_TESTER), "gateway_mac", lab_mac(SIDE_IN, HOST_DUT),
-                  "frames", FRAMES, "passes", passes));
+    struct stream_request stream = stream_of(measurement, &measurement->cell->traffic);
+    stream.sources = sources;
+    stream.frames = FRAMES;
+    json_t *members = stream_pack(&stream, lab->space.family);
+    json_object_update_new(members, json_pack("{s:i, s:b, s:s, s:i}", "family", lab->space.family,
+                                              "folded", lab->space.folded, "mac",
+                                              lab_mac(SIDE_IN, HOST_TESTER), "passes", passes));
     return agent_request(&lab->dut,
                          (struct request){"inject", members, .lasts_ns = 4 * REQUEST_TIMEOUT_NS});
 }
@@ -69,11 +67,13 @@ static json_t *count_frames(struct measurement *measurement)
 {
     const struct lab *lab = measurement->lab;
     if (!lab->filters)
-        return send_frames(measurement, sources_of(measurement), INSTRUCTION_PASSES);
+        return send_frames(measurement, sources_of(lab, &measurement->cell->traffic),
+                           INSTRUCTION_PASSES);
     struct prefix other = space_host(&lab->space, SIDE_IN, HOST_TESTER);
     other.address[other.length / 8 - 1]++;
     json_auto_t *warm_up = send_frames(measurement, other, 1);
-    return warm_up ? send_frames(measurement, sources_of(measurement), 1) : NULL;
+    return warm_up ? send_frames(measurement, sources_of(lab, &measurement->cell->traffic), 1)
+                   : NULL;
 }
 
 bool instructions_of_forwarding(struct measurement *measurement)

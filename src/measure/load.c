@@ -9,24 +9,13 @@ static bool run(struct measurement *measurement)
     struct trial trial;
     if (!trial_warm_up(measurement, plan.rate_pps) || !trial_run_steady(measurement, plan, &trial))
         return false;
-    judge(measurement, &trial);
-    measurement_add(measurement, trial_metrics(&trial));
-    const char *limit = dut_was_the_limit(&trial, NULL) ? "dut" : "tester";
-    measurement_add(measurement,
-                    json_pack("{s:s?}", "limited_by", plan.rate_pps > 0 ? NULL : limit));
+    add_load_metrics(measurement, &trial);
     return true;
-}
-
-static double durations(const struct cell *cell)
-{
-    (void)cell;
-    return 1;
 }
 
 const struct measure measure_load = {
     .name = "load",
     .sends = true,
-    .durations = durations,
     .run = run,
     .count = instructions_of_forwarding,
 };

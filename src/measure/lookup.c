@@ -118,9 +118,8 @@ static bool run(struct measurement *measurement)
     if (!destinations_load(lab, cell, &lab->dut) ||
         (cell->counts_instructions && !instructions_prepare(lab)))
         return false;
-    struct prefix sources = sources_of(measurement);
-    struct sampler_options destinations = destinations_next(measurement);
-    json_t *members = address_pair_pack(&sources, lab->space.family, &destinations);
+    struct stream_request stream = stream_of(measurement, &cell->traffic);
+    json_t *members = address_pair_pack(&stream.sources, lab->space.family, &stream.destinations);
     json_object_update_new(members,
                            json_pack("{s:i, s:i, s:b, s:I, s:I}", "cpu", lab->dut_cpu, "family",
                                      lab->space.family, "folded", lab->space.folded, "warmup_ns",
@@ -139,16 +138,9 @@ static bool run(struct measurement *measurement)
     return true;
 }
 
-static double durations(const struct cell *cell)
-{
-    (void)cell;
-    return 1;
-}
-
 const struct measure measure_lookup = {
     .name = "lookup",
     .needs = CAN_CONFIGURE,
-    .durations = durations,
     .run = run,
     .count = run,
 };

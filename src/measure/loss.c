@@ -5,9 +5,9 @@
 #include "common/memory.h"
 
 const char *const cause_names[CAUSE_COUNT] = {
-    "tester_unsent", "dut_ring_full",  "bad_header",      "no_route",
-    "rp_filter",     "not_forwarding", "too_big",         "ip_discard",
-    "netfilter",     "neighbor",       "dut_egress_full", "tester_ring_full",
+    "tester_unsent",  "dut_ring_full",   "bad_header",       "no_route",       "rp_filter",
+    "not_forwarding", "too_big",         "ip_discard",       "conntrack_full", "netfilter",
+    "neighbor",       "dut_egress_full", "tester_ring_full",
 };
 
 static const struct {
@@ -18,11 +18,19 @@ static const struct {
     {CAUSE_NO_ROUTE, "ip.InNoRoutes"},         {CAUSE_RP_FILTER, "ip.IPReversePathFilter"},
     {CAUSE_NOT_FORWARDING, "ip.InAddrErrors"}, {CAUSE_TOO_BIG, "ip.FragFails"},
     {CAUSE_IP_DISCARD, "ip.InDiscards"},       {CAUSE_IP_DISCARD, "ip.OutDiscards"},
+    {CAUSE_CONNTRACK_FULL, "conntrack.drop"},
 };
 
-static int64_t offered_to(const json_t *links, const char *packets, const char *dropped)
+/* Over both links, since frames may go either way. */
+static int64_t on_links(const json_t *counters, const char *name)
 {
-    return json_get_count(links, packets) + json_get_count(links, dropped);
+    AUTO_FREE char *in = format_text("in.%s", name), *out = format_text("out.%s", name);
+    return json_get_count(counters, in) + json_get_count(counters, out);
+}
+
+static int64_t given_to_links(const json_t *counters)
+{
+    return on_links(counters, "tx_packets") + on_links(counters, "tx_dropped");
 }
 
 /* On a veth, a frame that finds no room in the ring counts as dropped by the end that sent it. */
@@ -31,14 +39,12 @@ static void count_at_links(const struct loss_evidence *evidence, int64_t *counts
     const json_t *dut = evidence->dut, *far_ends = evidence->far_ends;
     if (far_ends)
         counts[CAUSE_TESTER_UNSENT] =
-            MAX(0, evidence->offered + evidence->others_entering -
-                       offered_to(far_ends, "in.tx_packets", "in.tx_dropped"));
-    counts[CAUSE_DUT_RING_FULL] = evidence->refused + json_get_count(far_ends, "in.tx_dropped") +
-                                  json_get_count(dut, "in.rx_missed");
-    counts[CAUSE_TESTER_RING_FULL] =
-        MAX(evidence->tester_missed, json_get_count(far_ends, "out.rx_dropped"));
+            MAX(0, evidence->offered + evidence->others_entering - given_to_links(far_ends));
+    counts[CAUSE_DUT_RING_FULL] =
+        evidence->refused + on_links(far_ends, "tx_dropped") + on_links(dut, "rx_missed");
+    counts[CAUSE_TESTER_RING_FULL] = MAX(evidence->tester_missed, on_links(far_ends, "rx_dropped"));
     counts[far_ends ? CAUSE_TESTER_RING_FULL : CAUSE_DUT_EGRESS_FULL] +=
-        json_get_count(dut, "out.tx_dropped");
+        on_links(dut, "tx_dropped");
 }
 
 /* Neither netfilter nor the neighbor queue counts its drops for each namespace. They are the frames
@@ -47,14 +53,12 @@ static void count_at_links(const struct loss_evidence *evidence, int64_t *counts
 static void infer_inside(const struct loss_evidence *evidence, int64_t counted, int64_t *counts)
 {
     const json_t *dut = evidence->dut;
-    int64_t left_out = offered_to(dut, "out.tx_packets", "out.tx_dropped");
-    int64_t left_in = offered_to(dut, "in.tx_packets", "in.tx_dropped");
-    int64_t entered = json_get_count(dut, "in.rx_packets") - evidence->others_entering;
-    int64_t vanished = MAX(0, entered - counted - (left_out - evidence->others_leaving_out));
+    int64_t left = given_to_links(dut);
+    int64_t entered = on_links(dut, "rx_packets") - evidence->others_entering;
+    int64_t vanished = MAX(0, entered - counted - (left - evidence->others_leaving));
     int64_t after_ip = evidence->filters ? 0 : vanished;
     if (json_object_get(dut, "ip.OutTransmits") && !evidence->filters_egress)
-        after_ip = json_get_count(dut, "ip.OutTransmits") -
-                   (left_out + left_in - evidence->discovery_leaving);
+        after_ip = json_get_count(dut, "ip.OutTransmits") - (left - evidence->discovery_leaving);
     counts[CAUSE_NEIGHBOR] = MAX(0, MIN(vanished, after_ip));
     counts[CAUSE_NETFILTER] = evidence->filters ? vanished - counts[CAUSE_NEIGHBOR] : 0;
 }

@@ -13,6 +13,7 @@ enum cause {
     CAUSE_NOT_FORWARDING,
     CAUSE_TOO_BIG,
     CAUSE_IP_DISCARD,
+    CAUSE_CONNTRACK_FULL,
     CAUSE_NETFILTER,
     CAUSE_NEIGHBOR,
     CAUSE_DUT_EGRESS_FULL,
@@ -28,7 +29,7 @@ struct loss_evidence {
     int64_t refused;  /* of those, for want of room in a ring that is the DUT's */
     int64_t tester_missed;
     /* Frames that crossed the DUT's links and are not one of the trial's own, once each. */
-    int64_t others_entering, others_leaving_out, discovery_leaving;
+    int64_t others_entering, others_leaving, discovery_leaving;
     /* How fwdlab-dut's counters moved on the DUT and on the tester's links; either may be NULL. */
     const json_t *dut, *far_ends;
     bool filters, filters_egress;

@@ -3,9 +3,9 @@
 #include "common/memory.h"
 #include "common/text.h"
 
-static const struct measure *const measures[] = {&measure_max,        &measure_load,
-                                                 &measure_throughput, &measure_curve,
-                                                 &measure_burst,      &measure_lookup};
+static const struct measure *const measures[] = {
+    &measure_max,   &measure_load,   &measure_throughput, &measure_curve,
+    &measure_burst, &measure_lookup, &measure_flood,      &measure_churn};
 
 const struct measure *measure_find(const char *name)
 {

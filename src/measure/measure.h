@@ -19,11 +19,12 @@ struct measurement {
 struct measure {
     const char *name;
     enum capability needs;
-    bool sends;
+    bool sends, floods;
+    bool changes_dut;         /* so the next record needs a fresh one */
     const char *default_rate; /* NULL for the key's own */
     /* Optional. Refuses settings that make no sense for it. */
     bool (*check)(const struct cell *cell);
-    /* Roughly how many times the cell's `duration` it takes. */
+    /* Roughly how many times the cell's `duration` it takes; NULL for once. */
     double (*durations)(const struct cell *cell);
     /* Fails where an agent does. A result that cannot be trusted is spoiled, not failed. */
     bool (*run)(struct measurement *measurement);
@@ -32,7 +33,7 @@ struct measure {
 };
 
 extern const struct measure measure_max, measure_load, measure_throughput, measure_curve,
-    measure_burst, measure_lookup;
+    measure_burst, measure_lookup, measure_flood, measure_churn;
 
 /* Fails with the nearest name. */
 const struct measure *measure_find(const char *name);

@@ -14,7 +14,8 @@ static struct search_options options_of(const struct cell *cell)
     return (struct search_options){
         .goal = {cell->loss_goal, cell->duration_ns, cell->duration_sum_ns, cell->exceed_ratio,
                  cell->width},
-        .min_pps = rate_pps(cell->min_rate, cell->traffic.frame_bytes),
+        .min_pps =
+            rate_pps(cell->min_rate, shape_mean_bytes(&cell->traffic.shape, cell->table.family)),
         .max_pps = max_pps > 0 ? max_pps : INFINITY,
         .shortcuts = cell->shortcuts,
     };

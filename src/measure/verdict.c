@@ -130,3 +130,12 @@ void judge(struct measurement *measurement, const struct trial *trial)
     else if (trial->receives && trial->sent && !trial->received && !measurement->note)
         measurement->note = whereabouts(trial);
 }
+
+void add_load_metrics(struct measurement *measurement, const struct trial *trial)
+{
+    judge(measurement, trial);
+    measurement_add(measurement, trial_metrics(trial));
+    const char *limit = dut_was_the_limit(trial, NULL) ? "dut" : "tester";
+    measurement_add(measurement,
+                    json_pack("{s:s?}", "limited_by", trial->plan.rate_pps > 0 ? NULL : limit));
+}

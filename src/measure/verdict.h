@@ -18,3 +18,6 @@ bool dut_was_the_limit(const struct trial *top, const struct trial *light);
 
 /* Spoils the measurement for a flawed trial, and says where the frames went if none came back. */
 void judge(struct measurement *measurement, const struct trial *trial);
+
+/* Judges a lone trial, and adds its metrics. */
+void add_load_metrics(struct measurement *measurement, const struct trial *trial);

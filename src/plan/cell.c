@@ -25,9 +25,9 @@ json_t *cell_group(const struct cell *cell, const char *group)
     return members;
 }
 
-double rate_pps(struct rate rate, uint64_t frame_bytes)
+double rate_pps(struct rate rate, double frame_bytes)
 {
     if (rate.unit == RATE_BPS)
-        return rate.value / 8 / (double)(frame_bytes + WIRE_OVERHEAD_BYTES);
+        return rate.value / 8 / (frame_bytes + WIRE_OVERHEAD_BYTES);
     return rate.value;
 }

@@ -1,16 +1,18 @@
 /* One combination of a campaign's keys: as strings for the record, and parsed for the code. */
 #pragma once
 
-#include "common/json.h"
+#include "common/shape.h"
 #include "routes/table.h"
 
 /* What a lab can do. Keys and measures ask for these, and never for a lab by its name. */
 enum capability {
-    CAN_RECEIVE = 1 << 0,   /* frames come back to the tester */
-    CAN_CONFIGURE = 1 << 1, /* there is a DUT with our agent on it */
-    CAN_SEND_REAL = 1 << 2, /* frames with real addresses can do no harm */
-    CAN_KEEP_TIME = 1 << 3, /* frames are sent on a real clock, so there is a highest rate */
-    CAN_BOOT = 1 << 4,      /* it starts the DUT with a kernel and a CPU of choice */
+    CAN_RECEIVE = 1 << 0,     /* frames come back to the tester */
+    CAN_CONFIGURE = 1 << 1,   /* there is a DUT with our agent on it */
+    CAN_SEND_REAL = 1 << 2,   /* frames with real addresses can do no harm */
+    CAN_KEEP_TIME = 1 << 3,   /* frames are sent on a real clock, so there is a highest rate */
+    CAN_BOOT = 1 << 4,        /* it starts the DUT with a kernel and a CPU of choice */
+    CAN_SCALE = 1 << 5,       /* its ports have a queue for each of several cores */
+    CAN_FILL_TABLES = 1 << 6, /* the DUT shares its neighbor table with no host of ours */
 };
 
 /* What it takes to change a key's value between two cells. */
@@ -23,6 +25,8 @@ enum destination_kind {
     DESTINATION_RANDOM,
     DESTINATION_ZIPF,
     DESTINATION_DEEPEST,
+    DESTINATION_NEIGHBORS,
+    DESTINATION_ON_LINK,
 };
 
 struct rate {
@@ -30,13 +34,27 @@ struct rate {
     double value;
 };
 
+struct pattern {
+    uint64_t group; /* frames sent back to back; 1 for a constant gap */
+    bool poisson;
+};
+
 /* The keys that describe a stream of frames. */
 struct traffic {
     int source;      /* enum source_kind */
     int destination; /* enum destination_kind */
     double hits;
-    uint64_t frame_bytes;
+    struct shape shape;
     struct rate rate;
+    struct pattern pattern;
+};
+
+enum { CORES_MAX = 16 };
+
+struct core_wish {
+    size_t count;
+    bool listed; /* `cpus` names them */
+    int cpus[CORES_MAX];
 };
 
 /* Strings point into `params`. */
@@ -47,14 +65,18 @@ struct cell {
     const struct lab_kind *lab;
     const char *lab_argument; /* what follows the colon, as in pcap:FILE */
     const struct measure *measure;
-    bool sends; /* whether the measure sends frames */
+    bool sends;        /* whether the measure sends frames */
+    bool leaves_state; /* in the DUT, such as tracked flows, which the next record must not find */
     uint64_t repeats;
 
     struct table_request table;
     size_t route_count;
     int real_addresses;
 
-    struct traffic traffic;
+    struct traffic traffic, flood;
+    int both_ways;
+    uint64_t churn_rate;
+    struct core_wish tester_cores;
     int64_t duration_ns, warmup_ns;
 
     double loss_goal, exceed_ratio, width;
@@ -79,9 +101,14 @@ void cell_free(struct cell *cell);
 json_t *cell_group(const struct cell *cell, const char *group);
 
 /* Frames a second, or 0 for as many as the tester can send. */
-double rate_pps(struct rate rate, uint64_t frame_bytes);
+double rate_pps(struct rate rate, double frame_bytes);
+
+static inline double traffic_rate_pps(const struct cell *cell, const struct traffic *traffic)
+{
+    return rate_pps(traffic->rate, shape_mean_bytes(&traffic->shape, cell->table.family));
+}
 
 static inline double cell_rate_pps(const struct cell *cell)
 {
-    return rate_pps(cell->traffic.rate, cell->traffic.frame_bytes);
+    return traffic_rate_pps(cell, &cell->traffic);
 }

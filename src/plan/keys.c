@@ -39,6 +39,21 @@ static bool as_share(const struct key *key, const char *text, struct cell *cell)
     return parse_share(text, member(key, cell));
 }
 
+static bool as_size(const struct key *key, const char *text, struct cell *cell)
+{
+    return parse_size(text, member(key, cell));
+}
+
+static bool as_pattern(const struct key *key, const char *text, struct cell *cell)
+{
+    return parse_pattern(text, member(key, cell));
+}
+
+static bool as_cores(const struct key *key, const char *text, struct cell *cell)
+{
+    return parse_cores(text, member(key, cell));
+}
+
 static bool as_text(const struct key *key, const char *text, struct cell *cell)
 {
     *(const char **)member(key, cell) = text;
@@ -86,7 +101,7 @@ static bool as_line(const struct key *key, const char *text, struct cell *cell)
 const struct key keys[] = {
     {"lab", "netns", "netns, vm, null, loop, pcap:FILE", "where the frames go",
      as_lab, .cost = COST_BOOT},
-    {"measure", "max", "max, load, throughput, curve, burst, lookup",
+    {"measure", "max", "max, load, throughput, curve, burst, lookup, flood, churn",
      "what to find; a rate alone implies load", .parse = as_measure},
     {"routes", "view4:1k", "view4:N, view6:N, hosts4:N, sites6:N, hosts6:N, FILE",
      "the route table", as_text, AT(table.name), .cost = COST_TABLE},
@@ -97,14 +112,28 @@ const struct key keys[] = {
     {"src", "valid", NULL, "the tester's own address, or a new one for every frame",
      as_choice, AT(traffic.source), CHOICES("valid", "random")},
     {"dst", "table", NULL, "how destinations are drawn",
-     as_choice, AT(traffic.destination), CHOICES("table", "valid", "random", "zipf", "deepest")},
+     as_choice, AT(traffic.destination), CHOICES("table", "valid", "random", "zipf", "deepest", "neighbors", "on-link")},
     {"hits", "1", "2/3, 1/400, 50%", "the share of dst=table that has a route",
      as_share, .offset = AT(traffic.hits)},
-    {"size", "", "64 to 9018", "frame bytes with the FCS; by default 64, or 78 for IPv6",
-     as_count, AT(traffic.frame_bytes), .least = 64, .most = 9018},
+    {"size", "", "64 to 9018, imix", "frame bytes with the FCS; by default 64, or 78 for IPv6",
+     as_size, .offset = AT(traffic.shape)},
+    {"proto", "udp", NULL, "what the frames carry",
+     as_choice, AT(traffic.shape.protocol), CHOICES("udp", "tcp-syn", "icmp")},
+    {"flows", "", "1 to 16M", "fix N five-tuples, drawn as src and dst say, and send them in turn",
+     as_count, AT(traffic.shape.flows), .least = 1, .most = 16000000},
+    {"pattern", "constant", "constant, poisson, burst:N", "the gaps between paced frames",
+     as_pattern, .offset = AT(traffic.pattern)},
     {"rate", "100k", "100k, 1.5Mpps, 10Gbps, max",
      "the load; for the other measures their highest load, by default max",
      as_rate, .offset = AT(traffic.rate)},
+    {"flood.", "", "VALUE", "any key from src to rate, for the flood; by default random and max",
+     .parse = as_line},
+    {"churn_rate", "1k", "1 to 10M", "route changes a second, for measure=churn",
+     as_count, AT(churn_rate), .least = 1, .most = 10000000, .needs = CAN_CONFIGURE},
+    {"direction", "one-way", NULL, "both sends half of the rate back, to the tester's own address",
+     as_choice, AT(both_ways), CHOICES("one-way", "both"), .cost = COST_NAMESPACE},
+    {"tester_cores", "1", "N, cpus:2-5", "the generator's cores, each with a queue of its own",
+     as_cores, AT(tester_cores), .needs = CAN_SCALE, .cost = COST_BOOT},
     {"duration", "1s", "500ms, 1s, 2m", "the length of a trial",
      as_duration, AT(duration_ns), .least = 1000000},
     {"warmup", "100ms", "0, 100ms, 1s", "an uncounted lead-in",
@@ -123,7 +152,7 @@ const struct key keys[] = {
      as_choice, AT(shortcuts), CHOICES("off", "on")},
     {"sysctl.", "", "VALUE", "a sysctl of the DUT, whose ports are named in and out",
      as_line, .needs = CAN_CONFIGURE, .cost = COST_NAMESPACE},
-    {"nft", "", "FILE", "an nftables ruleset for the DUT",
+    {"nft", "", "FILE, conntrack, notrack, conntrack-rpf", "an nftables ruleset for the DUT",
      as_text, AT(nft), .needs = CAN_CONFIGURE, .cost = COST_NAMESPACE},
     {"rules", "0", "0 to 10k", "custom FIB rules, none of which matches",
      as_count, AT(rules), .most = 10000, .needs = CAN_CONFIGURE, .cost = COST_NAMESPACE},
@@ -178,11 +207,38 @@ const struct key *key_find(const char *name)
     return NULL;
 }
 
+bool key_describes_traffic(const struct key *key)
+{
+    return key->offset >= AT(traffic) && key->offset < AT(traffic) + sizeof(struct traffic);
+}
+
+/* The same key, writing to the flood's stream. */
+static bool find_flood_key(const char *name, struct key *key)
+{
+    struct suggestion suggestion = {.typed = name};
+    for (size_t i = 0; i < key_count; i++) {
+        if (!key_describes_traffic(&keys[i]))
+            continue;
+        *key = keys[i];
+        key->offset += AT(flood) - AT(traffic);
+        if (strcmp(name, key->name) == 0)
+            return true;
+        suggestion_offer(&suggestion, key->name);
+    }
+    return fail("unknown key 'flood.%s'; did you mean 'flood.%s'?", name, suggestion.nearest);
+}
+
 bool key_apply(const char *name, const char *text, struct cell *cell)
 {
     const struct key *key = key_find(name);
+    struct key flood_key;
     if (!key)
         return false;
+    if (strcmp(key->name, "flood.") == 0) {
+        if (!find_flood_key(name + strlen(key->name), &flood_key))
+            return false;
+        key = &flood_key;
+    }
     if (!*text)
         return (!*key->fallback && !key_is_group(key)) || fail("%s needs a value", name);
     if (key->parse(key, text, cell))

@@ -24,6 +24,9 @@ static inline bool key_is_group(const struct key *key)
     return key->name[strlen(key->name) - 1] == '.';
 }
 
+/* Whether it is one of those that "flood." may stand before. */
+bool key_describes_traffic(const struct key *key);
+
 /* Fails with the nearest name. */
 const struct key *key_find(const char *name);
 

@@ -1,6 +1,5 @@
 #include "resolve.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 #include "common/memory.h"
@@ -8,7 +7,7 @@
 #include "lab/lab.h"
 #include "measure/measure.h"
 
-enum { IPV4_FRAME_BYTES = 64, IPV6_FRAME_BYTES = 78, TRIALS_IN_A_SUM = 21 };
+enum { TRIALS_IN_A_SUM = 21 };
 
 static const char *value_of(const json_t *values, const char *name)
 {
@@ -54,14 +53,22 @@ static bool choose_measure(struct cell *cell, const json_t *given)
 {
     bool paced = cell->traffic.rate.unit != RATE_MAX && *value_of(given, "rate");
     bool real_clock = cell->lab->capabilities & CAN_KEEP_TIME;
-    if (!prefer(cell, given, "measure",
-                paced || !real_clock || cell->counts_instructions ? "load" : NULL))
+    json_auto_t *flood = cell_group(cell, "flood");
+    const char *implied = json_object_size(flood)                             ? "flood"
+                          : *value_of(given, "churn_rate")                    ? "churn"
+                          : paced || !real_clock || cell->counts_instructions ? "load"
+                                                                              : NULL;
+    if (!prefer(cell, given, "measure", implied))
         return false;
+    if (json_object_size(flood) && !cell->measure->floods)
+        return fail("flood.%s goes with measure=flood only",
+                    json_object_iter_key(json_object_iter(flood)));
     if (cell->counts_instructions && !cell->measure->count)
         return fail("measure=%s needs clock=time; instructions are counted by measure=lookup and "
                     "measure=load",
                     cell->measure->name);
     cell->sends = cell->measure->sends;
+    cell->leaves_state = cell->measure->changes_dut || cell->nft;
     double sum_s = fmin(TRIALS_IN_A_SUM * (double)cell->duration_ns / 1e9, 24 * 3600);
     return prefer(cell, given, "rate", cell->measure->default_rate) &&
            prefer(cell, given, "repeats", real_clock ? NULL : "1") &&
@@ -76,12 +83,7 @@ static bool choose_table(struct cell *cell, const json_t *given)
     if (!table_check(&cell->table, &outline))
         return false;
     cell->route_count = outline.count;
-    unsigned smallest = outline.family == 4 ? IPV4_FRAME_BYTES : IPV6_FRAME_BYTES;
-    return prefer_number(cell, given, "family", outline.family, "") &&
-           prefer_number(cell, given, "size", smallest, "") &&
-           (!cell->sends || cell->traffic.frame_bytes >= smallest ||
-            fail("size=%" PRIu64 " leaves no room for a signature; IPv6 needs %u or more",
-                 cell->traffic.frame_bytes, smallest));
+    return prefer_number(cell, given, "family", outline.family, "");
 }
 
 static bool lab_can(const struct cell *cell, enum capability needs, const char *name)
@@ -92,6 +94,8 @@ static bool lab_can(const struct cell *cell, enum capability needs, const char *
     } lacks[] = {
         {CAN_CONFIGURE, "has no router to set up"},
         {CAN_BOOT, "boots no kernel; use lab=vm"},
+        {CAN_SCALE, "has ports with one queue"},
+        {CAN_FILL_TABLES, "shares its neighbor table with the host; use lab=vm"},
         {CAN_RECEIVE, "receives no frames"},
         {CAN_KEEP_TIME, "writes frames at their scheduled times, so it has no highest rate"},
         {CAN_SEND_REAL, "passes frames to a network stack; use lab=null, loop or pcap:FILE"},
@@ -114,23 +118,53 @@ static bool check_capabilities(const struct cell *cell)
             return false;
     }
     return lab_can(cell, cell->measure->needs, "measure") &&
-           lab_can(cell, cell->traffic.rate.unit == RATE_MAX ? CAN_KEEP_TIME : 0, "rate") &&
            lab_can(cell, cell->sends && cell->real_addresses ? CAN_SEND_REAL : 0, "addresses");
 }
 
-static bool check_traffic(const struct cell *cell)
+/* Completes and checks the keys of one stream, whose names start with `group`. */
+static bool settle_traffic(struct cell *cell, const json_t *given, const char *group,
+                           const struct traffic *traffic)
 {
-    const struct traffic *traffic = &cell->traffic;
-    double pps = cell_rate_pps(cell);
+    AUTO_FREE char *size = format_text("%ssize", group), *rate = format_text("%srate", group);
+    AUTO_FREE char *dst = format_text("%sdst", group);
+    unsigned least = shape_least_bytes(traffic->shape.protocol, cell->table.family);
+    if (!prefer_number(cell, given, size, least, ""))
+        return false;
     if (traffic->hits < 1 && traffic->destination != DESTINATION_TABLE)
-        return fail("hits=%s goes with dst=table only", value_of(cell->params, "hits"));
-    if (cell->sends && traffic->frame_bytes > cell->lab->frame_bytes_max)
-        return fail("size=%" PRIu64 ": the ports of lab=%s take at most %u bytes",
-                    traffic->frame_bytes, cell->lab->name, cell->lab->frame_bytes_max);
-    if (cell->sends && pps > 0 && pps * (double)cell->duration_ns / 1e9 < 0.5)
-        return fail("rate=%s for duration=%s is less than one frame",
-                    value_of(cell->params, "rate"), value_of(cell->params, "duration"));
-    return true;
+        return fail("%shits goes with %s=table only", group, dst);
+    if (!cell->sends)
+        return true;
+    if (traffic->shape.frame_bytes < least)
+        return fail("%s=%s leaves no room for a signature; IPv6 needs %u or more", size,
+                    value_of(cell->params, size), least);
+    if (traffic->shape.frame_bytes > cell->lab->frame_bytes_max)
+        return fail("%s=%s: the ports of lab=%s take at most %u bytes", size,
+                    value_of(cell->params, size), cell->lab->name, cell->lab->frame_bytes_max);
+    if (traffic->shape.flows && traffic->shape.flows < cell->tester_cores.count)
+        return fail("%sflows must be at least tester_cores, since no flow is split", group);
+    double pps = traffic_rate_pps(cell, traffic);
+    if (pps > 0 && pps * (double)cell->duration_ns / 1e9 < 0.5)
+        return fail("%s=%s for duration=%s is less than one frame", rate,
+                    value_of(cell->params, rate), value_of(cell->params, "duration"));
+    bool on_link = traffic->destination == DESTINATION_NEIGHBORS ||
+                   traffic->destination == DESTINATION_ON_LINK;
+    cell->leaves_state |= on_link;
+    return lab_can(cell, traffic->rate.unit == RATE_MAX ? CAN_KEEP_TIME : 0, rate) &&
+           lab_can(cell, on_link && cell->lab->capabilities & CAN_CONFIGURE ? CAN_FILL_TABLES : 0,
+                   dst);
+}
+
+static bool settle_flood(struct cell *cell, const json_t *given)
+{
+    for (const struct key *key = keys; cell->measure->floods && key < keys + key_count; key++) {
+        AUTO_FREE char *name = format_text("flood.%s", key->name);
+        const char *fallback = strcmp(key->name, "src") == 0    ? "random"
+                               : strcmp(key->name, "rate") == 0 ? "max"
+                                                                : key->fallback;
+        if (key_describes_traffic(key) && !prefer(cell, given, name, fallback))
+            return false;
+    }
+    return !cell->measure->floods || settle_traffic(cell, given, "flood.", &cell->flood);
 }
 
 /* The values of the keys that cost from `least` to `most`, after `start`. */
@@ -166,7 +200,8 @@ bool cell_resolve(json_t *given, struct cell *cell)
             json_object_set_new(cell->params, keys[i].name, json_string(keys[i].fallback));
     json_object_update(cell->params, given);
     if (!apply_all(cell) || !choose_lab(cell, given) || !choose_measure(cell, given) ||
-        !check_capabilities(cell) || !choose_table(cell, given) || !check_traffic(cell) ||
+        !check_capabilities(cell) || !choose_table(cell, given) ||
+        !settle_traffic(cell, given, "", &cell->traffic) || !settle_flood(cell, given) ||
         (cell->measure->check && !cell->measure->check(cell)))
         return false;
     identify(cell);

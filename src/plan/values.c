@@ -1,6 +1,7 @@
 #include "values.h"
 
 #include <math.h>
+#include <sched.h>
 
 #include "common/clock.h"
 #include "common/memory.h"
@@ -73,4 +74,52 @@ bool parse_choice(const char *text, const char *const *choices, int *index)
         suggestion_offer(&suggestion, choices[*index]);
     }
     return fail("unknown value '%s'; did you mean '%s'?", text, suggestion.nearest);
+}
+
+bool parse_size(const char *text, struct shape *shape)
+{
+    shape->mixed = strcmp(text, "imix") == 0;
+    shape->frame_bytes = IMIX_LARGEST_BYTES;
+    return shape->mixed || parse_count(text, 64, 9018, &shape->frame_bytes) ||
+           fail("%s, nor imix", failure_message());
+}
+
+bool parse_pattern(const char *text, struct pattern *pattern)
+{
+    static const char *const choices[] = {"constant", "poisson", "burst:N", NULL};
+    *pattern = (struct pattern){.group = 1, .poisson = strcmp(text, "poisson") == 0};
+    if (strncmp(text, "burst:", strlen("burst:")) == 0)
+        return parse_count(text + strlen("burst:"), 1, 1000000, &pattern->group);
+    return parse_choice(text, choices, &(int){0});
+}
+
+static bool add_cpus(char *range, struct core_wish *cores)
+{
+    const char *first_text = strsep(&range, "-");
+    uint64_t first, last;
+    if (!parse_count(first_text, 0, CPU_SETSIZE - 1, &first) ||
+        !parse_count(range ? range : first_text, first, CPU_SETSIZE - 1, &last))
+        return false;
+    for (int cpu = (int)first; cpu <= (int)last; cpu++) {
+        for (size_t i = 0; i < cores->count; i++)
+            if (cores->cpus[i] == cpu)
+                return fail("CPU %d is listed twice", cpu);
+        if (cores->count == CORES_MAX)
+            return fail("more than %d CPUs are listed", CORES_MAX);
+        cores->cpus[cores->count++] = cpu;
+    }
+    return true;
+}
+
+bool parse_cores(const char *text, struct core_wish *cores)
+{
+    *cores = (struct core_wish){.listed = strncmp(text, "cpus:", strlen("cpus:")) == 0};
+    if (!cores->listed)
+        return parse_count(text, 1, CORES_MAX, &cores->count) ||
+               fail("%s, nor a list such as cpus:2-5", failure_message());
+    AUTO_FREE char *list = format_text("%s", text + strlen("cpus:"));
+    for (char *rest = list; rest;)
+        if (!add_cpus(strsep(&rest, ","), cores))
+            return false;
+    return true;
 }

@@ -11,3 +11,9 @@ bool parse_rate(const char *text, struct rate *rate);
 bool parse_share(const char *text, double *share);
 /* The index of `text` in `choices`, which ends with NULL. */
 bool parse_choice(const char *text, const char *const *choices, int *index);
+/* A frame size, or "imix". */
+bool parse_size(const char *text, struct shape *shape);
+/* "constant", "poisson" or "burst:N". */
+bool parse_pattern(const char *text, struct pattern *pattern);
+/* A count, or a list such as "cpus:2-5,8". */
+bool parse_cores(const char *text, struct core_wish *cores);

@@ -13,9 +13,10 @@
 /* In the order of the columns. */
 const struct metric metrics[] = {
     {"valid_survival", "survival", UNIT_RATIO, HIGHER, "flood", "flood", NULL},
-    {"forwarded_pps", "forwarded", UNIT_PPS, HIGHER, "load max flood churn", "load max churn",
-     "limited_by"},
-    {"offered_pps", "offered", UNIT_PPS, HIGHER, "load churn", "load max", NULL},
+    {"forwarded_pps", "forwarded", UNIT_PPS, HIGHER, "load max flood churn curve",
+     "load max churn curve", "limited_by"},
+    {"offered_pps", "offered", UNIT_PPS, HIGHER, "load churn flood", "load max flood", NULL},
+    {"forwarded_l2_bps", "at L2", UNIT_BPS, HIGHER, "flood", "", "limited_by"},
     {"overload_pps", "overloaded", UNIT_PPS, HIGHER, "", "", "limited_by"},
     {"ndr_pps", "NDR", UNIT_PPS, HIGHER, "throughput", "", "ndr_limited_by"},
     {"pdr_pps", "PDR", UNIT_PPS, HIGHER, "throughput", "throughput", "limited_by"},
@@ -35,6 +36,8 @@ const struct metric metrics[] = {
     {"latency_at.50.p50", "latency at 50%", UNIT_NS, LOWER, "throughput", "", NULL},
     {"latency_at.90.p50", "latency at 90%", UNIT_NS, LOWER, "throughput", "", NULL},
     {"valid_latency_ns.p50", "latency p50", UNIT_NS, LOWER, "flood", "", NULL},
+    {"idle_ratio", "idle", UNIT_RATIO, HIGHER, "flood", "", NULL},
+    {"userland_delay_ns.max", "userland late", UNIT_NS, LOWER, "flood", "", NULL},
     {"recovery_ms", "recovery", UNIT_MS, LOWER, "flood", "", NULL},
     {"loss_ratio", "loss", UNIT_RATIO, LOWER, "load max churn", "", NULL},
     {"instructions.p50", "instructions", UNIT_WORK, LOWER, "lookup load max", "lookup load max",

@@ -42,6 +42,7 @@ static struct phrase percentage(double percent)
 struct phrase quantity(double value, enum unit unit)
 {
     static const char *const rates[] = {"pps", "kpps", "Mpps", "Gpps"};
+    static const char *const bit_rates[] = {"bit/s", "kbit/s", "Mbit/s", "Gbit/s"};
     static const char *const times[] = {"ns", "µs", "ms", "s"};
     static const char *const sizes[] = {"B", "kB", "MB", "GB"};
     if (isnan(value))
@@ -49,6 +50,8 @@ struct phrase quantity(double value, enum unit unit)
     switch (unit) {
     case UNIT_PPS:
         return scaled(value, rates);
+    case UNIT_BPS:
+        return scaled(value, bit_rates);
     case UNIT_NS:
     case UNIT_PACKET_NS:
         return scaled(value, times);

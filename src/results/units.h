@@ -5,6 +5,7 @@
 
 enum unit {
     UNIT_PPS,
+    UNIT_BPS,
     UNIT_NS,
     UNIT_PACKET_NS, /* the cost of one packet or lookup */
     UNIT_MS,

@@ -1,5 +1,7 @@
 """What the generator sends, read by an independent decoder; and the labs without a router."""
+import collections
 import ipaddress
+import math
 import subprocess
 
 import pytest
@@ -33,6 +35,42 @@ def test_frames_decode_with_valid_checksums_inside_the_lab_range(fwdlab, family,
     assert len({frame[4] for frame in frames}) == 2000
     addresses = [ipaddress.ip_address(text) for frame in frames for text in frame[4:]]
     assert all(address in LAB_RANGES[family] and address not in LINKS for address in addresses)
+
+
+@pytest.mark.parametrize("family", [4, 6])
+@pytest.mark.parametrize("proto", ["udp", "tcp-syn", "icmp"])
+def test_each_protocol_in_a_mix_of_sizes_and_flows(fwdlab, family, proto):
+    layer = {"udp": "udp", "tcp-syn": "tcp", "icmp": "icmp" if family == 4 else "icmpv6"}[proto]
+    ip = "ip" if family == 4 else "ipv6"
+    port = {"icmp": "icmp.ident", "icmpv6": "icmpv6.echo.identifier"}.get(layer, f"{layer}.srcport")
+    frames = capture(fwdlab, f"routes=view{family}:1k", f"proto={proto}", "size=imix", "flows=50",
+                     "src=random", "rate=1200",
+                     fields=["frame.len", f"{layer}.checksum.status", "ip.checksum.status",
+                             "tcp.flags", f"{ip}.src", f"{ip}.dst", port])
+    least = 60 if family == 4 else 78 if proto == "tcp-syn" else 74
+    assert collections.Counter(int(frame[0]) for frame in frames) == {
+        least: 700, 590: 400, 1514: 100}
+    assert {tuple(frame[1:4]) for frame in frames} == {
+        ("1", "1" if family == 4 else "", "0x0002" if proto == "tcp-syn" else "")}
+    assert list(collections.Counter(tuple(frame[4:]) for frame in frames).values()) == [24] * 50
+
+
+def gaps(fwdlab, *keys):
+    times = [float(time) for [time] in capture(fwdlab, *keys, fields=["frame.time_relative"])]
+    return [later - earlier for earlier, later in zip(times, times[1:])]
+
+
+def test_poisson_gaps_pass_a_kolmogorov_smirnov_test(fwdlab):
+    found = sorted(gaps(fwdlab, "pattern=poisson", "rate=10k"))
+    assert len(found) == 9999
+    distance = max(abs(1 - math.exp(-gap * 10000) - (i + side) / len(found))
+                   for i, gap in enumerate(found) for side in (0, 1))
+    assert distance < 1.36 / math.sqrt(len(found))  # the 5% level
+
+
+def test_bursts_keep_the_mean_rate(fwdlab):
+    assert gaps(fwdlab, "pattern=burst:4", "rate=12") == pytest.approx(
+        [0, 0, 0, 1 / 3] * 2 + [0, 0, 0], abs=1e-8)
 
 
 @pytest.mark.parametrize("rate, duration, pps, count", [
@@ -72,7 +110,9 @@ def test_a_full_disk_is_not_a_result(fwdlab):
     assert record["status"] == "invalid" and "No space left" in record["reason"]
 
 
-@pytest.mark.parametrize("keys", [[], ["routes=view6:1k", "dst=zipf"], ["size=9018"]])
+@pytest.mark.parametrize("keys", [
+    [], ["routes=view6:1k", "dst=zipf"], ["size=9018"], ["size=imix", "proto=tcp-syn", "flows=7"],
+    ["tester_cores=2", "flows=1001"], ["tester_cores=cpus:0-1", "direction=both"]])
 def test_the_loop_returns_every_frame(fwdlab, keys):
     metrics = fwdlab.metrics("lab=loop", "src=random", "duration=100ms", *keys)
     assert metrics["received"] == metrics["sent"] > 1000
@@ -83,9 +123,10 @@ def test_the_loop_returns_every_frame(fwdlab, keys):
     assert latency == sorted(latency) and latency[0] > 0
 
 
-@pytest.mark.parametrize("pps", [1, 1000, 200000])
-def test_pacing_is_exact(fwdlab, pps):
-    metrics = fwdlab.metrics("lab=loop", f"rate={pps}")
+@pytest.mark.parametrize("pps, key", [(1, "seed=1"), (1000, "pattern=burst:10"), (200000, "seed=1"),
+                                      (100000, "pattern=poisson"), (100001, "tester_cores=2")])
+def test_pacing_is_exact(fwdlab, pps, key):
+    metrics = fwdlab.metrics("lab=loop", f"rate={pps}", key)
     assert metrics["sent"] == metrics["received"] == pps
     assert metrics["offered_pps"] == pytest.approx(pps, rel=0.0011)
 

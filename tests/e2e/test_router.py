@@ -32,6 +32,24 @@ def test_every_frame_is_forwarded_and_the_dut_described(fwdlab, family):
     assert "spectre_v2" in dut["vulnerabilities"]
 
 
+@FAMILIES
+@pytest.mark.parametrize("proto", ["tcp-syn", "icmp"])
+def test_both_directions_have_their_own_counts(fwdlab, family, proto):
+    rules = ruleset(fwdlab, "iifname out numgen inc mod 10 0 drop")
+    metrics = fwdlab.metrics(rules, f"routes=view{family}:1k", f"proto={proto}", "size=imix",
+                             "direction=both", *GENTLE)
+    assert counts(metrics) == {"received": 950, "netfilter": 50}
+    assert [(way["sent"], way["lost"]) for way in metrics["streams"]] == [(500, 0), (500, 50)]
+
+
+def test_churn_loses_only_frames_whose_route_is_withdrawn(fwdlab):
+    metrics = fwdlab.metrics("routes=hosts4:2", "churn_rate=100", "rate=2k", "warmup=0")
+    assert metrics["route_changes_per_s"] == pytest.approx(100, rel=0.2)
+    found = counts(metrics)
+    assert set(found) <= {"received", "no_route", "stray"}
+    assert 300 < found["no_route"] < 700  # one of two routes is away half of the time
+
+
 @pytest.mark.parametrize("size", [1518, 3400])
 def test_large_frames(fwdlab, size):
     assert counts(fwdlab.metrics(f"size={size}", *GENTLE)) == {"received": 1000}

@@ -9,12 +9,12 @@
 #include "histogram.h"
 #include "ledger.h"
 
-enum { FRAMES = 5000 };
+enum { FRAMES = 5000, FLOWS = 700 };
 
 static void check_against_reference(struct ledger *ledger, uint64_t base, uint64_t seed)
 {
     unsigned copies[FRAMES] = {0}, intact_copies[FRAMES] = {0};
-    uint64_t highest = 0, reordered = 0, arrivals = 0;
+    uint64_t highest = 0, highest_of_flow[FLOWS] = {0}, reordered = 0, in_flow = 0, arrivals = 0;
     for (uint64_t place = 0; place < FRAMES; place++) {
         for (uint64_t n = random_below(&seed, 8) ? 1 : random_below(&seed, 4); n; n--) {
             uint64_t frame = random_below(&seed, 10) ? place : random_below(&seed, place + 1);
@@ -23,6 +23,9 @@ static void check_against_reference(struct ledger *ledger, uint64_t base, uint64
                 ledger_enter(ledger, (uint32_t)(base + frame), base + place + 1, intact);
             assert_int_equal(arrival == ARRIVAL_FIRST_INTACT, intact && !intact_copies[frame]);
             reordered += !copies[frame] && frame < highest;
+            uint64_t *own = &highest_of_flow[frame % FLOWS];
+            in_flow += !copies[frame] && frame < *own;
+            *own = frame > *own ? frame : *own;
             highest = frame > highest ? frame : highest;
             copies[frame]++;
             intact_copies[frame] += intact;
@@ -38,6 +41,7 @@ static void check_against_reference(struct ledger *ledger, uint64_t base, uint64
     assert_int_equal(ledger->corrupted, corrupted);
     assert_int_equal(ledger->duplicated, arrivals - received - corrupted);
     assert_int_equal(ledger->reordered, reordered);
+    assert_int_equal(ledger->reordered_in_flow, in_flow);
 }
 
 static void every_frame_is_counted_exactly_also_across_two_to_the_32(void **state)
@@ -47,7 +51,7 @@ static void every_frame_is_counted_exactly_also_across_two_to_the_32(void **stat
                                      (UINT64_C(7) << 32) - 100};
     struct ledger ledger = {0};
     for (uint64_t seed = 0; seed < 40; seed++) {
-        ledger_reset(&ledger); /* with the last round's bits still in it */
+        ledger_reset(&ledger, FLOWS); /* with the last round's bits still in it */
         check_against_reference(&ledger, bases[seed % COUNT_OF(bases)], seed);
     }
     ledger_free(&ledger);
@@ -57,7 +61,7 @@ static void frames_never_sent_or_too_late_are_refused(void **state)
 {
     (void)state;
     struct ledger ledger = {0};
-    ledger_reset(&ledger);
+    ledger_reset(&ledger, 0);
     assert_int_equal(ledger_enter(&ledger, 0, 1, true), ARRIVAL_FIRST_INTACT);
     assert_int_equal(ledger_enter(&ledger, 1, 1, true), ARRIVAL_IMPOSSIBLE);
     uint64_t sent = 2 * LEDGER_WINDOW;

@@ -17,7 +17,7 @@ static struct outcome simulate(double rate_pps, double seconds, uint64_t turn_ns
                                uint64_t stall_at_ns, uint64_t stall_ns)
 {
     struct pace pace = {rate_pps, (uint64_t)llround(rate_pps * seconds), (int64_t)(seconds * 1e9),
-                        BURST};
+                        .burst = BURST};
     struct outcome outcome = {.pacer = pacer_make(&pace, 0, 1e9)};
     struct pacer *pacer = &outcome.pacer;
     uint64_t millisecond = 0, in_it = 0;

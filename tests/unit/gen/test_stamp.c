@@ -12,26 +12,35 @@ static struct stamper stamper;
 static struct prefix_set destinations;
 static uint8_t frame[FRAME_BYTES_MAX + HEAD_BYTES];
 
-static void make_frame(int family, unsigned frame_bytes, uint32_t number)
+static size_t length;
+
+static void make_shaped_frame(int family, struct shape shape, uint32_t number)
 {
     struct space space = space_make(family, true);
     prefix_set_free(&destinations);
     destinations = prefix_set_make(family, (struct prefix[]){space.range, space.range}, 2, 0);
     json_auto_t *packed =
         address_pair_pack(&space.range, family, &(struct sampler_options){.seed = 7, .hits = 1});
-    assert_true(address_pair_unpack(&stamper.addresses, packed, &destinations, &space));
-    assert_true(template_build(
-        &stamper.frame, &(struct template_options){.family = family, .frame_bytes = frame_bytes}));
+    shape_pack(&shape, packed);
+    json_object_set_new(packed, "gateway_mac", json_string("02:00:00:00:00:01"));
+    assert_true(stamper_prepare(&stamper, packed, &destinations, &space, (struct ether_addr){0},
+                                (struct share){0, 1}));
     stamper_name(&stamper, 1, 0);
     memcpy(frame, stamper.frame.bytes, stamper.frame.length);
     stamp_frames(&stamper, number, number * 77, (void *[]){frame}, 0, 1);
+    length = template_sizing(&stamper.frame, number)->length;
+}
+
+static void make_frame(int family, unsigned frame_bytes, uint32_t number)
+{
+    make_shaped_frame(family, (struct shape){.frame_bytes = frame_bytes}, number);
 }
 
 static enum fate fate_of_frame(void)
 {
     struct signatures signatures = {0};
     bool intact;
-    if (!stamp_recognize(&stamper, frame, stamper.frame.length, &signatures, 0))
+    if (!stamp_recognize(&stamper, frame, length, &signatures, 0))
         return STRAY;
     stamp_verify(&stamper, &signatures, (const uint8_t *[]){frame}, 1, &intact);
     return intact ? INTACT : CORRUPTED;
@@ -39,25 +48,35 @@ static enum fate fate_of_frame(void)
 
 static enum fate expected_fate(int family, size_t at)
 {
-    const size_t ipv6_hop_limit_at = 21, signature_at = stamper.frame.number_at;
+    const size_t ipv6_hop_limit_at = 21;
     if (at < 2 * ETHER_ADDR_LEN || (family == 6 && at == ipv6_hop_limit_at))
         return INTACT;
-    return at >= signature_at && at < signature_at + 12 ? STRAY : CORRUPTED;
+    return at - stamper.frame.number_at < 8 || at - stamper.frame.seal_at < 4 ? STRAY : CORRUPTED;
+}
+
+static void flip_every_bit(int family, struct shape shape, uint32_t number)
+{
+    make_shaped_frame(family, shape, number);
+    assert_int_equal(fate_of_frame(), INTACT);
+    for (size_t bit = 0; bit < 8 * length; bit++) {
+        frame[bit / 8] ^= 1U << bit % 8;
+        assert_int_equal(fate_of_frame(), expected_fate(family, bit / 8));
+        frame[bit / 8] ^= 1U << bit % 8;
+    }
 }
 
 static void every_flipped_bit_is_noticed(void **state)
 {
     (void)state;
-    static const unsigned cases[][2] = {{4, 64}, {4, 65}, {4, 1518}, {6, 78}, {6, 133}, {6, 1518}};
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        make_frame((int)cases[i][0], cases[i][1], UINT32_MAX - (uint32_t)i);
-        assert_int_equal(fate_of_frame(), INTACT);
-        for (size_t bit = 0; bit < 8UL * stamper.frame.length; bit++) {
-            frame[bit / 8] ^= 1U << bit % 8;
-            assert_int_equal(fate_of_frame(), expected_fate((int)cases[i][0], bit / 8));
-            frame[bit / 8] ^= 1U << bit % 8;
+    for (int family = 4; family <= 6; family += 2)
+        for (int protocol = PROTOCOL_UDP; protocol <= PROTOCOL_ICMP; protocol++) {
+            unsigned least = shape_least_bytes(protocol, family);
+            flip_every_bit(family, (struct shape){protocol, least, false, 0}, UINT32_MAX);
+            flip_every_bit(family, (struct shape){protocol, least + 1, false, 1000}, 123456);
+            flip_every_bit(family, (struct shape){protocol, 1518, false, 0}, 7);
+            for (uint32_t number = 4; number <= 6; number++)
+                flip_every_bit(family, (struct shape){protocol, 1518, true, 0}, number);
         }
-    }
 }
 
 static void a_forwarded_frame_is_intact(void **state)

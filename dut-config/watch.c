@@ -1,0 +1,144 @@
+/* Samples the DUT's health from an ordinary thread on the forwarding core. How late that thread
+ * wakes is itself a finding; however late, it keeps its samples until they are asked for. */
+#include <fcntl.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "common/file.h"
+#include "common/memory.h"
+#include "common/stop.h"
+#include "operations.h"
+#include "tables.h"
+
+enum { WAKES_IN_A_SAMPLE = 5, MESSAGES_MAX = 10, KERNEL_RECORD_BYTES = 8192 };
+
+static struct watch {
+    json_t *samples; /* NULL while it does not run */
+    int family, cpu, own_cpu_only;
+    int64_t period_ns;
+    int kernel_log;
+    pthread_t thread;
+    sem_t ending;
+} watch;
+
+/* Lines of "cpuN user nice system idle iowait irq softirq ...", in clock ticks. */
+static void read_cores(json_t *sample)
+{
+    json_t *idle = json_array(), *softirq = json_array();
+    AUTO_FREE char *text = file_read_text("/proc/stat");
+    const int64_t tick_ns = SECOND_NS / sysconf(_SC_CLK_TCK);
+    for (char *line = text; line && (line = strstr(line, "\ncpu"));) {
+        long cpu = strtol(line + strlen("\ncpu"), &line, 10);
+        int64_t ticks[7];
+        for (size_t i = 0; i < COUNT_OF(ticks); i++)
+            ticks[i] = strtoll(line, &line, 10);
+        if (watch.own_cpu_only && cpu != watch.cpu)
+            continue;
+        json_array_append_new(idle, json_integer((ticks[3] + ticks[4]) * tick_ns));
+        json_array_append_new(softirq, json_integer(ticks[6] * tick_ns));
+    }
+    json_object_set_new(sample, "idle_ns", idle);
+    json_object_set_new(sample, "softirq_ns", softirq);
+}
+
+static void take_sample(int64_t start_ns, int64_t delay_ns)
+{
+    json_t *sample = json_pack("{s:I, s:I}", "t_ns", (json_int_t)(now_ns() - start_ns), "delay_ns",
+                               (json_int_t)delay_ns);
+    read_cores(sample);
+    tables_read(sample, watch.family);
+    AUTO_FREE char *memory = file_read_text("/proc/meminfo");
+    const char *available = memory ? strstr(memory, "MemAvailable:") : NULL;
+    if (available)
+        json_add_count(sample, "memory_bytes",
+                       1024 * (atoll(memory + strlen("MemTotal:")) -
+                               atoll(available + strlen("MemAvailable:"))));
+    json_array_append_new(watch.samples, sample);
+}
+
+static void *keep_sampling(void *unused)
+{
+    cpu_set_t cpus;
+    CPU_ZERO(&cpus);
+    CPU_SET(watch.cpu, &cpus);
+    sched_setaffinity(0, sizeof cpus, &cpus);
+    const int64_t start_ns = now_ns(), step_ns = watch.period_ns / WAKES_IN_A_SAMPLE;
+    int64_t worst_ns = 0, sampled = 0;
+    take_sample(start_ns, 0);
+    for (bool ending = false; !ending && !stop_requested();) {
+        int64_t due_ns = start_ns + roundup(now_ns() - start_ns + 1, step_ns);
+        ending = semaphore_wait(&watch.ending, due_ns - now_ns());
+        worst_ns = MAX(worst_ns, now_ns() - due_ns);
+        int64_t periods = (now_ns() - start_ns) / watch.period_ns;
+        if (periods > sampled || ending) {
+            take_sample(start_ns, worst_ns);
+            sampled = periods;
+            worst_ns = 0;
+        }
+    }
+    return unused;
+}
+
+json_t *op_watch(const struct message *request)
+{
+    json_int_t period_ns;
+    if (watch.samples)
+        return result_of(fail("the DUT is being watched already"));
+    if (!unpack(request->body, "{s:i, s:i, s:b, s:I}", "family", &watch.family, "cpu", &watch.cpu,
+                "own_cpu_only", &watch.own_cpu_only, "period_ns", &period_ns))
+        return NULL;
+    watch.period_ns = MAX(period_ns, MILLISECOND_NS);
+    watch.kernel_log = open("/dev/kmsg", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    lseek(watch.kernel_log, 0, SEEK_END);
+    watch.samples = json_array();
+    sem_init(&watch.ending, 0, 0);
+    thread_start(&watch.thread, keep_sampling, NULL);
+    return json_object();
+}
+
+static bool is_complaint(const char *text)
+{
+    static const char *const words[] = {"table full", "overflow", "Out of memory",
+                                        "lockup",     "stall",    "allocation failure",
+                                        "WARNING",    "BUG"};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (strstr(text, words[i]))
+            return true;
+    return false;
+}
+
+/* Each read gives one record: "priority,sequence,time,flags;TEXT\n". */
+static json_t *read_complaints(void)
+{
+    json_auto_t *seen = json_object();
+    json_t *complaints = json_array();
+    char record[KERNEL_RECORD_BYTES];
+    for (ssize_t bytes; (bytes = read(watch.kernel_log, record, sizeof record - 1)) > 0;) {
+        record[bytes] = '\0';
+        record[strcspn(record, "\n")] = '\0';
+        const char *text = strchr(record, ';');
+        if (text++ && is_complaint(text) && !json_object_get(seen, text) &&
+            json_array_size(complaints) < MESSAGES_MAX) {
+            json_object_set_new(seen, text, json_true());
+            json_array_append_new(complaints, json_text(text));
+        }
+    }
+    return complaints;
+}
+
+json_t *op_watch_end(const struct message *request)
+{
+    (void)request;
+    if (!watch.samples)
+        return result_of(fail("the DUT is not being watched"));
+    sem_post(&watch.ending);
+    pthread_join(watch.thread, NULL);
+    json_t *result =
+        json_pack("{s:o, s:o}", "samples", watch.samples, "kernel_messages", read_complaints());
+    close_indirect(&watch.kernel_log);
+    watch.samples = NULL;
+    return result;
+}

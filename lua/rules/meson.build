@@ -1,0 +1,3 @@
+foreach name : ['conntrack', 'conntrack-rpf', 'notrack']
+  configure_file(input: name + '.nft', output: name + '.nft', copy: true)
+endforeach

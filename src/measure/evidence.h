@@ -1,0 +1,18 @@
+/* Reads the DUT's counters, and turns them and the tester's report into a trial. */
+#pragma once
+
+#include "trial.h"
+
+/* Either is NULL where the lab has no such agent. */
+struct counters {
+    json_t *dut, *far_ends;
+};
+
+bool counters_read(struct lab *lab, struct counters *counters);
+/* How far they have moved since `before`. */
+bool counters_read_moved(struct lab *lab, const struct counters *before, struct counters *moved);
+void counters_free(struct counters *counters);
+
+/* Fills in what was measured; the trial has its plan already. */
+void trial_evaluate(const struct lab *lab, const json_t *report, const struct counters *moved,
+                    struct trial *trial);

@@ -1,0 +1,272 @@
+/* measure=flood: a steady valid stream, then a flood beside it, then quiet. */
+#include <gsl/gsl_sort.h>
+#include <gsl/gsl_statistics.h>
+#include <math.h>
+#include <sys/param.h>
+
+#include "common/memory.h"
+#include "destinations.h"
+#include "flood_verdict.h"
+#include "lab/progress.h"
+#include "verdict.h"
+
+#define SLOT_NS (10 * MILLISECOND_NS)
+#define DURATION_NS_MAX (600 * SECOND_NS)
+#define RECOVERED_SHARE 0.99
+#define KEPT_PACE_SHARE 0.97
+enum { VALID, FLOOD, SLOTS_IN_A_ROW = HEALTH_PERIOD_NS / SLOT_NS, ROWS_FOR_A_COST = 3 };
+
+/* Frames count in the slot in which they were sent. */
+struct story {
+    const json_t *streams, *samples;
+    bool receives;
+    int64_t flood_from, flood_end, end; /* slots */
+};
+
+static double frames(const struct story *story, int stream, bool received, int64_t from,
+                     int64_t end)
+{
+    const json_t *counted = json_array_get(story->streams, (size_t)stream);
+    if (received)
+        counted = json_array_get(json_object_get(counted, "returns"), 0);
+    double sum = received && !story->receives ? NAN : 0;
+    for (int64_t slot = from; slot < end; slot++)
+        sum +=
+            json_number_value(json_array_get(json_object_get(counted, "timeline"), (size_t)slot));
+    return sum;
+}
+
+static double survival(const struct story *story, int64_t from, int64_t end)
+{
+    return frames(story, VALID, true, from, end) / frames(story, VALID, false, from, end);
+}
+
+static double total_pps(const struct story *story, bool received, int64_t from, int64_t end)
+{
+    return (frames(story, VALID, received, from, end) + frames(story, FLOOD, received, from, end)) /
+           ((double)((end - from) * SLOT_NS) / 1e9);
+}
+
+/* From the flood's end to the first moment after which valid frames fare as they did before it. */
+static double recovery_ms(const struct story *story)
+{
+    double goal = RECOVERED_SHARE * fmin(1, survival(story, 0, story->flood_from));
+    for (int64_t slot = story->flood_end; slot + SLOTS_IN_A_ROW <= story->end; slot++)
+        if (!(survival(story, slot, slot + SLOTS_IN_A_ROW) < goal) &&
+            survival(story, slot, story->end) >= goal)
+            return (double)((slot - story->flood_end) * SLOT_NS) / 1e6;
+    return NAN;
+}
+
+static struct health health_in(const struct story *story, int64_t from, int64_t end, json_t *cores)
+{
+    return health_between(story->samples, from * SLOT_NS, end * SLOT_NS, cores);
+}
+
+/* CPU time for each packet while conntrack was evicting, less that while its table still filled. */
+static double eviction_ns(const struct story *story)
+{
+    int64_t full = story->flood_from;
+    while (full < story->flood_end &&
+           !(health_in(story, full, full + SLOTS_IN_A_ROW, NULL).evictions > 0))
+        full += SLOTS_IN_A_ROW;
+    const int64_t spans[2][2] = {{story->flood_from, full},
+                                 {full + SLOTS_IN_A_ROW, story->flood_end}};
+    double ns[2];
+    for (size_t i = 0; i < 2; i++) {
+        int64_t from = spans[i][0], end = spans[i][1];
+        if (end - from < ROWS_FOR_A_COST * SLOTS_IN_A_ROW)
+            return NAN;
+        ns[i] = health_in(story, from, end, NULL).busy_ns /
+                (frames(story, VALID, true, from, end) + frames(story, FLOOD, true, from, end));
+    }
+    return ns[1] - ns[0];
+}
+
+static json_t *timeline_row(const struct story *story, int64_t from)
+{
+    int64_t end = from + SLOTS_IN_A_ROW;
+    json_t *row =
+        json_pack("{s:I, s:s, s:o, s:o, s:o, s:n, s:n}", "t_ms",
+                  (json_int_t)(from * SLOT_NS / MILLISECOND_NS), "phase",
+                  from < story->flood_from  ? "before"
+                  : from < story->flood_end ? "flood"
+                                            : "after",
+                  "offered_pps", json_rounded(total_pps(story, false, from, end)), "forwarded_pps",
+                  json_rounded(total_pps(story, true, from, end)), "valid_survival",
+                  json_measured(round(1e4 * survival(story, from, end)) / 1e4), "idle", "softirq");
+    struct health health = health_in(story, from, end, row);
+    json_object_update_new(row, json_pack("{s:o, s:o, s:o, s:o}", "userland_delay_ns",
+                                          json_rounded(health.delay_ns), "conntrack_entries",
+                                          json_rounded(health.conntrack_entries),
+                                          "neighbor_entries", json_rounded(health.neighbor_entries),
+                                          "memory_bytes", json_rounded(health.memory_bytes)));
+    return row;
+}
+
+/* Over the worst wake of each row of the flood. */
+static json_t *userland_delays(const struct story *story)
+{
+    size_t count = (size_t)(story->flood_end - story->flood_from) / SLOTS_IN_A_ROW;
+    AUTO_FREE double *delays = allocate(count, sizeof *delays);
+    for (size_t i = 0; i < count; i++) {
+        int64_t from = story->flood_from + (int64_t)i * SLOTS_IN_A_ROW;
+        delays[i] = health_in(story, from, from + SLOTS_IN_A_ROW, NULL).delay_ns;
+    }
+    if (isnan(delays[0]))
+        return json_null();
+    gsl_sort(delays, 1, count);
+    return json_pack("{s:o, s:o, s:o}", "p50",
+                     json_rounded(gsl_stats_median_from_sorted_data(delays, 1, count)), "p99",
+                     json_rounded(gsl_stats_quantile_from_sorted_data(delays, 1, count, 0.99)),
+                     "max", json_rounded(delays[count - 1]));
+}
+
+static void add_rates(struct measurement *measurement, const struct story *story)
+{
+    const struct cell *cell = measurement->cell;
+    int64_t from = story->flood_from, end = story->flood_end;
+    double bits = 8 * (frames(story, VALID, true, from, end) *
+                           shape_mean_bytes(&cell->traffic.shape, cell->table.family) +
+                       frames(story, FLOOD, true, from, end) *
+                           shape_mean_bytes(&cell->flood.shape, cell->table.family));
+    double seconds = (double)((end - from) * SLOT_NS) / 1e9;
+    double forwarded_pps = total_pps(story, true, from, end);
+    measurement_add(
+        measurement,
+        json_pack(
+            "{s:o, s:o, s:o, s:o}", "offered_pps", json_rounded(total_pps(story, false, from, end)),
+            "forwarded_pps", json_rounded(forwarded_pps), "forwarded_l2_bps",
+            json_rounded(bits / seconds), "ns_per_packet",
+            json_rounded(health_in(story, from, end, NULL).busy_ns / seconds / forwarded_pps)));
+}
+
+static void add_findings(struct measurement *measurement, const struct story *story,
+                         const struct trial *trial, const json_t *counters)
+{
+    int64_t from = story->flood_from, end = story->flood_end;
+    struct flood_findings findings = {
+        .survival_before = survival(story, 0, from),
+        .survival = survival(story, from, end),
+        .flood_frames = frames(story, FLOOD, false, from, end),
+        .recovery_ms = recovery_ms(story),
+        .losses = trial->losses,
+        .neighbor_refusals = json_get_count(counters, "neighbor.table_fulls"),
+        .health = health_in(story, from, end, NULL),
+        .eviction_ns = eviction_ns(story),
+    };
+    bool known = !isnan(findings.survival);
+    AUTO_FREE char *verdict = known ? flood_verdict(&findings) : NULL;
+    const char *gave_way = known ? flood_gave_way(&findings) : NULL;
+    bool overloaded =
+        (double)trial->losses.counts[CAUSE_DUT_RING_FULL] > 0.01 * findings.flood_frames &&
+        trial->stalled_ns < measurement->cell->duration_ns / 20;
+    if (verdict && !measurement->note)
+        measurement->note = format_text("%s", verdict);
+    measurement_add(measurement,
+                    json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:s?, s:s?, s:s?}",
+                              "valid_survival", json_measured(findings.survival),
+                              "valid_latency_ns", latency_json(trial->parts[VALID].latency_ns),
+                              "recovery_ms", json_rounded(findings.recovery_ms), "idle_ratio",
+                              json_measured(round(1e3 * findings.health.idle_ratio) / 1e3),
+                              "userland_delay_ns", userland_delays(story), "conntrack_evictions",
+                              json_rounded(findings.health.evictions), "eviction_ns_per_packet",
+                              json_rounded(findings.eviction_ns), "limited_by",
+                              overloaded                                       ? "dut"
+                              : measurement->cell->flood.rate.unit == RATE_MAX ? "tester"
+                                                                               : NULL,
+                              "gave_way", gave_way, "verdict", verdict));
+}
+
+static void check_pace(struct measurement *measurement, const struct story *story,
+                       const struct trial_request *request)
+{
+    for (int i = VALID; i <= FLOOD; i++) {
+        double asked = request->streams[i].rate_pps;
+        double sent = json_get_number(json_array_get(story->streams, (size_t)i), "sent");
+        AUTO_FREE char *reason =
+            format_text("the tester fell short: it offered %.0f of the %.0f pps asked for",
+                        sent / (double)request->streams[i].duration_ns * 1e9, asked);
+        if (sent < KEPT_PACE_SHARE * (double)request->streams[i].frames)
+            measurement_spoil(measurement, reason);
+    }
+}
+
+static void tell(struct measurement *measurement, struct story *story, const struct trial *trial,
+                 const json_t *report, const json_t *health)
+{
+    story->samples = json_object_get(health, "samples");
+    judge(measurement, trial);
+    measurement_add(measurement, trial_metrics(trial));
+    add_rates(measurement, story);
+    add_findings(measurement, story, trial, json_object_get(report, "counters"));
+    json_t *timeline = json_array();
+    for (int64_t from = 0; from < story->end; from += SLOTS_IN_A_ROW)
+        json_array_append_new(timeline, timeline_row(story, from));
+    measurement_add(measurement,
+                    json_pack("{s:O?, s:o}", "kernel_messages",
+                              json_object_get(health, "kernel_messages"), "timeline", timeline));
+}
+
+static bool run(struct measurement *measurement)
+{
+    struct lab *lab = measurement->lab;
+    const struct cell *cell = measurement->cell;
+    int64_t slots = cell->duration_ns / SLOT_NS, before = roundup(slots / 2, SLOTS_IN_A_ROW);
+    struct story story = {.receives = lab->kind->capabilities & CAN_RECEIVE,
+                          .flood_from = before,
+                          .flood_end = before + slots,
+                          .end = before + 2 * slots};
+    if (!trial_warm_up(measurement, cell_rate_pps(cell)))
+        return false;
+    struct trial_request request = {
+        .stream_count = 2,
+        .timeline = {SLOT_NS, story.end + 1, story.flood_from,
+                     story.flood_end}, /* one for overtime */
+    };
+    request.streams[VALID] = stream_of(measurement, &cell->traffic);
+    request.streams[FLOOD] = stream_of(measurement, &cell->flood);
+    stream_set_pace(&request.streams[VALID], cell_rate_pps(cell), story.end * SLOT_NS);
+    stream_set_pace(&request.streams[FLOOD], traffic_rate_pps(cell, &cell->flood),
+                    cell->duration_ns);
+    request.streams[FLOOD].delay_ns = before * SLOT_NS;
+
+    progress_activity("flooding");
+    bool watched = agent_running(&lab->dut);
+    if (watched && !health_watch(lab))
+        return false;
+    struct trial trial = {.plan = {.duration_ns = story.end * SLOT_NS, .shares_core = true}};
+    json_auto_t *report = trial_perform(measurement, request, &trial);
+    json_auto_t *health = watched ? health_collect(lab) : NULL;
+    if (!report || (watched && !health))
+        return false;
+    story.streams = json_object_get(report, "streams");
+    check_pace(measurement, &story, &request);
+    tell(measurement, &story, &trial, report, health);
+    return true;
+}
+
+static bool check(const struct cell *cell)
+{
+    if (cell->duration_ns % HEALTH_PERIOD_NS || cell->duration_ns > DURATION_NS_MAX)
+        return fail("measure=flood takes a duration in steps of 100ms, up to 10m");
+    return (cell->traffic.rate.unit != RATE_MAX && !cell->both_ways) ||
+           fail("measure=flood needs a steady rate and one direction; flood.rate may be max");
+}
+
+static double durations(const struct cell *cell)
+{
+    (void)cell;
+    return 2.7;
+}
+
+const struct measure measure_flood = {
+    .name = "flood",
+    .needs = CAN_KEEP_TIME,
+    .sends = true,
+    .floods = true,
+    .default_rate = "1k",
+    .check = check,
+    .durations = durations,
+    .run = run,
+};

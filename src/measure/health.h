@@ -1,0 +1,22 @@
+/* The DUT's health through a flood, from the samples that its agent kept. */
+#pragma once
+
+#include "lab/lab.h"
+
+#define HEALTH_PERIOD_NS (100 * MILLISECOND_NS)
+
+bool health_watch(struct lab *lab);
+/* {"samples", "kernel_messages"}, or NULL. */
+json_t *health_collect(struct lab *lab);
+
+/* What the samples say of one stretch of time. Each is NaN where they do not. */
+struct health {
+    double idle_ratio; /* of the busiest core */
+    double busy_ns;    /* of all cores */
+    double delay_ns;   /* how late the userland thread woke, at worst */
+    double conntrack_entries, conntrack_limit, evictions, neighbor_entries, neighbor_limit;
+    double memory_bytes;
+};
+
+/* `cores` may be NULL; otherwise it gets "idle" and "softirq", each a share for every core. */
+struct health health_between(const json_t *samples, int64_t from_ns, int64_t end_ns, json_t *cores);

@@ -1,0 +1,150 @@
+/* Adds up what the workers sent and received. */
+#include <math.h>
+
+#include "common/memory.h"
+#include "tester.h"
+
+enum { TALLIES_MAX = WORKERS_MAX * WORKERS_MAX };
+
+/* Those of every worker's share of a stream, on every queue of one port. Returns their count. */
+static size_t find_tallies(const struct tester *tester, size_t index, size_t port,
+                           const struct tally *found[TALLIES_MAX])
+{
+    size_t count = 0;
+    for (size_t sender = 0; sender < tester->worker_count; sender++)
+        for (size_t queue = 0; queue < tester->worker_count; queue++) {
+            found[count] = receiver_tally(&tester->workers[queue].receivers[port],
+                                          tester->workers[sender].streams[index]);
+            count += found[count] != NULL;
+        }
+    return count;
+}
+
+uint64_t trial_missing(const struct tester *tester)
+{
+    uint64_t missing = 0;
+    for (size_t index = 0; index < tester->stream_count; index++) {
+        uint64_t expected = 0;
+        for (size_t w = 0; w < tester->worker_count; w++) {
+            const struct stream *stream = tester->workers[w].streams[index];
+            expected += stream->pacer.sent - stream->unrouted;
+        }
+        for (size_t port = 0; port < tester->port_count; port++) {
+            const struct tally *tallies[TALLIES_MAX];
+            size_t count = find_tallies(tester, index, port, tallies);
+            uint64_t arrived = 0;
+            for (size_t i = 0; i < count; i++)
+                arrived += tallies[i]->ledger.received + tallies[i]->ledger.corrupted;
+            missing += count && expected > arrived ? expected - arrived : 0;
+        }
+    }
+    return missing;
+}
+
+static json_t *latency_report(const struct histogram *latency, double ns_per_unit)
+{
+    static const struct {
+        const char *name;
+        double share;
+    } quantiles[] = {{"min", 0},    {"p50", 0.5},    {"p90", 0.9},
+                     {"p99", 0.99}, {"p999", 0.999}, {"max", 1}};
+    json_t *report = json_object();
+    for (size_t i = 0; i < COUNT_OF(quantiles); i++)
+        json_object_set_new(
+            report, quantiles[i].name,
+            json_rounded(histogram_quantile(latency, quantiles[i].share) * ns_per_unit));
+    return report;
+}
+
+static void add(json_t *report, const char *name, uint64_t count)
+{
+    json_add_count(report, name, (int64_t)count);
+}
+
+static void add_timeline(json_t *report, const uint64_t *counts, size_t slots)
+{
+    if (slots && !json_object_get(report, "timeline"))
+        json_object_set_new(report, "timeline", json_array());
+    json_t *timeline = json_object_get(report, "timeline");
+    for (size_t slot = 0; slot < slots; slot++) {
+        if (slot == json_array_size(timeline))
+            json_array_append_new(timeline, json_integer(0));
+        json_t *count = json_array_get(timeline, slot);
+        json_integer_set(count, json_integer_value(count) + (json_int_t)counts[slot]);
+    }
+}
+
+static json_t *return_report(const struct tester *tester, const struct tally *const *tallies,
+                             size_t count)
+{
+    json_t *report = json_object();
+    AUTO_FREE struct histogram *latency = allocate(1, sizeof *latency);
+    for (size_t i = 0; i < count; i++) {
+        const struct ledger *ledger = &tallies[i]->ledger;
+        add(report, "received", ledger->received);
+        add(report, "corrupted", ledger->corrupted);
+        add(report, "duplicated", ledger->duplicated);
+        add(report, "reordered", ledger->reordered);
+        add(report, "reordered_in_flow", ledger->reordered_in_flow);
+        add_timeline(report, tallies[i]->timeline, tester->clock.slots);
+        histogram_merge(latency, &tallies[i]->latency);
+    }
+    double ns_per_unit = ldexp(1e9 / tester->ticks_per_s, (int)tester->clock.shift);
+    json_object_set_new(report, "latency_ns", latency_report(latency, ns_per_unit));
+    return report;
+}
+
+static void keep_longest(json_t *report, const char *name, double ns)
+{
+    json_object_set_new(report, name, json_rounded(fmax(ns, json_get_number(report, name))));
+}
+
+static json_t *stream_report(const struct tester *tester, size_t index)
+{
+    const double ns_per_tick = 1e9 / tester->ticks_per_s;
+    json_t *returns = json_array(), *report = json_pack("{s:o}", "returns", returns);
+    for (size_t w = 0; w < tester->worker_count; w++) {
+        const struct stream *stream = tester->workers[w].streams[index];
+        const struct pacer *pacer = &stream->pacer;
+        add(report, "sent", pacer->sent);
+        add(report, "unrouted", stream->unrouted);
+        add(report, "refused", stream->refused);
+        add_timeline(report, stream->timeline, tester->clock.slots);
+        keep_longest(report, "elapsed_ns", pacer_elapsed(pacer) * ns_per_tick);
+        keep_longest(report, "stalled_ns",
+                     stream->port->file ? 0 : (double)pacer->stalled * ns_per_tick);
+        keep_longest(report, "lag_ns", pacer->worst_lag * ns_per_tick);
+    }
+    for (size_t port = 0; port < tester->port_count; port++) {
+        const struct tally *tallies[TALLIES_MAX];
+        size_t count = find_tallies(tester, index, port, tallies);
+        if (count)
+            json_array_append_new(returns, return_report(tester, tallies, count));
+    }
+    return report;
+}
+
+static json_t *port_report(const struct tester *tester, size_t port)
+{
+    json_t *report = json_object();
+    add(report, "missed", port_missed(&tester->ports[port]) - tester->missed_before[port]);
+    for (size_t w = 0; w < tester->worker_count; w++) {
+        const struct receiver *receiver = &tester->workers[w].receivers[port];
+        add(report, "discovery", receiver->discovery);
+        add(report, "answered", receiver->answered);
+        add(report, "stray", receiver->stray);
+        add(report, "mangled", receiver->mangled);
+    }
+    return report;
+}
+
+json_t *trial_report(const struct tester *tester)
+{
+    json_t *streams = json_array(), *ports = json_array();
+    for (size_t i = 0; i < tester->stream_count; i++)
+        json_array_append_new(streams, stream_report(tester, i));
+    for (size_t i = 0; i < tester->port_count; i++)
+        json_array_append_new(ports, port_report(tester, i));
+    return json_pack("{s:o, s:o, s:o, s:b}", "gap_ns", json_rounded(tester->gap_ns), "streams",
+                     streams, "ports", ports, "cut_short", tester->cut_short);
+}

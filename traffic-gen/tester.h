@@ -1,0 +1,44 @@
+/* All that the generator holds. Each stream of a trial is shared out among the workers, of which
+ * there is one for each core, with a queue of its own on every port. */
+#pragma once
+
+#include "receive.h"
+
+enum { TRIAL_STREAMS_MAX = STREAMS_MAX / WORKERS_MAX };
+
+struct worker {
+    struct stream *streams[TRIAL_STREAMS_MAX]; /* made when they are first needed */
+    struct receiver receivers[PORTS_MAX];
+};
+
+struct tester {
+    struct port ports[PORTS_MAX]; /* the DUT's ingress, then its egress ports */
+    struct worker workers[WORKERS_MAX];
+    struct prefix_set destinations[TRIAL_STREAMS_MAX];
+    size_t port_count, worker_count;
+
+    /* Of the current trial. */
+    uint32_t trial;
+    size_t stream_count;
+    double ticks_per_s;
+    struct trial_clock clock;
+    uint64_t start, loss_limit;
+    atomic_size_t sending; /* the workers that have not finished */
+    uint64_t missed_before[PORTS_MAX];
+    bool cut_short;
+    uint64_t last_sent; /* when the last frame of any trial was */
+    double gap_ns;      /* from there to the start of this one */
+};
+
+/* trial.c */
+bool trial_prepare(struct tester *tester, const json_t *description);
+/* Sends until every stream has finished, or until more than `loss_limit` frames are lost. */
+bool trial_send(struct tester *tester, uint64_t loss_limit);
+/* Receives until no frame of the trial has come for `quiet_ns`, or for `linger_ns` once all are
+ * back, which leaves time for a duplicate. It may be called again. */
+void trial_drain(struct tester *tester, int64_t quiet_ns, int64_t linger_ns);
+
+/* report.c */
+json_t *trial_report(const struct tester *tester);
+/* The frames that should have come back and have not. */
+uint64_t trial_missing(const struct tester *tester);
