@@ -25,6 +25,7 @@ core_sources = []
 core_dependencies = [common, jansson, threads, libm]
 subdir('bisect')
 subdir('campaign')
+subdir('doctor')
 subdir('kernel')
 subdir('lab')
 subdir('measure')
@@ -40,6 +41,7 @@ core = declare_dependency(link_with: core_library, dependencies: core_dependenci
 fwdlab = executable('fwdlab', files(
     'cli/bisect.c',
     'cli/compare.c',
+    'cli/doctor.c',
     'cli/list.c',
     'cli/main.c',
     'cli/options.c',

@@ -12,6 +12,7 @@ enum exit_status {
 /* argv[0] is "fwdlab COMMAND". Each returns the exit status. */
 int command_bisect(int argc, const char **argv);
 int command_compare(int argc, const char **argv);
+int command_doctor(int argc, const char **argv);
 int command_list(int argc, const char **argv);
 int command_report(int argc, const char **argv);
 int command_routes(int argc, const char **argv);

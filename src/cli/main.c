@@ -18,6 +18,7 @@ static const struct command {
     {"compare", command_compare, "differences between results, with confidence intervals"},
     {"report", command_report, "write results as one HTML page"},
     {"bisect", command_bisect, "find the kernel commit that made a metric worse"},
+    {"doctor", command_doctor, "what this machine or lab can do, and what will add noise"},
 };
 
 static int print_usage(FILE *out, enum exit_status status)

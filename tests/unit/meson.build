@@ -2,6 +2,7 @@
 unit_tests = []
 subdir('bisect')
 subdir('core')
+subdir('doctor')
 subdir('gen')
 subdir('kernel')
 subdir('report')
