@@ -30,6 +30,7 @@ int main(int argc, char **argv)
         {"renew", op_renew},
         {"adopt", op_adopt},
         {"stub", op_stub},
+        {"settle", op_settle},
         {"neighbor", op_neighbor},
         {"inject", op_inject},
     };

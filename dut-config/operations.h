@@ -47,6 +47,7 @@ json_t *op_renew(const struct message *request);
 #define IDLE_LINK "idle"
 json_t *op_adopt(const struct message *request);
 json_t *op_stub(const struct message *request);
+json_t *op_settle(const struct message *request);
 json_t *op_neighbor(const struct message *request);
 bool ports_give_back(void);
 /* inject.c */

@@ -5,11 +5,14 @@
 
 #include "common/file.h"
 #include "common/space.h"
+#include "common/stop.h"
 #include "guest.h"
 #include "netlink.h"
 #include "operations.h"
 
 #define STUB_MAC "02:fd:00:00:ff:ff"
+#define SETTLE_TIMEOUT_NS (10 * SECOND_NS)
+#define LOOK_NS (20 * MILLISECOND_NS)
 
 static char adopted[SIDE_COUNT][IF_NAMESIZE];
 static size_t adopted_count;
@@ -118,6 +121,30 @@ json_t *op_stub(const struct message *request)
     bool has_idle =
         if_nametoindex(IDLE_LINK) || (make_stub(IDLE_LINK, STUB_MAC, mtu) && link_raise(IDLE_LINK));
     return result_of(has_idle && make_stub(name, mac, mtu));
+}
+
+static bool all_links_work(void)
+{
+    struct nl_cache *links = NULL;
+    bool working = rtnl_link_alloc_cache(netlink_socket(), AF_UNSPEC, &links) == 0;
+    for (struct nl_object *item = working ? nl_cache_get_first(links) : NULL; item;
+         item = nl_cache_get_next(item)) {
+        struct rtnl_link *link = (struct rtnl_link *)item;
+        working &= !(rtnl_link_get_flags(link) & IFF_UP) || rtnl_link_get_flags(link) & IFF_RUNNING;
+    }
+    nl_cache_free(links);
+    return working;
+}
+
+/* Waits until the kernel has noticed each link's carrier, which can take it a second. Only then
+ * does IPv6 add the link's own routes. */
+json_t *op_settle(const struct message *request)
+{
+    (void)request;
+    for (int64_t end_ns = now_ns() + SETTLE_TIMEOUT_NS; now_ns() < end_ns && pause_for(LOOK_NS);)
+        if (all_links_work())
+            return json_object();
+    return result_of(fail("a link has no carrier"));
 }
 
 /* A new, permanent entry in the neighbor table. */

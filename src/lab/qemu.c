@@ -20,7 +20,7 @@
 #define OWN_FLAGS "console=ttyS0 earlyprintk=ttyS0 oops=panic panic=-1 no_timer_check"
 /* One instruction is one tick of the TSC, so tell the kernel and spare it a rounded guess. */
 #define COUNTING_FLAGS " tsc=reliable tsc_early_khz=1000000"
-enum { WORDS_MAX = 64, RING_FRAMES = 1024 };
+enum { WORDS_MAX = 64, SEND_RING_FRAMES = 1024 };
 
 struct command {
     char *words[WORDS_MAX];
@@ -88,15 +88,15 @@ static void add_boot(struct command *command, const struct machine *machine, con
     add(command, "-device", "virtserialport,chardev=control,nr=1");
 }
 
-/* Under emulation QEMU crashes if a vhost device has MSI-X vectors. */
+/* The long send ring rides out a stall of the tester. Under emulation QEMU crashes if a vhost
+ * device has MSI-X vectors. */
 static void add_nic(struct command *command, const struct machine *machine, enum side side)
 {
     const char *name = side_name(side);
     add(command, "-chardev", "socket,id=%s,path=%s/%s", name, machine->sockets, name);
     add(command, "-netdev", "vhost-user,id=%s,chardev=%s", name, name);
-    add(command, "-device",
-        "virtio-net-pci,netdev=%s,mac=%s,romfile=,rx_queue_size=%d,tx_queue_size=%d%s", name,
-        lab_mac(side, HOST_DUT), RING_FRAMES, RING_FRAMES, machine->kvm ? "" : ",vectors=0");
+    add(command, "-device", "virtio-net-pci,netdev=%s,mac=%s,romfile=,tx_queue_size=%d%s", name,
+        lab_mac(side, HOST_DUT), SEND_RING_FRAMES, machine->kvm ? "" : ",vectors=0");
 }
 
 static const char *prepare(const void *context)

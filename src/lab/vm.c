@@ -44,6 +44,8 @@ static bool check(const struct cell *cell)
         return fail("mitigations and cmdline must fit one line of %d bytes", FLAGS_BYTES_MAX);
     if (cell->mitigations && strchr(cell->mitigations, ' '))
         return fail("mitigations=%s is more than one word; use cmdline", cell->mitigations);
+    if (cell->counts_instructions && cell->both_ways)
+        return fail("direction=both needs clock=time");
     if (cell->sends && !cell->counts_instructions && cores_available() < CORE_ROLES)
         return fail("lab=vm needs two CPUs, one for the tester and one for the guest");
     return kernel_check(cell->kernel, cell->kernel_repo) && qemu_check(cell->cpu);
@@ -134,7 +136,7 @@ static bool connect_guest(struct lab *lab, const struct cell *cell)
     struct boot_evidence evidence;
     return unpack(lab->guest->greeting, "{s:s, s:s, s:o}", "cmdline", &evidence.cmdline, "log",
                   &evidence.log, "unclaimed", &evidence.unclaimed) &&
-           flags_check(flags, &evidence);
+           flags_check(flags, &evidence) && agent_tell(&lab->dut, "settle", NULL);
 }
 
 static void explain(struct lab *lab)

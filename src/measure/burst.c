@@ -6,7 +6,14 @@
 #include "verdict.h"
 
 #define SLOW_BURST_SHARE 0.8 /* of the tester's full speed; a slower burst was not back to back */
+#define OUTRUNS 2
 enum { TIMED_BURST_FRAMES = 256 }; /* a shorter one is over too soon for its rate to be known */
+
+/* Refused frames inflate the tester's full speed, so then a burst need only outrun the DUT. */
+static double back_to_back_pps(const struct trial *top)
+{
+    return top->was_refused ? OUTRUNS * top->forwarded_pps : SLOW_BURST_SHARE * top->offered_pps;
+}
 
 static enum burst_outcome outcome_of(const struct trial *trial, const struct trial *top)
 {
@@ -16,7 +23,7 @@ static enum burst_outcome outcome_of(const struct trial *trial, const struct tri
         return BURST_LOST;
     bool whole = (uint64_t)(trial->sent + trial->unrouted) == trial->plan.burst_frames;
     bool slow = trial->plan.burst_frames >= TIMED_BURST_FRAMES &&
-                trial->offered_pps < SLOW_BURST_SHARE * top->offered_pps;
+                trial->offered_pps < back_to_back_pps(top);
     return whole && !slow ? BURST_PASSED : BURST_TESTER_SHORT;
 }
 

@@ -136,6 +136,7 @@ void trial_evaluate(const struct lab *lab, const json_t *report, const struct co
         .receives = lab->kind->capabilities & CAN_RECEIVE,
         .has_own_core = lab->napi_threads[SIDE_IN] && !trial->plan.shares_core,
         .stray = total(report, "ports", "stray"),
+        .was_refused = total(report, "streams", "refused"),
         .cut_short = json_is_true(json_object_get(report, "cut_short")),
         .gap_ns = json_get_number(report, "gap_ns"),
         .busy_ns = json_get_number(moved->dut, "cpu.busy_ns"),

@@ -33,6 +33,7 @@ struct trial {
     struct part parts[PARTS_MAX];
     size_t part_count;
     const char *parts_name; /* for the record: they are "streams", or "egress" ports */
+    bool was_refused; /* the port dropped frames for the DUT's full ring, at no cost in time */
     struct losses losses;
     int64_t elapsed_ns;
     int64_t stalled_ns, lag_ns; /* the tester's time off its core; its worst delay */

@@ -98,6 +98,16 @@ def test_a_panic_fails_and_an_ignored_flag_is_skipped(fwdlab):
     assert boots([found["ignored"], found["ignored again"]]) == 1
 
 
+def test_an_unsigned_archive_is_refused(fwdlab, monkeypatch):
+    (fwdlab.folder / "mirror/dists/sid").mkdir(parents=True)
+    fwdlab.write("mirror/dists/sid/Release", "Suite: sid\nComponents: main\n")
+    monkeypatch.setenv("FWDLAB_DEBIAN_MIRROR", f"file:{fwdlab.folder}/mirror")
+    monkeypatch.setenv("FWDLAB_CACHE", str(fwdlab.folder / "cache"))
+    record = fwdlab.record("kernel=debian:sid", status=1)
+    assert record["status"] == "invalid" and "is not signed" in record["reason"]
+    assert not list((fwdlab.folder / "cache/kernels").iterdir())
+
+
 @pytest.mark.parametrize("words, advice", [
     (["kernel=missing"], "there is no file missing"),
     (["kernel=git:v6.1"], "kernel_repo"),

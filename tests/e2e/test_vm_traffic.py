@@ -133,5 +133,6 @@ def test_every_measure_works(fwdlab, suite):
     }, f"kernel={image}", "duration=200ms", status=None)
     assert all(record["status"] != "failed" for record in found.values())
     assert found["max"]["metrics"]["limited_by"] == "dut"
-    assert found["burst"]["metrics"]["burst_frames"] >= 512
+    assert found["burst"]["metrics"]["burst_frames"] >= 128
+    assert found["burst"]["metrics"]["limited_by"] == "dut"
     assert found["throughput"]["metrics"]["pdr_pps"] > 1000
