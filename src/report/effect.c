@@ -1,0 +1,196 @@
+#include "effect.h"
+
+#include <math.h>
+
+#include "common/memory.h"
+#include "results/labels.h"
+#include "results/members.h"
+#include "wording.h"
+
+/* The comparisons that gave some verdict, and the one that speaks for them. */
+struct tally {
+    size_t verdicts[VERDICT_WORSE + 1], count;
+    const struct finding *chief;
+};
+
+static bool is_change(const struct finding *finding)
+{
+    return finding->change.verdict == VERDICT_BETTER || finding->change.verdict == VERDICT_WORSE;
+}
+
+/* Any proven change outweighs an open question, and that outweighs "same" and "unknown". */
+static double weight_of(const struct finding *finding)
+{
+    double share = fabs(finding->change.share), size = 1 - 1 / (1 + share);
+    if (is_change(finding))
+        return 4 + size;
+    return finding->change.verdict == VERDICT_NOISY ? 2 + size
+                                                    : finding->change.verdict == VERDICT_SAME;
+}
+
+static struct tally tally_of(const struct comparison *comparison)
+{
+    struct tally tally = {0};
+    for (size_t i = 0; i < comparison->count; i++) {
+        const struct finding *finding = &comparison->findings[i];
+        if (!finding->metric)
+            continue;
+        tally.verdicts[finding->change.verdict]++;
+        tally.count++;
+        if (!tally.chief || weight_of(finding) > weight_of(tally.chief))
+            tally.chief = finding;
+    }
+    return tally;
+}
+
+static struct phrase percent(double share)
+{
+    return phrase_of("%.*f%%", fabs(share) < 0.0995, 100 * share);
+}
+
+static struct phrase signed_percent(double share)
+{
+    if (!(fabs(share) < 1e3))
+        return phrase_of("%s∞", share > 0 ? "+" : "−");
+    return phrase_of("%s%s", share < 0 ? "−" : "+", percent(fabs(share)).text);
+}
+
+/* Such as " (330 ns a packet)": unlike a percentage, that carries over to other work. */
+static struct phrase cost_text(const struct section *section, const struct finding *finding)
+{
+    double cost = fabs(finding_cost(finding, finding->change.share));
+    bool is_work = finding->metric->unit == UNIT_WORK;
+    if (isnan(cost))
+        return phrase_of("%s", "");
+    return phrase_of(" (%s a %s)",
+                     is_work ? phrase_of("%.0f", cost).text : quantity(cost, UNIT_NS).text,
+                     strcmp(section->measure, "lookup") == 0 ? "lookup" : "packet");
+}
+
+/* A share of a share would confuse, and there is no share of zero. */
+static bool is_told_as_levels(const struct finding *finding)
+{
+    return finding->metric->unit == UNIT_RATIO || !isfinite(finding->change.share);
+}
+
+static char *amount_text(const struct section *section, const struct finding *finding)
+{
+    const struct change *change = &finding->change;
+    if (is_told_as_levels(finding))
+        return format_text("from %s%s to %s%s", finding->before_is_bound ? "≥" : "",
+                           quantity(change->before, finding->metric->unit).text,
+                           finding->after_is_bound ? "≥" : "",
+                           quantity(change->after, finding->metric->unit).text);
+    if (finding->before_is_bound || finding->after_is_bound)
+        return format_text("by at least %s",
+                           percent(fmin(fabs(change->low), fabs(change->high))).text);
+    return format_text("by %s%s", percent(fabs(change->share)).text,
+                       cost_text(section, finding).text);
+}
+
+/* "KEY=VALUE" of one side, with the keys that changed along with it. */
+static char *side_text(const struct section *section, const char *along, struct pair pair,
+                       const struct result *side)
+{
+    const char *key, *value = member_text(side->params, along);
+    char *text = *value ? format_text("%s=%s", along, axis_text(section->axes, along, side))
+                        : format_text("%s=(none)", along);
+    json_t *unused;
+    json_object_foreach(section->axes, key, unused) {
+        if (strcmp(key, along) == 0 ||
+            member_is(pair.before->params, key, member_text(pair.after->params, key)))
+            continue;
+        text_append(&text, " ", key);
+        text_append(&text, "=", axis_text(section->axes, key, side));
+    }
+    return text;
+}
+
+/* Such as " with routes=view4:1M, under emulation". */
+static char *setting_text(const struct section *section, const char *along,
+                          const struct finding *finding)
+{
+    json_auto_t *others = json_copy(section->free_axes);
+    json_object_del(others, along);
+    AUTO_FREE char *label = result_label(others, finding->pair.after);
+    static const char *const emulation[] = {"", ", though only one side was emulated",
+                                            ", under emulation"};
+    int sides = is_emulated_figure(finding->pair.before, finding->metric) +
+                is_emulated_figure(finding->pair.after, finding->metric);
+    return format_text("%s%s%s", *label ? ", with " : "", label, emulation[sides]);
+}
+
+/* What stands between the names of the two sides. */
+static char *predicate_text(const struct section *section, const struct finding *finding)
+{
+    const char *noun = metric_noun(finding->metric);
+    const struct change *change = &finding->change;
+    if (is_change(finding)) {
+        AUTO_FREE char *amount = amount_text(section, finding);
+        return format_text("%s %s %s against", change->share > 0 ? "raises" : "lowers", noun,
+                           amount);
+    }
+    if (change->verdict == VERDICT_SAME)
+        return format_text("moves %s by less than %g%% against", noun, 100 * DEFAULT_THRESHOLD);
+    if (change->verdict == VERDICT_UNKNOWN)
+        return format_text("cannot be judged on %s against", noun);
+    if (isnan(change->low))
+        return format_text("showed %s%s in %s against", signed_percent(change->share).text,
+                           cost_text(section, finding).text, noun);
+    return format_text("makes no proven difference to %s against", noun);
+}
+
+/* How far the claim can be trusted. */
+static char *support_text(const struct finding *finding)
+{
+    const struct change *change = &finding->change;
+    if (finding->before_is_bound || finding->after_is_bound)
+        return format_text("%s only a lower bound.",
+                           finding->before_is_bound && finding->after_is_bound ? "Each side is"
+                                                                               : "One side is");
+    if (isnan(change->low) && finding->metric->unit == UNIT_WORK)
+        return format_text("Each side was counted once, so there is no interval.");
+    if (isnan(change->low))
+        return format_text("That is no proof: a single repeat has no interval.");
+    struct phrase advice = phrase_of(" About %u repeats would settle it.", change->repeats_needed);
+    return format_text("Measured %s; 95%% interval %s to %s.%s", signed_percent(change->share).text,
+                       signed_percent(change->low).text, signed_percent(change->high).text,
+                       change->repeats_needed ? advice.text : "");
+}
+
+static char *tally_text(const struct tally *tally)
+{
+    static const char *const names[] = {[VERDICT_WORSE] = "worse",
+                                        [VERDICT_BETTER] = "better",
+                                        [VERDICT_SAME] = "the same",
+                                        [VERDICT_NOISY] = "unsettled",
+                                        [VERDICT_UNKNOWN] = "hidden by a lower bound"};
+    AUTO_FREE char *list = NULL;
+    for (size_t i = COUNT_OF(names); i-- > 0;)
+        if (tally->verdicts[i])
+            text_append(&list, ", ", phrase_of("%zu %s", tally->verdicts[i], names[i]).text);
+    const char *rank = is_change(tally->chief)                         ? "The largest proven change"
+                       : tally->chief->change.verdict == VERDICT_NOISY ? "The largest open case"
+                                                                       : "One";
+    return format_text("%s of %zu comparisons: %s.", rank, tally->count, list);
+}
+
+struct effect contrast_effect(const struct section *section, const struct contrast *contrast)
+{
+    struct tally tally = tally_of(&contrast->comparison);
+    if (!tally.chief)
+        return (struct effect){0};
+    struct pair pair = tally.chief->pair;
+    AUTO_FREE char *before = side_text(section, contrast->key, pair, pair.before);
+    AUTO_FREE char *after = side_text(section, contrast->key, pair, pair.after);
+    AUTO_FREE char *setting = setting_text(section, contrast->key, tally.chief);
+    AUTO_FREE char *predicate = predicate_text(section, tally.chief);
+    AUTO_FREE char *support = support_text(tally.chief);
+    AUTO_FREE char *rest = tally_text(&tally);
+    char *sentence = format_text("%s %s %s%s.\n%s", after, predicate, before, setting, support);
+    if (tally.count > 1)
+        text_append(&sentence, " ", rest);
+    bool is_expected = strcmp(contrast->key, "routes") == 0; /* tables are known to differ */
+    return (struct effect){sentence,
+                           is_expected ? floor(weight_of(tally.chief)) : weight_of(tally.chief)};
+}

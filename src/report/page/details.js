@@ -1,0 +1,70 @@
+/* The dialog behind each figure and cell: the command that reproduces it, and the machines. */
+/* global report, element, button, distinct, counted, listAt */
+/* exported showDetails */
+"use strict";
+
+const VALUES_LISTED = 6;
+
+function cellCommand(cell) {
+    const words = Object.entries(report.words).map(([key, known]) =>
+        Object.keys(known).includes(cell.params[key]) && known[cell.params[key]]);
+    return ["fwdlab run", ...words.filter(Boolean)].join(" ");
+}
+
+/* A file of records names no command, so its cells speak for themselves. */
+function commandsOf(cells) {
+    if (cells.length === 1)
+        return [cellCommand(cells[0])];
+    return distinct(cells.map(cell => report.plans[cell.plan].command || cellCommand(cell)));
+}
+
+function abridged(texts) {
+    const more = texts.length - VALUES_LISTED;
+    return more > 0 ? [...texts.slice(0, VALUES_LISTED), `… and ${more} more`] : texts;
+}
+
+function collectLeaves(leaves, path, value) {
+    if (value === null || value === undefined || value === "")
+        return;
+    if (typeof value !== "object") {
+        leaves.set(path, (leaves.get(path) || new Set()).add(String(value)));
+    } else if (!Array.isArray(value)) {
+        for (const [name, member] of Object.entries(value))
+            collectLeaves(leaves, path ? `${path}.${name}` : name, member);
+    } else if (value.every(item => typeof item !== "object")) {
+        collectLeaves(leaves, path, value.join(", "));
+    }
+}
+
+/* A row for each member of the objects, with the values that it takes among them. */
+function factTable(title, objects) {
+    const leaves = new Map();
+    objects.forEach(object => collectLeaves(leaves, "", object));
+    const rows = [...leaves].map(([path, values]) =>
+        element("tr", {}, element("th", {}, path), element("td", {}, abridged([...values]).join("\n"))));
+    return rows.length ? [element("h4", {}, title), element("table", {}, rows)] : [];
+}
+
+function remarksOf(cell) {
+    const remarks = [
+        cell.note,
+        ...cell.left_out.map(left => `Repeat ${left.repeat}, ${left.status}: ${left.reason}`),
+        ...listAt(cell.metrics, "kernel_messages"),
+    ].filter(Boolean);
+    return remarks.length ? [element("h4", {}, "Remarks"), element("pre", {}, remarks.join("\n"))] : [];
+}
+
+function showDetails(title, cells) {
+    const dialog = document.querySelector("dialog");
+    const only = cells.length === 1 && cells[0];
+    dialog.replaceChildren(
+        element("header", {}, element("h3", {}, title), button("Close", () => dialog.close())),
+        element("h4", {}, "To measure it again"),
+        ...abridged(commandsOf(cells)).map(line => element("pre", {className: "command"}, line)),
+        ...only ? remarksOf(only) : [],
+        ...factTable("DUT", cells.map(cell => cell.dut)),
+        ...factTable("Tester", cells.map(cell => cell.tester)),
+        ...factTable("Keys", cells.map(cell => cell.params)),
+        ...only ? factTable(`Medians of ${counted(only.n, "repeat")}`, [only.metrics]) : []);
+    dialog.showModal();
+}

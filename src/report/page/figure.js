@@ -1,0 +1,92 @@
+/* Draws a figure: a description of what to show becomes a Vega chart in a frame.
+ *
+ * A figure has a `title`, a `caption`, the `cells` behind it, the name of a `spec`, its `data` and
+ * `signals` by name, and perhaps `notes` to print under it, scale `types` and a wish to be `wide`.
+ * One that shows a single cell at a time has `choices` and `of(cell)` instead. */
+/* global vegaModules, element, button, menu, embedded, quantity, showDetails */
+/* exported startVega, frameFigure */
+"use strict";
+
+const FONT = embedded("theme.json").text;
+
+/* The specs may call quantity(), widest(texts) in pixels, and brief(), which drops a label's keys. */
+function startVega() {
+    const {dataflow, transforms, encode, functions, scenegraph} = vegaModules;
+    Object.assign(dataflow.transforms, transforms, vegaModules["view-transforms"], encode);
+    functions.expressionFunction("quantity", quantity);
+    functions.expressionFunction("brief", (label, cramped) =>
+        cramped ? label.replace(/(^| )[^ =]+=/g, "$1") : label);
+    functions.expressionFunction("widest", texts =>
+        Math.max(0, ...texts.map(text => scenegraph.textMetrics.width(FONT, text))));
+}
+
+/* Data and signals go in as values, so no text from a record is ever parsed as an expression. */
+function fillSpec(figure, width) {
+    const spec = embedded(`${figure.spec}.json`);
+    const signals = {...figure.signals, room: width, notes: (figure.notes || []).filter(Boolean)};
+    spec.signals = [...Object.entries(signals).map(([name, value]) => ({name, value})), ...spec.signals];
+    spec.data = [...Object.entries(figure.data).map(([name, values]) => ({name, values})),
+        ...spec.data || []];
+    for (const [name, type] of Object.entries(figure.types || {})) {
+        const scale = spec.scales.find(candidate => candidate.name === name);
+        Object.assign(scale, {type}, type === "point" && {padding: 0.5});
+    }
+    if (!signals.legend)
+        delete spec.legends;
+    if (signals.notes.length)
+        spec.title = {text: {signal: "notes"}};
+    return {...spec, width, autosize: {type: "fit-x", contains: "padding"}};
+}
+
+async function saveSvg(view, title) {
+    const url = URL.createObjectURL(new Blob([await view.toSVG()], {type: "image/svg+xml"}));
+    const name = title.toLowerCase().replace(/[^a-z0-9]+/g, "-").replace(/^-|-$/g, "");
+    element("a", {href: url, download: `${name}.svg`}).click();
+    URL.revokeObjectURL(url);
+}
+
+function drawChart(frame, figure) {
+    const container = frame.querySelector(".chart");
+    const spec = fillSpec(figure, container.clientWidth);
+    if (frame.view)
+        frame.view.finalize();
+    frame.view = new vegaModules.view.View(vegaModules.parser.parse(spec, embedded("theme.json")),
+        {renderer: "svg", container, logLevel: vegaModules.util.Warn});
+    frame.view.addEventListener("click", (event, item) => {
+        const cell = item && item.datum && item.datum.cell;
+        if (cell)
+            showDetails(cell.label, [cell]);
+    });
+    return frame.view.runAsync();
+}
+
+function fillFrame(frame, figure, chooser) {
+    if (figure.wide)
+        frame.classList.add("wide");
+    frame.replaceChildren(
+        element("figcaption", {}, element("h3", {}, figure.title),
+            element("p", {className: "faint"}, figure.caption), chooser),
+        element("div", {className: "chart"}),
+        element("div", {className: "actions"},
+            button("Command and DUT", () => showDetails(figure.title, figure.cells)),
+            figure.spec && button("Save as SVG", () => saveSvg(frame.view, figure.title))));
+    frame.draw = () => figure.spec && drawChart(frame, figure);
+}
+
+/* An element with a method draw(), to be called once it is on the page and has a width. */
+function frameFigure(figure) {
+    const frame = element("figure");
+    const {choices, first = 0} = figure;
+    if (!choices) {
+        fillFrame(frame, figure);
+        return frame;
+    }
+    const chooser = choices.length > 1 && element("div", {className: "menus"},
+        menu("cell", choices.map(cell => cell.label), first, place => {
+            fillFrame(frame, figure.of(choices[place]), chooser);
+            chooser.querySelector("select").focus();
+            frame.draw();
+        }));
+    fillFrame(frame, figure.of(choices[first]), chooser);
+    return frame;
+}

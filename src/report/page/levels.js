@@ -1,0 +1,113 @@
+/* Figures of a measure's main results: their levels, their trends, and what each key costs. */
+/* global report, barChart, lineChart, firstOf, ROWS_MAX, SERIES_MAX, cellsWith, estimateOf, labelOf,
+   medianCaption, intervalText, quantity, capital, distinct, groupBy, isNumber */
+/* exported levelFigures, costFigures */
+"use strict";
+
+const ALSO_DRAWN = ["ndr_pps", "forwarded_pps", "ns_per_packet", "recovery_ms", "route_changes_per_s"];
+const AXIS_TITLES = {routes: "table size", size: "frame size", rate: "load"};
+const POINTS_FOR_A_TREND = 3;
+
+/* Kernels follow each other, and numbers of one kind lie on a scale. */
+function isTrend(axis, cells) {
+    const values = distinct(cells.map(axis.of));
+    if (axis.key === "kernel")
+        return values.length > 1 && values.length <= ROWS_MAX;
+    return axis.key !== "seed" && values.every(value => isNumber(value.number)) &&
+        [...groupBy(values, value => value.kind).values()].some(kin => kin.length >= POINTS_FOR_A_TREND);
+}
+
+/* The cells that a figure of `path` is about: those that have it, and those that should. */
+function cellsFor(cells, path) {
+    const measured = new Set(cellsWith(cells, path));
+    return cells.filter(cell => measured.has(cell) || cell.status !== "ok");
+}
+
+function trendFigure(section, cells, path, axis) {
+    const {noun, label, unit} = report.metrics[path];
+    const byName = axis.key === "kernel";
+    const others = section.freeAxes.filter(other => other !== axis);
+    const kinds = byName ? [] : distinct(cells.map(cell => axis.of(cell).kind));
+    const seriesOf = cell => `${kinds.length > 1 ? axis.of(cell).kind : ""} ${labelOf(cell, others)}`.trim();
+    const [lines, note] = firstOf([...groupBy(cells, seriesOf)], SERIES_MAX, "lines");
+    const points = lines.flatMap(([series, members]) => members.map(cell =>
+        ({...estimateOf(cell, path), series, x: byName ? axis.of(cell).text : axis.of(cell).number})));
+    const name = AXIS_TITLES[axis.key] || axis.title;
+    const x = byName ? {title: name} :
+        {title: name, unit: {size: "bytes", rate: "pps"}[axis.key] || "count"};
+    return {
+        title: `${capital(noun)} ${byName ? "across kernels" : `against ${name}`}`,
+        caption: medianCaption(cells),
+        cells: points.map(point => point.cell),
+        ...lineChart(points, x, {title: label, unit, series: lines.map(([series]) => series)}, [note]),
+    };
+}
+
+function barFigure(cells, path) {
+    const {noun, label, unit} = report.metrics[path];
+    const [shown, note] = firstOf(cells, ROWS_MAX, "cells");
+    const rows = shown.map(cell => ({...estimateOf(cell, path), label: cell.label}));
+    return {title: capital(noun), caption: medianCaption(shown), cells: shown,
+        ...barChart(rows, unit, label, [note])};
+}
+
+function fastPathFigure(cells) {
+    const [shown, note] = firstOf(cellsWith(cells, "fast_path_ratio"), ROWS_MAX, "cells");
+    const rows = shown.map(cell => ({...estimateOf(cell, "fast_path_ratio", "ratio"), label: cell.label}));
+    return rows.length && {title: "Frames that took the fast path", caption: medianCaption(shown),
+        cells: shown, ...barChart(rows, "ratio", "share of frames", [note])};
+}
+
+function levelFigures(section, cells) {
+    const headlines = distinct(cells.map(cell => cell.headline).filter(Boolean));
+    const paths = distinct([...headlines, ...ALSO_DRAWN.filter(path => cells.some(cell => cell.texts[path]))]);
+    const figures = paths.flatMap(path => {
+        const members = cellsFor(cells, path);
+        const trends = section.freeAxes.filter(axis => isTrend(axis, members) &&
+            !(path === "forwarded_pps" && axis.key === "rate")); // traffic.js draws that
+        return trends.length ? trends.map(axis => trendFigure(section, members, path, axis)) :
+            [barFigure(members, path)];
+    });
+    return [...figures, fastPathFigure(cells)];
+}
+
+function costRow(section, change, unit) {
+    const [value, low, high] = change.cost;
+    const cell = section.cells[change.after], before = section.cells[change.before];
+    const verdict = change.verdict === "noisy" ? "unsettled" : change.verdict;
+    const text = `${value > 0 ? "+" : ""}${quantity(value, unit)}, ${verdict}`;
+    const interval = intervalText(low, high, unit);
+    return {cell, value, low, high: isNumber(low) && high === null ? Number.MAX_VALUE : high, text,
+        label: cell.label, tone: verdict, emulated: unit === "ns" && (cell.emulated || before.emulated),
+        tip: `${cell.label}\nagainst ${before.label}\n${text}${interval && `\n95% interval ${interval}`}`};
+}
+
+function costFigure(section, axis, changes, unit) {
+    const [shown, note] = firstOf(changes, ROWS_MAX, "pairs");
+    const each = section.measure === "lookup" ? "lookup" : "packet";
+    const what = unit === "ns" ? "time" : "instructions";
+    const baseline = labelOf(section.cells[changes[0].before], [axis]);
+    const basis = distinct(shown.map(change => report.metrics[change.metric].noun)).join(" or ");
+    return {
+        title: `The cost of “${axis.title}”, in ${what} per ${each}`,
+        caption: `Against ${baseline}, from the means of ${basis}.`,
+        cells: distinct(shown.flatMap(change => [section.cells[change.before], section.cells[change.after]])),
+        ...barChart(shown.map(change => costRow(section, change, unit)), unit,
+            `added ${what} per ${each}`, [note]),
+    };
+}
+
+/* Tables and trends on a scale speak for themselves. Kernels have a figure already, so come last. */
+function costFigures(section, cells) {
+    const chosen = new Set(cells);
+    const axes = [
+        ...section.freeAxes.filter(axis => !["routes", "kernel"].includes(axis.key) && !isTrend(axis, section.cells)),
+        ...section.freeAxes.filter(axis => axis.key === "kernel"),
+    ];
+    return axes.flatMap(axis => {
+        const changes = axis.changes.filter(change =>
+            isNumber(change.cost[0]) && chosen.has(section.cells[change.after]));
+        return [...groupBy(changes, change => report.metrics[change.metric].unit === "count" ? "count" : "ns")]
+            .map(([unit, members]) => costFigure(section, axis, members, unit));
+    });
+}

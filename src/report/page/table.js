@@ -1,0 +1,71 @@
+/* The table under a section's figures: a row for each cell, as in fwdlab show. */
+/* global report, element, button, counted, distinct, intervalText, estimateOf, showDetails */
+/* exported cellTable */
+"use strict";
+
+const ROWS_AT_A_TIME = 100;
+
+function repeatsText(cell) {
+    const all = cell.n + cell.left_out.length;
+    return !cell.n ? cell.status : cell.n === all ? String(all) : `${cell.n}/${all}`;
+}
+
+function remarkText(cell) {
+    const left = cell.left_out[cell.left_out.length - 1];
+    return [cell.note, left && [left.status, left.reason].filter(Boolean).join(": ")]
+        .filter(Boolean).join(" ");
+}
+
+function intervalColumn(path) {
+    return {title: "95% interval", className: "number", text: cell => {
+        const {low, high} = estimateOf(cell, path);
+        return cell.headline === path ? intervalText(low, high, report.metrics[path].unit) : "";
+    }};
+}
+
+function metricColumns(path) {
+    return [{title: report.metrics[path].label, className: "number", text: cell => cell.texts[path]},
+        intervalColumn(path)];
+}
+
+/* Columns with nothing in them are left out. */
+function columnsFor(section, cells) {
+    const names = distinct(cells.flatMap(cell => Object.keys(cell.texts)));
+    return [
+        ...section.axes.map(axis => ({title: axis.title, text: cell => axis.of(cell).text})),
+        {title: "n", className: "number", text: repeatsText},
+        {title: "DUT", text: cell => cell.emulated && "emulated"},
+        ...Object.keys(report.metrics).filter(path => names.includes(path)).flatMap(metricColumns),
+        ...names.filter(name => !report.metrics[name]).map(name => ({title: name, text: cell => cell.texts[name]})),
+        {title: "gave way", text: cell => cell.metrics.gave_way},
+        {title: "remark", className: "remark", text: remarkText},
+    ].filter(column => cells.some(column.text));
+}
+
+function cellRow(cell, columns) {
+    const open = () => showDetails(cell.label, [cell]);
+    const onkeyup = event => event.key === "Enter" && open();
+    return element("tr", {className: cell.status, tabIndex: 0, onclick: open, onkeyup},
+        columns.map(({className = "", text}) => element("td", {className}, text(cell))));
+}
+
+function cellTable(section, cells) {
+    const columns = columnsFor(section, cells), body = element("tbody");
+    const more = button("", addRows);
+
+    function addRows() {
+        const next = cells.slice(body.rows.length, body.rows.length + ROWS_AT_A_TIME);
+        body.append(...next.map(cell => cellRow(cell, columns)));
+        more.textContent = `Show more (${counted(cells.length - body.rows.length, "cell")} left)`;
+        more.hidden = body.rows.length === cells.length;
+    }
+
+    addRows();
+    const head = element("tr", {}, columns.map(({className = "", title}) => element("th", {className}, title)));
+    return element("div", {className: "card"},
+        element("h3", {}, "Every cell"),
+        element("p", {className: "faint"}, "Medians of n valid repeats. Click a row for its command and its DUT."),
+        element("div", {className: "scroll"},
+            element("table", {className: "cells"}, element("thead", {}, head), body)),
+        more);
+}
