@@ -126,10 +126,11 @@ static void add_profile(json_t *sentences, const struct section *section)
             continue;
         AUTO_FREE char *label = result_label(section->free_axes, cell);
         json_array_append_new(
-            sentences, json_sprintf("The kernel's busiest function is %s, with %s of the samples%s%s.",
-                                    member_text(top, "symbol"),
-                                    quantity(json_get_number(top, "share"), UNIT_RATIO).text,
-                                    *label ? " of " : "", label));
+            sentences,
+            json_sprintf("The kernel's busiest function is %s, with %s of the samples%s%s.",
+                         member_text(top, "symbol"),
+                         quantity(json_get_number(top, "share"), UNIT_RATIO).text,
+                         *label ? " of " : "", label));
         return;
     }
 }

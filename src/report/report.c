@@ -23,21 +23,28 @@ static bool is_empty_or_html(int file)
     return length >= 0 && strncasecmp(start, DOCTYPE, (size_t)length) == 0;
 }
 
-/* A campaign may come from anyone, so a link in the report's place is not followed. */
-static bool open_page(const char *path, FILE **out)
+static bool empty_page(int file, const char *path)
 {
-    AUTO_CLOSE int file = open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
     struct stat status;
-    if (file < 0 && errno == ELOOP)
-        return fail("%s is a symbolic link; choose another file with --out", path);
-    if (file < 0 || fstat(file, &status) != 0)
-        return fail("cannot write %s: %m; choose another file with --out", path);
-    if (!S_ISREG(status.st_mode) || !is_empty_or_html(file))
+    if (fstat(file, &status) == 0 && (!S_ISREG(status.st_mode) || !is_empty_or_html(file)))
         return fail("%s is there already, and is not a report; choose another --out", path);
-    if (ftruncate(file, 0) != 0 || !(*out = fdopen(file, "w")))
-        return fail("cannot write %s: %m", path);
-    file = -1;
-    return true;
+    return ftruncate(file, 0) == 0 || fail("cannot write %s: %m", path);
+}
+
+/* A campaign may come from anyone, so a link in the report's place is not followed. */
+static FILE *open_page(const char *path)
+{
+    int file = open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
+    FILE *out = file < 0 ? NULL : fdopen(file, "w");
+    if (out && empty_page(file, path))
+        return out;
+    if (out)
+        fclose(out);
+    else if (errno == ELOOP)
+        failure_set("%s is a symbolic link; choose another file with --out", path);
+    else
+        failure_set("cannot write %s: %m; choose another file with --out", path);
+    return NULL;
 }
 
 /* Without "<", nothing in the data can end the element that holds it. */
@@ -52,8 +59,8 @@ static void write_escaped(const char *json, FILE *out)
 
 static bool write_page(const char *json, const char *path)
 {
-    FILE *out = NULL;
-    if (!open_page(path, &out))
+    FILE *out = open_page(path);
+    if (!out)
         return false;
     fwrite(report_page, 1, report_page_bytes, out);
     fputs("<script id=\"data\" type=\"application/json\">", out);

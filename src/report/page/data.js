@@ -40,7 +40,7 @@ function prepareSection(section) {
     }
     for (const axis of section.axes) {
         const values = new Map(axis.values.map(value => [value.value, value]));
-        axis.of = cell => values.get(cell.params[axis.key] || "");
+        axis.of = cell => values.get(cell.params[axis.key] || "") || {text: cell.params[axis.key]};
     }
     section.freeAxes = section.axes.filter(axis => axis.free);
     nameCells(section);

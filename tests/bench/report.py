@@ -1,0 +1,41 @@
+"""Times fwdlab report beside show --json, and the page until Chromium has drawn all of it."""
+import importlib
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from results import best_seconds, call, write_campaign
+
+SHAPES = {"12 records": (4, 3), "10,000 records in 1,000 cells": (1000, 10),
+          "10,000 records in 10,000 cells": (10_000, 1)}
+
+
+def drawing_rows(pages: dict[str, Path], scratch: str) -> Iterator[tuple[str, str, str, str]]:
+    sys.path.append(str(Path(__file__).resolve().parent.parent / "e2e"))
+    with importlib.import_module("report_browser").Browser(scratch) as browser:
+        for what, page in pages.items():
+            seconds = best_seconds(lambda: browser.open(page))
+            yield (f"report, {what}: {page.stat().st_size / 1e6:.1f} MB drawn in Chromium",
+                   f"{seconds:.2f} s", "", "")
+
+
+def rows(fwdlab: Path, data: Path | None) -> Iterator[tuple[str, str, str, str]]:
+    """Yields what was timed, our time, the peer's, and how many times as fast we are."""
+    with tempfile.TemporaryDirectory() as scratch:
+        pages = {}
+        for what, (cells, repeats) in SHAPES.items():
+            folder = write_campaign(Path(scratch, str(cells)), cells, repeats)
+            ours = best_seconds(lambda: call(fwdlab, "report", folder))
+            peer = best_seconds(lambda: call(fwdlab, "show", "--json", folder))
+            pages[what] = folder / "report.html"
+            yield (f"report, {what}", f"{ours:.3f} s", f"show --json: {peer:.3f} s",
+                   f"{peer / ours:.1f}x")
+        if shutil.which("chromedriver"):
+            yield from drawing_rows(pages, scratch)
+
+
+if __name__ == "__main__":
+    for row in rows(Path(sys.argv[1]), None):
+        print(*row, sep="\t")
