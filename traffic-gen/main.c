@@ -6,6 +6,7 @@
 #include "common/memory.h"
 #include "common/serve.h"
 #include "eal.h"
+#include "resolve.h"
 #include "tester.h"
 
 static struct tester tester;
@@ -29,8 +30,16 @@ static json_t *open_ports(const struct message *request)
             return NULL;
         tester.port_count++;
     }
-    return json_pack("{s:s, s:s, s:O}", "dpdk", rte_version(), "port", tester.ports[0].kind->name,
-                     "cpus", cpus);
+    json_t *described = json_array();
+    for (size_t i = 0; i < tester.port_count; i++)
+        json_array_append_new(described, port_describe(&tester.ports[i]));
+    return json_pack("{s:s, s:s, s:O, s:o}", "dpdk", rte_version(), "port",
+                     tester.ports[0].kind->name, "cpus", cpus, "ports", described);
+}
+
+static json_t *resolve(const struct message *request)
+{
+    return resolve_neighbor(tester.ports, tester.port_count, request->body);
 }
 
 static json_t *load_destinations(const struct message *request)
@@ -77,10 +86,8 @@ static void free_worker(struct worker *worker)
 int main(void)
 {
     static const struct operation operations[] = {
-        {"open", open_ports},
-        {"destinations", load_destinations},
-        {"trial", run_trial},
-        {"drain", drain_more},
+        {"open", open_ports}, {"resolve", resolve},  {"destinations", load_destinations},
+        {"trial", run_trial}, {"drain", drain_more},
     };
     serve(operations, COUNT_OF(operations));
     for (size_t i = 0; i < tester.port_count; i++)

@@ -5,6 +5,7 @@ frames_library = static_library('frames',
 frames = declare_dependency(link_with: frames_library, include_directories: '.')
 
 fwdlab_gen = executable('fwdlab-gen',
-  files('capture_file.c', 'eal.c', 'main.c', 'port.c', 'receive.c', 'report.c', 'stream.c', 'trial.c'),
+  files('capture_file.c', 'eal.c', 'main.c', 'port.c', 'receive.c', 'report.c', 'resolve.c',
+        'stream.c', 'trial.c'),
   dependencies: [common, frames, jansson, threads, libm, dependency('libpcap'),
                  dependency('libdpdk', version: '>=22.11', include_type: 'system')])

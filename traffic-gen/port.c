@@ -107,9 +107,9 @@ static bool open_device(struct port *port, const char *name, unsigned frame_byte
 bool port_open(struct port *port, const json_t *description, unsigned frame_bytes, uint16_t queues)
 {
     port->queues = queues;
-    const char *kind, *name = "", *mac;
-    if (!unpack(description, "{s:s, s?s, s:s}", "kind", &kind, "name", &name, "mac", &mac) ||
-        !parse_mac(mac, &port->identity.mac))
+    const char *kind, *name = "", *mac = NULL;
+    if (!unpack(description, "{s:s, s?s, s?s}", "kind", &kind, "name", &name, "mac", &mac) ||
+        !parse_mac(mac ? mac : "02:00:00:00:00:01", &port->identity.mac))
         return false;
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         if (strcmp(kind, kinds[i].name) == 0)
@@ -117,7 +117,10 @@ bool port_open(struct port *port, const json_t *description, unsigned frame_byte
     if (!port->kind)
         return fail("unknown kind of port '%s'", kind);
     if (port->kind->driver)
-        return open_device(port, name, frame_bytes) || fail_context("%s port '%s'", kind, name);
+        return (open_device(port, name, frame_bytes) &&
+                (mac || checked(rte_eth_macaddr_get(port->id, (void *)&port->identity.mac),
+                                "read its address"))) ||
+               fail_context("%s port '%s'", kind, name);
     port->file = capture_file_create(name);
     return port->file;
 }
@@ -129,6 +132,29 @@ void port_close(struct port *port)
     else if (port->pools[0] && rte_eth_dev_stop(port->id) == 0)
         rte_eth_dev_close(port->id);
     *port = (struct port){0};
+}
+
+json_t *json_mac(const struct ether_addr *mac)
+{
+    const uint8_t *bytes = mac->ether_addr_octet;
+    return json_sprintf("%02x:%02x:%02x:%02x:%02x:%02x", bytes[0], bytes[1], bytes[2], bytes[3],
+                        bytes[4], bytes[5]);
+}
+
+json_t *port_describe(const struct port *port)
+{
+    return json_pack("{s:o, s:n, s:n, s:s?, s:n, s:[]}", "mac", json_mac(&port->identity.mac),
+                     "speed_mbps", "numa_node", "driver", port->kind->driver, "pause", "offloads");
+}
+
+bool port_take_addresses(struct port *port, size_t index, const struct space *space,
+                         const char *own)
+{
+    port->identity.family = space->family;
+    port->identity.address = space_host(space, index ? SIDE_OUT : SIDE_IN, HOST_TESTER);
+    port->identity.more_hosts =
+        index == SIDE_OUT ? space_answered_hosts(space) : (struct prefix){0};
+    return !own || neighbor_parse_address(own, space->family, &port->identity.address);
 }
 
 uint64_t port_missed(const struct port *port)

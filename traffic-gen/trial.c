@@ -36,18 +36,19 @@ static bool set_clock(struct tester *tester, const json_t *timeline)
            fail("a timeline has up to %d slots, of some length", SLOTS_MAX);
 }
 
-static void prepare_ports(struct tester *tester, const struct space *space)
+static bool prepare_ports(struct tester *tester, const struct space *space,
+                          const json_t *own_addresses)
 {
     for (size_t i = 0; i < tester->port_count; i++) {
         struct port *port = &tester->ports[i];
-        port->identity.family = space->family;
-        port->identity.address = space_host(space, i ? SIDE_OUT : SIDE_IN, HOST_TESTER);
-        port->identity.more_hosts =
-            i == SIDE_OUT ? space_answered_hosts(space) : (struct prefix){0};
+        if (!port_take_addresses(port, i, space,
+                                 json_string_value(json_array_get(own_addresses, i))))
+            return false;
         tester->missed_before[i] = port_missed(port);
         for (size_t w = 0; w < tester->worker_count; w++)
             receiver_reset(&tester->workers[w].receivers[i], port, (uint16_t)w, &tester->clock);
     }
+    return true;
 }
 
 /* A stream goes in at the first port and returns on all the others, or in reverse from the second
@@ -89,7 +90,8 @@ bool trial_prepare(struct tester *tester, const json_t *description)
     struct stream_setting setting = {.trial = ++tester->trial,
                                      .space = space_make(family, folded),
                                      .slots = tester->clock.slots};
-    prepare_ports(tester, &setting.space);
+    if (!prepare_ports(tester, &setting.space, json_object_get(description, "own_addresses")))
+        return false;
     for (size_t i = 0; i < json_array_size(streams); i++)
         for (unsigned w = 0; w < tester->worker_count; w++) {
             setting.index = (unsigned)i * WORKERS_MAX + w;
