@@ -1,7 +1,7 @@
 #include "boot.h"
 
+#include <poll.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cache.h"
@@ -10,8 +10,9 @@
 #include "common/stop.h"
 #include "progress.h"
 
-/* Under a KVM that works, a kernel prints its first line in a fraction of this. */
-#define FIRST_LINE_NS (3 * SECOND_NS)
+/* Under a KVM that works, a kernel needs a fraction of these to start, and to reach our agent. */
+#define BANNER_NS (3 * SECOND_NS)
+#define TEST_BOOT_NS (10 * SECOND_NS)
 #define LOOK_NS (20 * MILLISECOND_NS)
 
 enum kvm_verdict { KVM_UNTRIED, KVM_WORKS, KVM_FAILS };
@@ -54,47 +55,48 @@ static void remember(enum kvm_verdict verdict)
         progress_notice("cannot write %s, so the next run will try KVM again", path);
 }
 
-static bool prints_soon(int console)
+static bool shows_banner_soon(int console)
 {
-    struct stat status;
-    for (int64_t end_ns = now_ns() + FIRST_LINE_NS; now_ns() < end_ns && pause_for(LOOK_NS);)
-        if (fstat(console, &status) == 0 && status.st_size)
+    for (int64_t end_ns = now_ns() + BANNER_NS; now_ns() < end_ns && pause_for(LOOK_NS);) {
+        AUTO_FREE char *text = file_read_text("/proc/self/fd/%d", console);
+        if (text && strstr(text, "Linux version"))
             return true;
+    }
     return false;
 }
 
-static json_t *boot(struct machine *machine, struct agent *agent, enum kvm_verdict verdict)
+/* The test has no NICs, so that the tester's ports meet one guest only. */
+static enum kvm_verdict try_kvm(const struct machine *machine)
 {
-    machine->kvm = verdict != KVM_FAILS;
+    struct machine test = *machine;
+    test.kvm = true;
+    test.sockets = test.cpu = NULL;
+    test.flags = "";
+    struct agent agent = {0};
+    bool works = qemu_start(&test, &agent) && shows_banner_soon(test.console) &&
+                 wait_for(agent.channel.input, POLLIN, TEST_BOOT_NS) &&
+                 agent_tell(&agent, NULL, NULL);
+    qemu_stop(&agent);
+    return works ? KVM_WORKS : KVM_FAILS;
+}
+
+static json_t *boot(const struct machine *machine, struct agent *agent)
+{
     if (!machine->kvm && machine->cpu && strncmp(machine->cpu, "host", strlen("host")) == 0) {
         failure_set("cpu=host needs KVM, and this guest is emulated");
         failure_mark_unsupported();
         return NULL;
     }
-    if (!qemu_start(machine, agent) || (verdict == KVM_UNTRIED && !prints_soon(machine->console)))
-        return NULL;
-    return agent_ask(agent, NULL, NULL);
-}
-
-/* KVM is blamed only for a guest that emulation can boot. The test has no NICs, so that the
- * tester's ports meet one guest only. */
-static enum kvm_verdict try_kvm(const struct machine *machine)
-{
-    struct machine test = *machine;
-    test.sockets = test.cpu = NULL;
-    test.flags = "";
-    struct agent agent = {0};
-    json_auto_t *greeting = boot(&test, &agent, KVM_UNTRIED);
-    qemu_stop(&agent);
-    return greeting ? KVM_WORKS : KVM_FAILS;
+    return qemu_start(machine, agent) ? agent_ask(agent, NULL, NULL) : NULL;
 }
 
 json_t *boot_guest(struct machine *machine, struct agent *agent)
 {
     enum kvm_verdict known = machine->counts_instructions ? KVM_FAILS : recall();
     enum kvm_verdict verdict = known == KVM_UNTRIED ? try_kvm(machine) : known;
-    json_t *greeting = boot(machine, agent, verdict);
-    if (greeting && known == KVM_UNTRIED) {
+    machine->kvm = verdict == KVM_WORKS;
+    json_t *greeting = boot(machine, agent);
+    if (greeting && known == KVM_UNTRIED) { /* KVM is not blamed for a kernel that never boots */
         remember(verdict);
         if (verdict == KVM_FAILS)
             progress_notice("KVM failed a test boot, so guests are emulated");
