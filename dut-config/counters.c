@@ -6,6 +6,7 @@
 #include "common/file.h"
 #include "netlink.h"
 #include "operations.h"
+#include "paths.h"
 #include "tables.h"
 
 static void put(json_t *counters, const char *group, const char *name, uint64_t value)
@@ -100,8 +101,11 @@ json_t *op_counters(const struct message *request)
     } else if (family == 6) {
         read_ipv6_table(counters);
     }
-    if (family)
+    if (family) {
         tables_read(counters, family);
+        xdp_count(counters);
+        flower_count(counters);
+    }
     if (family && !read_thread_time(counters, threads))
         read_machine_time(counters);
     return json_incref(counters);

@@ -14,7 +14,9 @@
 #include "common/memory.h"
 #include "common/process.h"
 #include "common/stop.h"
+#include "ethtool.h"
 #include "operations.h"
+#include "paths.h"
 
 #define MODPROBE "/sbin/modprobe"
 #define RENEWED "FWDLAB_RENEWED"
@@ -142,6 +144,8 @@ json_t *op_renew(const struct message *request)
     (void)request;
     if (first_namespace < 0)
         return result_of(fail("only a guest can be renewed"));
+    xdp_release();
+    ethtool_restore();
     if (!sysctl_restore() || !ports_give_back())
         return NULL;
     setenv(RENEWED, "1", 1);

@@ -4,7 +4,6 @@
 #include <netlink/route/link/veth.h>
 
 #include "netlink.h"
-#include "offloads.h"
 #include "operations.h"
 
 static bool describe_end(struct rtnl_link *link, const char *name, const char *mac, int mtu)
@@ -77,18 +76,14 @@ static bool add_address(struct rtnl_link *link, const char *text, int family)
     return netlink_checked(result, "add the address", text);
 }
 
-/* Sets a link's offloads, brings it up and gives it an address. */
+/* Brings a link up and gives it an address. */
 json_t *op_link(const struct message *request)
 {
-    const char *name, *address = NULL, *offload;
+    const char *name, *address = NULL;
     int family = 4;
-    json_t *offloads = NULL, *on;
-    if (!unpack(request->body, "{s:s, s?s, s?i, s?o}", "name", &name, "address", &address, "family",
-                &family, "offloads", &offloads))
+    if (!unpack(request->body, "{s:s, s?s, s?i}", "name", &name, "address", &address, "family",
+                &family))
         return NULL;
-    json_object_foreach(offloads, offload, on)
-        if (!offload_set(name, offload, json_is_true(on)))
-            return NULL;
     AUTO_LINK struct rtnl_link *link = netlink_link(name);
     return result_of(link && bring_up(link) && (!address || add_address(link, address, family)));
 }

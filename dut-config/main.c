@@ -3,8 +3,10 @@
 #include <unistd.h>
 
 #include "common/memory.h"
+#include "ethtool.h"
 #include "guest.h"
 #include "operations.h"
+#include "paths.h"
 
 int main(int argc, char **argv)
 {
@@ -20,6 +22,12 @@ int main(int argc, char **argv)
         {"sysctl", op_sysctl},
         {"nft", op_nft},
         {"counters", op_counters},
+        {"ethtool", op_ethtool},
+        {"xdp", op_xdp},
+        {"flower", op_flower},
+        {"offloads", op_offloads},
+        {"profile", op_profile},
+        {"profile_end", op_profile_end},
         {"watch", op_watch},
         {"watch_end", op_watch_end},
         {"churn", op_churn},
@@ -38,5 +46,7 @@ int main(int argc, char **argv)
         guest_begin(argv);
     serve(operations, COUNT_OF(operations));
     lookup_release();
+    xdp_release();
+    ethtool_restore();
     return 0;
 }

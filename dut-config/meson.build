@@ -1,10 +1,13 @@
 multiarch = run_command(cc.cmd_array(), '-print-multiarch', check: true).stdout().strip()
-lookup_object = custom_target(input: 'bpf/lookup.bpf.c', output: 'lookup.bpf.o',
-  depend_files: 'bpf/lookup.h',
-  command: [find_program('clang', 'clang-14'), '-target', 'bpf', '-O2', '-g', '-Wall', '-Wextra',
-            '-Werror', '-idirafter', '/usr/include' / multiarch, '-c', '@INPUT@', '-o', '@OUTPUT@'])
-lookup_embedded = custom_target(input: lookup_object, output: 'lookup_object.c', capture: true,
-  command: [find_program('../scripts/embed'), 'lookup_object', '@INPUT@'])
+bpf_objects = []
+foreach name : ['forward', 'lookup']
+  object = custom_target(input: 'bpf' / name + '.bpf.c', output: name + '.bpf.o',
+    depend_files: 'bpf' / name + '.h',
+    command: [find_program('clang', 'clang-14'), '-target', 'bpf', '-O2', '-g', '-Wall', '-Wextra',
+              '-Werror', '-idirafter', '/usr/include' / multiarch, '-c', '@INPUT@', '-o', '@OUTPUT@'])
+  bpf_objects += custom_target(input: object, output: name + '_object.c', capture: true,
+    command: [find_program('../scripts/embed'), name + '_object', '@INPUT@'])
+endforeach
 
 # One file that runs on any Linux. A sanitizer's runtime cannot be linked that way.
 static = not sanitized
@@ -14,10 +17,11 @@ foreach unused : ['getaddrinfo', 'getprotobyname', 'getprotobynumber']
   static_arguments += '-Wl,--defsym=@0@=abort'.format(unused)
 endforeach
 fwdlab_dut = executable('fwdlab-dut',
-  files('churn.c', 'counters.c', 'describe.c', 'fib.c', 'guest.c', 'inject.c', 'links.c', 'lookup.c',
-        'main.c', 'napi.c', 'netlink.c', 'nft.c', 'offloads.c', 'ports.c', 'routes.c', 'sysctl.c',
-        'tables.c', 'watch.c'),
-  lookup_embedded,
+  files('churn.c', 'counters.c', 'describe.c', 'ethtool.c', 'fib.c', 'flower.c', 'guest.c',
+        'inject.c', 'links.c', 'lookup.c', 'main.c', 'napi.c', 'netlink.c', 'nft.c', 'offload.c',
+        'ports.c', 'profile.c', 'routes.c', 'symbols.c', 'sysctl.c', 'tables.c', 'watch.c',
+        'xdp.c'),
+  bpf_objects,
   link_args: static ? static_arguments : [],
   dependencies: [common, frames, threads, libm, dependency('jansson', static: static),
                  dependency('libnl-route-3.0', static: static, include_type: 'system'),

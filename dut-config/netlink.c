@@ -34,3 +34,21 @@ struct nl_addr *netlink_address(const struct prefix *prefix, int family)
     nl_addr_set_prefixlen(address, prefix->length);
     return address;
 }
+
+void netlink_query(int protocol, struct nl_msg *request, nl_recvmsg_msg_cb_t take, void *context)
+{
+    struct nl_sock *socket = nl_socket_alloc();
+    nl_socket_modify_cb(socket, NL_CB_VALID, NL_CB_CUSTOM, take, context);
+    if (nl_connect(socket, protocol) >= 0 && nl_send_auto(socket, request) >= 0)
+        nl_recvmsgs_default(socket);
+    nlmsg_free(request);
+    nl_socket_free(socket);
+}
+
+void netlink_dump(int protocol, int type, int family, nl_recvmsg_msg_cb_t take, void *context)
+{
+    struct nl_msg *request = nlmsg_alloc_simple(type, NLM_F_DUMP);
+    uint8_t header[4] = {(uint8_t)family}; /* every kind starts with the family */
+    nlmsg_append(request, header, sizeof header, NLMSG_ALIGNTO);
+    netlink_query(protocol, request, take, context);
+}

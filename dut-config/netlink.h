@@ -19,3 +19,8 @@ void netlink_link_release(struct rtnl_link **link);
 
 /* The caller releases it with nl_addr_put(). */
 struct nl_addr *netlink_address(const struct prefix *prefix, int family);
+
+/* Sends a request, which it frees, on a socket of its own, and gives each reply to `take`. Any
+ * thread may call these. A refusal just leaves `take` uncalled. */
+void netlink_query(int protocol, struct nl_msg *request, nl_recvmsg_msg_cb_t take, void *context);
+void netlink_dump(int protocol, int type, int family, nl_recvmsg_msg_cb_t take, void *context);

@@ -27,6 +27,15 @@ bool sysctl_restore(void);
 json_t *op_nft(const struct message *request);
 /* counters.c */
 json_t *op_counters(const struct message *request);
+/* ethtool.c */
+json_t *op_ethtool(const struct message *request);
+/* xdp.c, flower.c, offload.c */
+json_t *op_xdp(const struct message *request);
+json_t *op_flower(const struct message *request);
+json_t *op_offloads(const struct message *request);
+/* profile.c */
+json_t *op_profile(const struct message *request);
+json_t *op_profile_end(const struct message *request);
 /* watch.c */
 json_t *op_watch(const struct message *request);
 json_t *op_watch_end(const struct message *request);

@@ -8,18 +8,6 @@
 #include "common/file.h"
 #include "netlink.h"
 
-/* Asks for a dump on a socket of its own, and gives each message to `take`. */
-static void dump(int protocol, int type, uint8_t family, nl_recvmsg_msg_cb_t take, json_t *counters)
-{
-    uint8_t header[4] = {family}; /* a struct ndtmsg, or a struct nfgenmsg */
-    struct nl_sock *socket = nl_socket_alloc();
-    nl_socket_modify_cb(socket, NL_CB_VALID, NL_CB_CUSTOM, take, counters);
-    if (nl_connect(socket, protocol) >= 0 &&
-        nl_send_simple(socket, type, NLM_F_DUMP, header, sizeof header) >= 0)
-        nl_recvmsgs_default(socket);
-    nl_socket_free(socket);
-}
-
 /* The first message describes the table; the others, only a link's timers. */
 static int take_neighbor_table(struct nl_msg *message, void *counters)
 {
@@ -53,8 +41,8 @@ static int take_conntrack_stats(struct nl_msg *message, void *counters)
 
 void tables_read(json_t *counters, int family)
 {
-    dump(NETLINK_ROUTE, RTM_GETNEIGHTBL, (uint8_t)socket_family(family), take_neighbor_table,
-         counters);
+    netlink_dump(NETLINK_ROUTE, RTM_GETNEIGHTBL, socket_family(family), take_neighbor_table,
+                 counters);
     AUTO_FREE char *entries = file_read_text("/proc/sys/net/netfilter/nf_conntrack_count");
     AUTO_FREE char *limit = file_read_text("/proc/sys/net/netfilter/nf_conntrack_max");
     if (!entries || !limit)
@@ -62,6 +50,6 @@ void tables_read(json_t *counters, int family)
     json_add_count(counters, "conntrack.entries", atol(entries));
     json_add_count(counters, "conntrack.limit", atol(limit));
     if (atol(entries)) /* asking would load a module, so not where nothing is tracked */
-        dump(NETLINK_NETFILTER, NFNL_SUBSYS_CTNETLINK << 8 | IPCTNL_MSG_CT_GET_STATS_CPU, AF_UNSPEC,
-             take_conntrack_stats, counters);
+        netlink_dump(NETLINK_NETFILTER, NFNL_SUBSYS_CTNETLINK << 8 | IPCTNL_MSG_CT_GET_STATS_CPU,
+                     AF_UNSPEC, take_conntrack_stats, counters);
 }

@@ -51,9 +51,8 @@ static json_t *take_record(const struct campaign_run *run, struct lab *lab, cons
         .metrics = json_object(),
     };
     lab->dut.erred = false;
-    bool done =
-        survey_inputs_unchanged(run->survey, cell) && lab_begin_turn(lab, cell) &&
-        (cell->counts_instructions ? cell->measure->count : cell->measure->run)(&measurement);
+    bool done = survey_inputs_unchanged(run->survey, cell) && lab_begin_turn(lab, cell) &&
+                measurement_take(&measurement, run->folder, repeat);
     if (!done && lab->kind && lab->kind->explain)
         lab->kind->explain(lab);
     const char *status = !done ? status_of_failure(lab) : measurement.spoiled ? "invalid" : "ok";

@@ -7,6 +7,7 @@
 struct campaign_run {
     const struct plan *plan;
     const struct survey *survey;
+    const char *folder;
     struct store *store;
     bool print_records;
 

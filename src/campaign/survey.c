@@ -77,14 +77,21 @@ static bool note_inputs(json_t *inputs, const struct cell *cell, bool again)
     const char *routes = table_is_synthetic(cell->table.name) ? NULL : cell->table.name;
     AUTO_FREE char *kernel =
         cell->lab->capabilities & CAN_BOOT ? kernel_local_file(cell->kernel) : NULL;
-    /* For one that cannot be read, the lab has better advice. */
-    if (kernel && (again || (!json_object_get(inputs, kernel) && access(kernel, R_OK) == 0)) &&
-        !note_input(inputs, kernel, file_digest))
-        return false;
-    return (!routes || (!again && json_object_get(inputs, routes)) ||
-            note_input(inputs, routes, table_digest)) &&
-           (!cell->nft || (!again && json_object_get(inputs, cell->nft)) ||
-            note_input(inputs, cell->nft, digest_ruleset));
+    const struct {
+        const char *path;
+        bool (*digest_of)(const char *, uint64_t *);
+    } files[] = {
+        /* For a kernel that cannot be read, the lab has better advice. */
+        {kernel && (again || access(kernel, R_OK) == 0) ? kernel : NULL, file_digest},
+        {routes, table_digest},
+        {cell->nft, digest_ruleset},
+        {cell->path_file, file_digest},
+    };
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        if (files[i].path && (again || !json_object_get(inputs, files[i].path)) &&
+            !note_input(inputs, files[i].path, files[i].digest_of))
+            return false;
+    return true;
 }
 
 bool survey_inputs_unchanged(const struct survey *survey, const struct cell *cell)

@@ -106,6 +106,7 @@ static int run_campaign(const struct plan *plan, const struct survey *survey, st
     json_auto_t *campaign = describe_campaign(plan, survey, words);
     struct campaign_run run = {.plan = plan,
                                .survey = survey,
+                               .folder = options->folder,
                                .store =
                                    options->folder ? store_open(options->folder, campaign) : NULL,
                                .print_records = options->json};

@@ -33,6 +33,13 @@ bool parse_count(const char *text, uint64_t least, uint64_t most, uint64_t *coun
     return true;
 }
 
+bool parse_switch(const char *text, uint64_t *value)
+{
+    *value = strcmp(text, "on") == 0;
+    return *value || strcmp(text, "off") == 0 || parse_count(text, 0, UINT32_MAX, value) ||
+           fail("'%s' is not on, off or a whole number", text);
+}
+
 char *printable(const char *text)
 {
     size_t left = strlen(text);

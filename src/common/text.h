@@ -12,6 +12,9 @@ const char *scan_scaled(const char *text, double *value);
 /* All of `text` as a whole number such as "40k" or "1.5M", from `least` to `most`. */
 bool parse_count(const char *text, uint64_t least, uint64_t most, uint64_t *count);
 
+/* "on" as 1, "off" as 0, or a whole number. */
+bool parse_switch(const char *text, uint64_t *value);
+
 /* A copy that is safe on a terminal and valid UTF-8: control characters and bad bytes are
  * written as \xNN. The caller frees it. */
 char *printable(const char *text);

@@ -3,10 +3,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "common/clock.h"
 #include "common/file.h"
 #include "common/memory.h"
 #include "common/stop.h"
@@ -86,6 +88,20 @@ void cores_release(struct cores *cores)
         close_indirect(&cores->turns[i]);
     }
     *cores = (struct cores){0};
+}
+
+int64_t cpu_stolen_ns(int cpu)
+{
+    AUTO_FREE char *text = file_read_text("/proc/stat"), *label = format_text("\ncpu%d ", cpu);
+    char *next = text ? strstr(text, label) : NULL;
+    if (!next)
+        return 0;
+    int64_t ticks = 0;
+    next += strlen(label);
+    for (int column = 0; column < 8;
+         column++) /* user, nice, system, idle, iowait, irq, softirq, steal */
+        ticks = strtoll(next, &next, 10);
+    return ticks * (SECOND_NS / sysconf(_SC_CLK_TCK));
 }
 
 static bool take_turn(int lock, int cpu)

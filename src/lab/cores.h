@@ -24,6 +24,9 @@ bool cores_check(const struct core_wish *wish);
 void cores_choose(struct cores *cores, const struct core_wish *wish);
 void cores_release(struct cores *cores);
 
+/* The time for which a hypervisor has kept this machine from running on a CPU. */
+int64_t cpu_stolen_ns(int cpu);
+
 /* Where runs have had to choose the same CPU, they take turns, a record at a time. */
 bool cores_begin_turn(struct cores *cores);
 void cores_end_turn(struct cores *cores);

@@ -84,7 +84,7 @@ static void forget_router(struct lab *lab)
     json_decref(lab->dut_facts);
     lab->identity = NULL;
     lab->dut_facts = NULL;
-    lab->filters = lab->filters_egress = false;
+    lab->drops_early = lab->filters = lab->filters_egress = false;
 }
 
 static void shut_down(struct lab *lab)

@@ -9,6 +9,7 @@
 
 #include "common/memory.h"
 #include "common/sysctl.h"
+#include "paths.h"
 #include "router.h"
 #include "seal.h"
 #include "tester.h"
@@ -66,30 +67,50 @@ static bool explain_refusal(json_t *settings)
     return false;
 }
 
-static bool join_side(struct lab *lab, enum side side, int mtu)
+static bool set_features(struct agent *agent, const char *link, json_t *settings)
+{
+    return agent_tell(agent, "ethtool",
+                      json_pack("{s:s, s:o}", "name", link, "settings", settings));
+}
+
+static bool join(struct lab *lab, const char *link, enum side side, int mtu)
 {
     return agent_tell(&lab->dut, "pair",
-                      json_pack("{s:s, s:s, s:s, s:i, s:i}", "name", side_name(side), "mac",
+                      json_pack("{s:s, s:s, s:s, s:i, s:i}", "name", link, "mac",
                                 lab_mac(side, HOST_DUT), "peer_mac", lab_mac(side, HOST_TESTER),
                                 "mtu", mtu, "peer_pid", lab->far_ends.process.pid)) &&
-           agent_tell(&lab->far_ends, "link",
-                      json_pack("{s:s, s:{s:b, s:b}}", "name", side_name(side), "offloads", "tso",
-                                false, "gso", false));
+           set_features(&lab->far_ends, link,
+                        json_pack("{s:i, s:i}", "feature.tso", 0, "feature.gso", 0)) &&
+           agent_tell(&lab->far_ends, "link", json_pack("{s:s}", "name", link));
+}
+
+/* Further egress ports have no address, and are kept silent. */
+static bool join_egress(struct lab *lab, unsigned index, int mtu)
+{
+    AUTO_FREE char *link = egress_name(index),
+                   *silence = format_text("net.ipv6.conf.%s.disable_ipv6", link);
+    return join(lab, link, SIDE_OUT, mtu) &&
+           (!index ||
+            (agent_tell(&lab->dut, "sysctl",
+                        json_pack("{s:{}, s:{s:s}}", "settings", "optional", silence, "1")) &&
+             agent_tell(&lab->dut, "link", json_pack("{s:s}", "name", link))));
 }
 
 static bool start(struct lab *lab, const struct cell *cell)
 {
     lab->dut_cpu = lab->cores.cpus[CORE_DUT];
-    return seal_start_agent(&lab->far_ends, "the tester's namespace") &&
-           seal_start_agent(&lab->dut, "the DUT's agent") &&
-           seal_own_lab_range(&lab->far_ends, cell->table.family) &&
-           join_side(lab, SIDE_IN, lab_mtu(cell)) && join_side(lab, SIDE_OUT, lab_mtu(cell));
+    bool started = seal_start_agent(&lab->far_ends, "the tester's namespace") &&
+                   seal_start_agent(&lab->dut, "the DUT's agent") &&
+                   seal_own_lab_range(&lab->far_ends, cell->table.family) &&
+                   join(lab, "in", SIDE_IN, lab_mtu(cell));
+    for (unsigned i = 0; started && i < cell->egress; i++)
+        started = join_egress(lab, i, lab_mtu(cell));
+    return started;
 }
 
 static bool give_dut_its_core(struct lab *lab, enum side side)
 {
-    if (!agent_tell(&lab->dut, "link",
-                    json_pack("{s:s, s:{s:b}}", "name", side_name(side), "offloads", "gro", true)))
+    if (!set_features(&lab->dut, side_name(side), json_pack("{s:i}", "feature.gro", 1)))
         return false;
     json_auto_t *result =
         agent_ask(&lab->dut, "napi_thread",
@@ -98,16 +119,43 @@ static bool give_dut_its_core(struct lab *lab, enum side side)
     return result;
 }
 
+static json_t *tester_ports(const struct cell *cell)
+{
+    json_t *ports = json_pack("[o]", tester_port("interface", "in", SIDE_IN));
+    for (unsigned i = 0; i < cell->egress; i++) {
+        AUTO_FREE char *link = egress_name(i);
+        json_array_append_new(ports, tester_port("interface", link, SIDE_OUT));
+    }
+    return ports;
+}
+
 static bool connect_tester(struct lab *lab, const struct cell *cell)
 {
     if (!cell->sends)
         return true;
     return give_dut_its_core(lab, SIDE_IN) &&
            (!cell->both_ways || give_dut_its_core(lab, SIDE_OUT)) &&
-           tester_start(lab, seal_join(&lab->far_ends),
-                        json_pack("[o, o]", tester_port("interface", "in", SIDE_IN),
-                                  tester_port("interface", "out", SIDE_OUT)),
+           tester_start(lab, seal_join(&lab->far_ends), tester_ports(cell),
                         (unsigned)lab_mtu(cell) + 18);
+}
+
+static bool check_ethtool_names(json_t *settings)
+{
+    const char *name;
+    json_t *value;
+    json_object_foreach(settings, name, value)
+        if (strncmp(name, "channel.", strlen("channel.")) == 0 ||
+            strcmp(name, "feature.gro") == 0 || strcmp(name, "feature.rx-gro") == 0)
+            return fail(
+                "ethtool.%s would undo what gives lab=netns's router a core of its own; use lab=vm",
+                name);
+    return true;
+}
+
+/* A setting that the driver lacks makes a cell skipped, and only a mistyped one is bad usage. */
+static bool try_ethtool(struct lab *lab, const struct cell *cell)
+{
+    return ethtool_apply(lab, cell) || !strstr(failure_message(), "did you mean");
 }
 
 /* Only the kernel knows which settings it takes, so they are tried in a namespace made for that. */
@@ -115,21 +163,21 @@ static bool check(const struct cell *cell)
 {
     if (cell->sends && cores_available() < CORE_ROLES)
         return fail("lab=netns needs two CPUs, one for the tester and one for the router");
-    json_auto_t *settings = cell_group(cell, "sysctl");
-    if (!check_sysctl_names(settings))
+    json_auto_t *settings = cell_group(cell, "sysctl"), *ethtool = cell_group(cell, "ethtool");
+    if (!check_sysctl_names(settings) || !check_ethtool_names(ethtool))
         return false;
-    if (geteuid() != 0 || (!cell->nft && !json_object_size(settings)))
+    if (geteuid() != 0 || (!cell->nft && !json_object_size(settings) && !json_object_size(ethtool)))
         return true;
     struct lab lab = {.kind = &lab_netns, .dut_facts = json_object()};
-    bool accepted =
-        start(&lab, cell) && (router_apply_settings(&lab, cell) || explain_refusal(settings));
+    bool accepted = start(&lab, cell) && try_ethtool(&lab, cell) &&
+                    (router_apply_settings(&lab, cell) || explain_refusal(settings));
     lab_free(&lab);
     return accepted;
 }
 
 const struct lab_kind lab_netns = {
     .name = "netns",
-    .capabilities = CAN_RECEIVE | CAN_CONFIGURE | CAN_KEEP_TIME,
+    .capabilities = CAN_RECEIVE | CAN_CONFIGURE | CAN_KEEP_TIME | CAN_FAN_OUT,
     .frame_bytes_max = FRAME_BYTES_MAX,
     .needs_root = true,
     .start_s = 0.4,

@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "common/memory.h"
+#include "paths.h"
 #include "progress.h"
 #include "shipped.h"
 #include "tester.h"
@@ -126,6 +127,16 @@ static bool install_routes(struct lab *lab)
     return true;
 }
 
+static char *one_line(char *ruleset)
+{
+    char *out = ruleset;
+    for (const char *in = ruleset; *in; in++)
+        if (*in != '\t')
+            *out++ = (char)(*in == '\n' ? ' ' : *in);
+    *out = '\0';
+    return ruleset;
+}
+
 static bool load_ruleset(struct lab *lab, const char *path)
 {
     AUTO_FREE char *source = ruleset_read(path);
@@ -139,16 +150,18 @@ static bool load_ruleset(struct lab *lab, const char *path)
     const char *ruleset;
     if (!result || !unpack(result, "{s:s}", "ruleset", &ruleset))
         return false;
-    lab->filters = strstr(ruleset, " hook ");
+    lab->filters |= !!strstr(ruleset, " hook ");
     lab->filters_egress = strstr(ruleset, " hook egress ");
     AUTO_FREE char *kept = format_text("%.*s%s", RULESET_BYTES_KEPT, ruleset,
                                        strlen(ruleset) > RULESET_BYTES_KEPT ? "..." : "");
-    json_object_set_new(lab->dut_facts, "nft", json_text(kept));
+    json_object_set_new(lab->dut_facts, "nft", json_text(one_line(kept)));
     return true;
 }
 
 bool router_apply_settings(struct lab *lab, const struct cell *cell)
 {
+    if (cell->path->set_up && lab->table.count && !cell->path->set_up(lab, cell))
+        return false;
     /* The ruleset goes first, since it may load the module that a sysctl belongs to. */
     if (cell->nft && !load_ruleset(lab, cell->nft))
         return false;
@@ -162,8 +175,8 @@ bool router_set_up(struct lab *lab, const struct cell *cell)
 {
     lab->dut_facts = json_pack("{s:i}", "rules", (int)cell->rules);
     /* The probe comes before the cell's settings, which may rightly drop every frame. */
-    return enable_forwarding(lab, cell) && raise_link(lab, SIDE_IN) && raise_link(lab, SIDE_OUT) &&
-           (!lab->kind->connect || lab->kind->connect(lab, cell)) &&
+    return enable_forwarding(lab, cell) && ethtool_apply(lab, cell) && raise_link(lab, SIDE_IN) &&
+           raise_link(lab, SIDE_OUT) && (!lab->kind->connect || lab->kind->connect(lab, cell)) &&
            (!cell->rules || agent_tell(&lab->dut, "rules",
                                        json_pack("{s:i, s:i}", "family", lab->space.family, "count",
                                                  (int)cell->rules))) &&

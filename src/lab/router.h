@@ -8,7 +8,7 @@ bool router_set_up(struct lab *lab, const struct cell *cell);
 /* Removes a large table now, so that the kernel does not do it beside the next measurement. */
 void router_take_down(struct lab *lab);
 
-/* Only the cell's sysctls and ruleset. */
+/* Only the cell's forwarding path, if the lab has a table, and its ruleset and sysctls. */
 bool router_apply_settings(struct lab *lab, const struct cell *cell);
 
 /* The members of a request that say where routes lead. */

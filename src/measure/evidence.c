@@ -15,6 +15,8 @@ void counters_free(struct counters *counters)
 bool counters_read(struct lab *lab, struct counters *counters)
 {
     if (agent_running(&lab->dut)) {
+        counters->stolen_ns =
+            lab->cores.count == CORE_ROLES ? cpu_stolen_ns(lab->cores.cpus[CORE_DUT]) : 0;
         counters->dut =
             agent_ask(&lab->dut, "counters",
                       json_pack("{s:i, s:[i, i]}", "family", lab->space.family, "threads",
@@ -41,6 +43,7 @@ bool counters_read_moved(struct lab *lab, const struct counters *before, struct 
     counters_free(moved);
     if (!counters_read(lab, moved))
         return false;
+    moved->stolen_ns -= before->stolen_ns;
     subtract(moved->dut, before->dut);
     subtract(moved->far_ends, before->far_ends);
     return true;
@@ -122,9 +125,21 @@ static struct losses find_causes(const struct lab *lab, const json_t *report,
         .discovery_leaving = lab->space.family == 4 ? discovery : 0, /* ND passes the IP layer */
         .dut = moved->dut,
         .far_ends = moved->far_ends,
+        .drops_early = lab->drops_early,
         .filters = lab->filters,
         .filters_egress = lab->filters_egress,
     });
+}
+
+/* A path with no count of its own carried what came back and the stack did not forward. */
+static double fast_path_ratio(const json_t *dut, const struct trial *trial)
+{
+    if (!dut)
+        return NAN;
+    double slow = (double)stack_forwarded(dut), fast = json_get_number(dut, "path.carried");
+    if (isnan(fast))
+        fast = fmax(0, (double)(trial->received + trial->corrupted) - slow);
+    return fast / (fast + slow);
 }
 
 void trial_evaluate(const struct lab *lab, const json_t *report, const struct counters *moved,
@@ -140,6 +155,7 @@ void trial_evaluate(const struct lab *lab, const json_t *report, const struct co
         .cut_short = json_is_true(json_object_get(report, "cut_short")),
         .gap_ns = json_get_number(report, "gap_ns"),
         .busy_ns = json_get_number(moved->dut, "cpu.busy_ns"),
+        .stolen_ns = moved->stolen_ns,
         .latency_ns = {NAN, NAN, NAN, NAN, NAN, NAN},
     };
     const json_t *streams = json_object_get(report, "streams");
@@ -150,5 +166,6 @@ void trial_evaluate(const struct lab *lab, const json_t *report, const struct co
     trial->offered_pps = (double)(trial->sent + trial->unrouted) / seconds;
     trial->forwarded_pps = trial->receives ? (double)trial->received / seconds : NAN;
     trial->loss_ratio = trial->receives ? (double)trial->lost / (double)trial->sent : NAN;
+    trial->fast_path_ratio = fast_path_ratio(moved->dut, trial);
     trial->losses = find_causes(lab, report, moved, trial);
 }

@@ -6,6 +6,7 @@
 /* Either is NULL where the lab has no such agent. */
 struct counters {
     json_t *dut, *far_ends;
+    int64_t stolen_ns; /* from the DUT's core, where that is one of this machine's */
 };
 
 bool counters_read(struct lab *lab, struct counters *counters);

@@ -5,9 +5,9 @@
 #include "common/memory.h"
 
 const char *const cause_names[CAUSE_COUNT] = {
-    "tester_unsent",  "dut_ring_full",   "bad_header",       "no_route",       "rp_filter",
-    "not_forwarding", "too_big",         "ip_discard",       "conntrack_full", "netfilter",
-    "neighbor",       "dut_egress_full", "tester_ring_full",
+    "tester_unsent", "dut_ring_full",  "fast_path",       "bad_header",       "no_route",
+    "rp_filter",     "not_forwarding", "too_big",         "ip_discard",       "conntrack_full",
+    "netfilter",     "neighbor",       "dut_egress_full", "tester_ring_full",
 };
 
 static const struct {
@@ -33,6 +33,11 @@ static int64_t given_to_links(const json_t *counters)
     return on_links(counters, "tx_packets") + on_links(counters, "tx_dropped");
 }
 
+int64_t stack_forwarded(const json_t *dut)
+{
+    return json_get_count(dut, "ip.ForwDatagrams") + json_get_count(dut, "ip.OutForwDatagrams");
+}
+
 /* On a veth, a frame that finds no room in the ring counts as dropped by the end that sent it. */
 static void count_at_links(const struct loss_evidence *evidence, int64_t *counts)
 {
@@ -56,6 +61,12 @@ static void infer_inside(const struct loss_evidence *evidence, int64_t counted, 
     int64_t left = given_to_links(dut);
     int64_t entered = on_links(dut, "rx_packets") - evidence->others_entering;
     int64_t vanished = MAX(0, entered - counted - (left - evidence->others_leaving));
+    if (evidence->drops_early) { /* those that neither the path nor the stack passed on */
+        int64_t through_stack = json_get_count(dut, "ip.InReceives") - counted -
+                                MAX(0, MIN(left, stack_forwarded(dut)));
+        counts[CAUSE_FAST_PATH] = MAX(0, vanished - MAX(0, through_stack));
+        vanished -= counts[CAUSE_FAST_PATH];
+    }
     int64_t after_ip = evidence->filters ? 0 : vanished;
     if (json_object_get(dut, "ip.OutTransmits") && !evidence->filters_egress)
         after_ip = json_get_count(dut, "ip.OutTransmits") - (left - evidence->discovery_leaving);
@@ -92,8 +103,8 @@ struct losses explain_loss(const struct loss_evidence *evidence)
         losses.counts[cause] = take(&counts[cause], losses.unexplained);
         losses.unexplained -= losses.counts[cause];
     }
-    losses.inferred = losses.counts[CAUSE_TESTER_UNSENT] + losses.counts[CAUSE_NETFILTER] +
-                      losses.counts[CAUSE_NEIGHBOR];
+    losses.inferred = losses.counts[CAUSE_FAST_PATH] + losses.counts[CAUSE_TESTER_UNSENT] +
+                      losses.counts[CAUSE_NETFILTER] + losses.counts[CAUSE_NEIGHBOR];
     return losses;
 }
 

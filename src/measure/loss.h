@@ -7,6 +7,7 @@
 enum cause {
     CAUSE_TESTER_UNSENT,
     CAUSE_DUT_RING_FULL,
+    CAUSE_FAST_PATH,
     CAUSE_BAD_HEADER,
     CAUSE_NO_ROUTE,
     CAUSE_RP_FILTER,
@@ -32,7 +33,7 @@ struct loss_evidence {
     int64_t others_entering, others_leaving, discovery_leaving;
     /* How fwdlab-dut's counters moved on the DUT and on the tester's links; either may be NULL. */
     const json_t *dut, *far_ends;
-    bool filters, filters_egress;
+    bool drops_early, filters, filters_egress;
 };
 
 struct losses {
@@ -46,3 +47,6 @@ struct losses explain_loss(const struct loss_evidence *evidence);
 
 /* The causes that occurred, by name. */
 json_t *losses_json(const struct losses *losses);
+
+/* How many packets the IP layer forwarded, by the moves of the DUT's counters. */
+int64_t stack_forwarded(const json_t *dut);

@@ -2,6 +2,8 @@
 
 #include "common/memory.h"
 #include "common/text.h"
+#include "lab/paths.h"
+#include "profile.h"
 
 static const struct measure *const measures[] = {
     &measure_max,   &measure_load,   &measure_throughput, &measure_curve,
@@ -17,6 +19,39 @@ const struct measure *measure_find(const char *name)
     }
     failure_set("unknown value '%s'; did you mean '%s'?", name, suggestion.nearest);
     return NULL;
+}
+
+/* A flowtable keeps in software the flows that the hardware did not take, and says so only there.
+ */
+static bool add_offloads(struct measurement *measurement)
+{
+    const struct cell *cell = measurement->cell;
+    json_t *offloads = path_offloads(measurement->lab, cell);
+    json_object_set_new(measurement->lab->dut_facts, "offloads", offloads);
+    double ratio = json_get_number(measurement->metrics, "fast_path_ratio");
+    if (cell->path->has_flows && cell->path->in_hardware && ratio > 0) {
+        ratio *= json_get_number(offloads, "flows_in_hardware") /
+                 json_get_number(offloads, "flows_in_flowtable");
+        measurement_add(measurement, json_pack("{s:o}", "fast_path_ratio", json_measured(ratio)));
+    }
+    if (cell->path->set_up && ratio < 0.5 && !measurement->note)
+        measurement->note = format_text(
+            "forward=%s carried only %.0f%% of the frames%s", cell->path->name, 100 * ratio,
+            cell->path->has_flows
+                ? "; it takes a UDP flow from its second packet, given a route back"
+                : "");
+    return offloads;
+}
+
+bool measurement_take(struct measurement *measurement, const char *folder, unsigned repeat)
+{
+    const struct cell *cell = measurement->cell;
+    if (cell->counts_instructions)
+        return cell->measure->count(measurement);
+    AUTO_FREE char *name = format_text("profiles/%zu-%u.folded", cell->index, repeat);
+    return cell->measure->run(measurement) &&
+           (!cell->sends || !agent_running(&measurement->lab->dut) || add_offloads(measurement)) &&
+           (!cell->profiles || profile_take(measurement, folder, name));
 }
 
 void measurement_spoil(struct measurement *measurement, const char *reason)

@@ -38,6 +38,9 @@ extern const struct measure measure_max, measure_load, measure_throughput, measu
 /* Fails with the nearest name. */
 const struct measure *measure_find(const char *name);
 
+/* Runs the cell's measure, and what goes with it. Bulky evidence goes into `folder`. */
+bool measurement_take(struct measurement *measurement, const char *folder, unsigned repeat);
+
 /* Keeps the first reason that it is given. */
 void measurement_spoil(struct measurement *measurement, const char *reason);
 /* Steals `members`, and adds them to the metrics. */

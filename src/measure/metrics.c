@@ -84,6 +84,7 @@ json_t *trial_metrics(const struct trial *trial)
         {"ns_per_packet", trial_ns_per_packet(trial)},
         {"dut_busy_ratio",
          json_measured(round(1e3 * trial->busy_ns / (double)trial->elapsed_ns) / 1e3)},
+        {"fast_path_ratio", json_measured(trial->fast_path_ratio)},
         {"tester_stalled_ns", json_integer(trial->stalled_ns)},
         {"tester_lag_ns", trial->plan.rate_pps > 0 ? json_integer(trial->lag_ns) : json_null()},
     };

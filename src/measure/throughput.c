@@ -155,6 +155,8 @@ static bool run(struct measurement *measurement)
         return false;
     if (!top.received)
         judge(measurement, &top);
+    measurement_add(measurement,
+                    json_pack("{s:o}", "fast_path_ratio", json_measured(top.fast_path_ratio)));
     judge_search(measurement, &result);
     measurement_add(measurement, result_metrics(&result, &top));
     bool taken = take_latencies(measurement, result.goals[SEARCH_PDR].lower_pps);

@@ -37,11 +37,12 @@ struct trial {
     struct losses losses;
     int64_t elapsed_ns;
     int64_t stalled_ns, lag_ns; /* the tester's time off its core; its worst delay */
+    int64_t stolen_ns;          /* by a hypervisor, from the DUT's core */
     double gap_ns;              /* since the last frame of the trial before */
     bool cut_short;
     double offered_pps, forwarded_pps, loss_ratio;
     double latency_ns[LATENCY_QUANTILES];
-    double busy_ns;
+    double busy_ns, fast_path_ratio;
     bool has_own_core; /* all of the DUT's forwarding is done by one thread */
 };
 

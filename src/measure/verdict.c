@@ -6,13 +6,14 @@
 #include "common/memory.h"
 
 #define RATE_TOLERANCE 0.001
-#define LATE_NS_ALLOWED 50e3 /* one interrupt at the very end of a short trial */
-#define LAG_SHARE_MAX 0.1    /* of the duration */
-#define BEYOND_SHARE 0.8     /* of the rate */
-#define OVERLOAD_SHARE 0.01  /* of the frames, lost at the DUT's rings */
-#define STARVED_SHARE 0.05   /* of the duration */
-#define SATURATED_SHARE 0.9  /* of the time that the DUT's core must have worked */
-#define POLICED_SHARE 0.05   /* of the frames, lost at the top and not at a light load */
+#define LATE_NS_ALLOWED 50e3                    /* one interrupt at the very end of a short trial */
+#define LAG_SHARE_MAX 0.1                       /* of the duration */
+#define STOLEN_NS_NOTICED (30 * MILLISECOND_NS) /* the kernel counts it in steps of 10 ms */
+#define BEYOND_SHARE 0.8                        /* of the rate */
+#define OVERLOAD_SHARE 0.01                     /* of the frames, lost at the DUT's rings */
+#define STARVED_SHARE 0.05                      /* of the duration */
+#define SATURATED_SHARE 0.9 /* of the time that the DUT's core must have worked */
+#define POLICED_SHARE 0.05  /* of the frames, lost at the top and not at a light load */
 
 static double share_of(const struct trial *trial, enum cause cause)
 {
@@ -40,6 +41,16 @@ static bool was_kept_waiting(const struct trial *trial)
     return trial->has_own_core && !trial->plan.burst_frames && !trial->cut_short &&
            overflow_share(trial) >= OVERLOAD_SHARE &&
            busy_share(trial) + stalled_share(trial) < SATURATED_SHARE;
+}
+
+/* The time that a hypervisor took is enough to explain an overflow that there would not have been.
+ */
+static bool was_robbed(const struct trial *trial)
+{
+    double overflow = overflow_share(trial);
+    return trial->stolen_ns >= STOLEN_NS_NOTICED && overflow > 0 &&
+           overflow * (double)trial->elapsed_ns < 1.5 * (double)trial->stolen_ns &&
+           overflow * (double)trial->elapsed_ns > 0.25 * (double)trial->stolen_ns;
 }
 
 static bool fell_short(const struct trial *trial)
@@ -80,6 +91,10 @@ char *trial_flaw(const struct trial *trial)
         return format_text("the tester's own receive ring dropped %" PRId64 " of the %" PRId64
                            " lost frames",
                            own_drops, trial->lost);
+    if (was_robbed(trial))
+        return format_text(
+            "the router's ring overflowed while a hypervisor took its core for %.0f ms",
+            (double)trial->stolen_ns / 1e6);
     if (was_kept_waiting(trial))
         return format_text("something else had the router's core: its ring overflowed though it "
                            "worked only %.0f%% of the time",

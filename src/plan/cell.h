@@ -13,6 +13,7 @@ enum capability {
     CAN_BOOT = 1 << 4,        /* it starts the DUT with a kernel and a CPU of choice */
     CAN_SCALE = 1 << 5,       /* its ports have a queue for each of several cores */
     CAN_FILL_TABLES = 1 << 6, /* the DUT shares its neighbor table with no host of ours */
+    CAN_FAN_OUT = 1 << 7,     /* it can give the DUT further egress ports */
 };
 
 /* What it takes to change a key's value between two cells. */
@@ -84,6 +85,10 @@ struct cell {
     struct rate min_rate;
     int shortcuts;
 
+    const struct path *path;
+    const char *path_file; /* the user's own XDP program, or NULL */
+    int xdp_generic, profiles;
+    uint64_t egress;
     const char *nft;
     uint64_t rules;
 

@@ -6,6 +6,7 @@
 #include "common/memory.h"
 #include "common/text.h"
 #include "lab/lab.h"
+#include "lab/paths.h"
 #include "measure/measure.h"
 #include "values.h"
 
@@ -73,6 +74,19 @@ static bool as_lab(const struct key *key, const char *text, struct cell *cell)
     (void)key;
     cell->lab = lab_kind_find(text, &cell->lab_argument);
     return cell->lab;
+}
+
+static bool as_path(const struct key *key, const char *text, struct cell *cell)
+{
+    (void)key;
+    cell->path = path_find(text, &cell->path_file);
+    return cell->path;
+}
+
+static bool as_switch(const struct key *key, const char *text, struct cell *cell)
+{
+    (void)key, (void)cell;
+    return parse_switch(text, &(uint64_t){0});
 }
 
 static bool as_measure(const struct key *key, const char *text, struct cell *cell)
@@ -150,6 +164,16 @@ const struct key keys[] = {
      as_rate, .offset = AT(min_rate)},
     {"shortcuts", "on", NULL, "off runs searches by the book",
      as_choice, AT(shortcuts), CHOICES("off", "on")},
+    {"forward", "stack", "stack, xdp, xdp-redirect, xdp-broadcast, xdp:FILE.o, flowtable, flowtable-hw, tc, tc-hw",
+     "the DUT's forwarding path", as_path, .needs = CAN_CONFIGURE, .cost = COST_NAMESPACE},
+    {"xdp_mode", "native", NULL, "in the driver, or after the kernel has made an skb", as_choice,
+     AT(xdp_generic), CHOICES("native", "generic"), .needs = CAN_CONFIGURE, .cost = COST_NAMESPACE},
+    {"egress", "1", "1 to 8", "the DUT's output ports, each of which should get a copy", as_count,
+     AT(egress), .least = 1, .most = 8, .needs = CAN_FAN_OUT, .cost = COST_NAMESPACE},
+    {"ethtool.", "", "on, off, N", "feature.NAME, ring.NAME, channel.NAME or coalesce.NAME of both ports",
+     as_switch, .needs = CAN_CONFIGURE, .cost = COST_NAMESPACE},
+    {"profile", "off", NULL, "sample the DUT's kernel in a further trial",
+     as_choice, AT(profiles), CHOICES("off", "on"), .needs = CAN_CONFIGURE},
     {"sysctl.", "", "VALUE", "a sysctl of the DUT, whose ports are named in and out",
      as_line, .needs = CAN_CONFIGURE, .cost = COST_NAMESPACE},
     {"nft", "", "FILE, conntrack, notrack, conntrack-rpf", "an nftables ruleset for the DUT",

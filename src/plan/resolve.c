@@ -5,6 +5,7 @@
 #include "common/memory.h"
 #include "keys.h"
 #include "lab/lab.h"
+#include "lab/paths.h"
 #include "measure/measure.h"
 
 enum { TRIALS_IN_A_SUM = 21 };
@@ -68,7 +69,10 @@ static bool choose_measure(struct cell *cell, const json_t *given)
                     "measure=load",
                     cell->measure->name);
     cell->sends = cell->measure->sends;
-    cell->leaves_state = cell->measure->changes_dut || cell->nft;
+    cell->leaves_state =
+        cell->measure->changes_dut || cell->nft || cell->path->has_flows || cell->path_file;
+    if (cell->profiles && cell->counts_instructions)
+        return fail("profile=on needs clock=time");
     double sum_s = fmin(TRIALS_IN_A_SUM * (double)cell->duration_ns / 1e9, 24 * 3600);
     return prefer(cell, given, "rate", cell->measure->default_rate) &&
            prefer(cell, given, "repeats", real_clock ? NULL : "1") &&
@@ -94,6 +98,7 @@ static bool lab_can(const struct cell *cell, enum capability needs, const char *
     } lacks[] = {
         {CAN_CONFIGURE, "has no router to set up"},
         {CAN_BOOT, "boots no kernel; use lab=vm"},
+        {CAN_FAN_OUT, "has one egress port; use lab=netns"},
         {CAN_SCALE, "has ports with one queue"},
         {CAN_FILL_TABLES, "shares its neighbor table with the host; use lab=vm"},
         {CAN_RECEIVE, "receives no frames"},
@@ -202,7 +207,7 @@ bool cell_resolve(json_t *given, struct cell *cell)
     if (!apply_all(cell) || !choose_lab(cell, given) || !choose_measure(cell, given) ||
         !check_capabilities(cell) || !choose_table(cell, given) ||
         !settle_traffic(cell, given, "", &cell->traffic) || !settle_flood(cell, given) ||
-        (cell->measure->check && !cell->measure->check(cell)))
+        !path_check(cell) || (cell->measure->check && !cell->measure->check(cell)))
         return false;
     identify(cell);
     return true;

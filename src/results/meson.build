@@ -8,7 +8,7 @@ core_sources += files(
   'faults.c',
   'folder.c',
   'footnotes.c',
-  'grid.c',
+  'grid.c', 'growth.c',
   'histogram.c',
   'labels.c',
   'members.c',

@@ -39,6 +39,7 @@ const struct metric metrics[] = {
     {"idle_ratio", "idle", UNIT_RATIO, HIGHER, "flood", "", NULL},
     {"userland_delay_ns.max", "userland late", UNIT_NS, LOWER, "flood", "", NULL},
     {"recovery_ms", "recovery", UNIT_MS, LOWER, "flood", "", NULL},
+    {"fast_path_ratio", "fast path", UNIT_RATIO, HIGHER, "", "", NULL},
     {"loss_ratio", "loss", UNIT_RATIO, LOWER, "load max churn", "", NULL},
     {"instructions.p50", "instructions", UNIT_WORK, LOWER, "lookup load max", "lookup load max",
      NULL},
@@ -85,6 +86,9 @@ static bool lists_measure(const char *list, const struct result *cell)
 
 bool metric_is_shown(const struct metric *metric, const struct result *cell)
 {
+    if (strcmp(metric->path, "fast_path_ratio") == 0)
+        return *member_text(cell->params, "forward") &&
+               !member_is(cell->params, "forward", "stack");
     return *metric->shown_by && lists_measure(metric->shown_by, cell);
 }
 

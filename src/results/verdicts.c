@@ -6,6 +6,7 @@
 #include "common/memory.h"
 #include "differences.h"
 #include "footnotes.h"
+#include "growth.h"
 #include "labels.h"
 #include "members.h"
 
@@ -69,6 +70,26 @@ static void fill_numbers(struct grid *grid, size_t row, size_t first, const stru
                  phrase_of("%+.*f", significant_decimals(ns), ns).text);
 }
 
+static void note_growth(struct pair pair, json_t *footnotes, char **marks)
+{
+    json_auto_t *grown = pair_growth(pair);
+    AUTO_FREE char *text = NULL;
+    size_t i;
+    json_t *entry;
+    json_array_foreach(grown, i, entry) {
+        double ns = json_get_number(entry, "change_ns");
+        double points =
+            100 * (json_get_number(entry, "candidate") - json_get_number(entry, "baseline"));
+        text_append(&text, ", ", i ? "" : "Symbols that grew: ");
+        text_append(&text, "", member_text(entry, "symbol"));
+        text_append(&text, " ",
+                    isnan(ns) ? phrase_of("%+.1f points", points).text
+                              : phrase_of("%+.0f ns", ns).text);
+    }
+    if (text)
+        footnote_add(footnotes, marks, text);
+}
+
 static char *verdict_text(const struct finding *finding, json_t *footnotes)
 {
     char *text = NULL;
@@ -82,6 +103,7 @@ static char *verdict_text(const struct finding *finding, json_t *footnotes)
     AUTO_FREE char *marks = NULL;
     if (finding->remark)
         footnote_add(footnotes, &marks, finding->remark);
+    note_growth(finding->pair, footnotes, &marks);
     if (result_is_emulated(finding->pair.before) || result_is_emulated(finding->pair.after))
         footnote_add(footnotes, &marks, EMULATION_WARNING);
     if (member_is(finding->pair.after->params, "lab", "null"))

@@ -3,6 +3,7 @@
 
 #include "common/memory.h"
 #include "differences.h"
+#include "growth.h"
 #include "members.h"
 
 static json_t *describe_side(const struct result *cell, double mean, bool is_bound)
@@ -16,13 +17,14 @@ static json_t *describe_finding(const struct finding *finding)
 {
     const struct change *change = &finding->change;
     /* clang-format off */
-    return json_pack("{ss ss? so s[oo] so so ss? so so}",
+    return json_pack("{ss ss? so s[oo] so so ss? so so so}",
         "verdict", finding_verdict(finding),
         "metric", finding->metric ? finding->metric->path : NULL,
         "change_percent", json_measured(100 * change->share),
         "interval_percent", json_measured(100 * change->low), json_measured(100 * change->high),
         "change_ns", json_measured(finding->packet_ns),
         "repeats_needed", change->repeats_needed ? json_integer(change->repeats_needed) : json_null(),
+        "grown_symbols", pair_growth(finding->pair),
         "remark", finding->remark,
         "baseline", describe_side(finding->pair.before, change->before, finding->before_is_bound),
         "candidate", describe_side(finding->pair.after, change->after, finding->after_is_bound));

@@ -1,0 +1,189 @@
+#include "paths.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+
+#include "common/memory.h"
+#include "common/text.h"
+#include "progress.h"
+
+enum { RULES_IN_A_REQUEST = 1 << 11, OBJECT_BYTES_MAX = 64 << 20 };
+
+char *egress_name(unsigned index)
+{
+    return index ? format_text("out%u", index + 1) : format_text("out");
+}
+
+static json_t *next_hop(const struct lab *lab)
+{
+    return json_pack("{s:i, s:s, s:s}", "family", lab->space.family, "next_hop_mac",
+                     lab_mac(SIDE_OUT, HOST_TESTER), "mac", lab_mac(SIDE_OUT, HOST_DUT));
+}
+
+static void unmap(const struct attachment *file)
+{
+    if (file->bytes)
+        munmap(file->data, file->bytes);
+}
+
+static bool map_object(const char *path, struct attachment *file)
+{
+    AUTO_CLOSE int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    struct stat status;
+    if (descriptor < 0 || fstat(descriptor, &status) < 0)
+        return fail("cannot read %s: %m", path);
+    void *data = status.st_size > OBJECT_BYTES_MAX
+                     ? MAP_FAILED
+                     : mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    if (data == MAP_FAILED)
+        return fail("%s is not a BPF object of up to %d MB", path, OBJECT_BYTES_MAX >> 20);
+    *file = (struct attachment){data, (size_t)status.st_size};
+    return true;
+}
+
+static bool set_up_xdp(struct lab *lab, const struct cell *cell)
+{
+    AUTO(unmap) struct attachment file = {0};
+    if (cell->path_file && !map_object(cell->path_file, &file))
+        return false;
+    json_t *ports = json_array(), *members = next_hop(lab);
+    for (unsigned i = 0; i < cell->egress; i++) {
+        AUTO_FREE char *name = egress_name(i);
+        json_array_append_new(ports, json_string(name));
+    }
+    if (cell->both_ways)
+        json_array_append_new(ports, json_string("in"));
+    const char *program = cell->path_file ? cell->path_file : cell->path->program;
+    json_object_update_new(members, json_pack("{s:s, s:b, s:o}", "program", program, "native",
+                                              !cell->xdp_generic, "ports", ports));
+    json_t *result = agent_request(&lab->dut, (struct request){"xdp", members, .attachment = file});
+    json_object_set_new(lab->dut_facts, "xdp", result);
+    lab->drops_early = true;
+    return result;
+}
+
+json_t *path_offloads(struct lab *lab, const struct cell *cell)
+{
+    return agent_ask(
+        &lab->dut, "offloads",
+        json_pack("{s:i, s:b}", "family", lab->space.family, "flows", cell->path->has_flows));
+}
+
+static bool check_hardware(struct lab *lab, const struct cell *cell)
+{
+    if (!cell->path->in_hardware)
+        return true;
+    json_auto_t *offloads = path_offloads(lab, cell);
+    return offloads &&
+           (json_is_true(json_object_get(offloads, "hw_tc_offload")) ||
+            fail_unsupported(
+                "forward=%s needs ports with the feature hw-tc-offload on, and the DUT's lack it",
+                cell->path->name));
+}
+
+static bool set_up_flowtable(struct lab *lab, const struct cell *cell)
+{
+    AUTO_FREE char *text =
+        format_text("table inet fwdlab_path {\n"
+                    " flowtable fast { hook ingress priority 0; devices = { in, out }; %s }\n"
+                    " chain forward { type filter hook forward priority 100; meta l4proto udp flow "
+                    "add @fast; }\n"
+                    "}\n",
+                    cell->path->in_hardware ? "flags offload;" : "");
+    if (!check_hardware(lab, cell))
+        return false;
+    json_auto_t *result =
+        agent_request(&lab->dut, (struct request){"nft", json_pack("{s:s}", "file", "nft"),
+                                                  .attachment = {text, strlen(text)}});
+    lab->filters = true;
+    return result || (!lab->dut.lost && fail_unsupported("the DUT has no %sflowtable: %s",
+                                                         cell->path->in_hardware ? "hardware " : "",
+                                                         failure_message()));
+}
+
+static bool set_up_flower(struct lab *lab, const struct cell *cell)
+{
+    const struct table *table = &lab->table;
+    if (!check_hardware(lab, cell))
+        return false;
+    int64_t rules = 0;
+    for (size_t done = 0; done < table->count; done += RULES_IN_A_REQUEST) {
+        progress_activity("adding tc rules, %zu%%", 100 * done / table->count);
+        json_t *members = next_hop(lab);
+        json_object_set_new(members, "hardware", json_boolean(cell->path->in_hardware));
+        size_t bytes = MIN(table->count - done, RULES_IN_A_REQUEST) * sizeof(struct prefix);
+        json_auto_t *result = agent_request(
+            &lab->dut,
+            (struct request){"flower", members, .attachment = {table->prefixes + done, bytes}});
+        if (!result)
+            return false;
+        rules = json_get_count(result, "path.rules");
+    }
+    json_add_count(lab->dut_facts, "tc_rules", rules);
+    lab->drops_early = true;
+    return (size_t)rules == table->count ||
+           fail("%zu tc rules were added, and the kernel counts %jd", table->count,
+                (intmax_t)rules);
+}
+
+static const struct path paths[] = {
+    {.name = "stack"},
+    {"xdp", "xdp_lookup", .set_up = set_up_xdp},
+    {"xdp-redirect", "xdp_redirect", .one_way = true, .set_up = set_up_xdp},
+    {"xdp-broadcast", "xdp_broadcast", .one_way = true, .fans_out = true, .set_up = set_up_xdp},
+    {"flowtable", .has_flows = true, .set_up = set_up_flowtable},
+    {"flowtable-hw", .in_hardware = true, .has_flows = true, .set_up = set_up_flowtable},
+    {"tc", .one_way = true, .set_up = set_up_flower},
+    {"tc-hw", .in_hardware = true, .one_way = true, .set_up = set_up_flower},
+};
+static const struct path own_program = {"xdp:FILE.o", .fans_out = true, .set_up = set_up_xdp};
+
+const struct path *path_find(const char *text, const char **file)
+{
+    *file = strncmp(text, "xdp:", strlen("xdp:")) == 0 ? text + strlen("xdp:") : NULL;
+    if (*file)
+        return &own_program;
+    struct suggestion suggestion = {.typed = text};
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        if (strcmp(text, paths[i].name) == 0)
+            return &paths[i];
+        suggestion_offer(&suggestion, paths[i].name);
+    }
+    failure_set("unknown value '%s'; did you mean '%s'?", text, suggestion.nearest);
+    return NULL;
+}
+
+bool path_check(const struct cell *cell)
+{
+    const struct path *path = cell->path;
+    if (cell->egress > 1 && (!path->fans_out || cell->both_ways))
+        return fail(
+            "egress above 1 goes with forward=xdp-broadcast or xdp:FILE.o, in one direction");
+    if (cell->both_ways && path->one_way)
+        return fail("forward=%s forwards one way only", path->name);
+    if (path->set_up && cell->counts_instructions)
+        return fail("clock=instructions counts the stack's work only, so not forward=%s",
+                    path->name);
+    return true;
+}
+
+bool ethtool_apply(struct lab *lab, const struct cell *cell)
+{
+    json_auto_t *given = cell_group(cell, "ethtool"), *settings = json_object();
+    const char *name;
+    json_t *text;
+    json_object_foreach(given, name, text) {
+        uint64_t value;
+        if (!parse_switch(json_string_value(text), &value))
+            return false;
+        json_add_count(settings, name, (int64_t)value);
+    }
+    for (enum side side = 0; json_object_size(settings) && side < SIDE_COUNT; side++)
+        if (!agent_tell(&lab->dut, "ethtool",
+                        json_pack("{s:s, s:O}", "name", side_name(side), "settings", settings)))
+            return false;
+    json_object_set(lab->dut_facts, "ethtool", given);
+    return true;
+}

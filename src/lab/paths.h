@@ -1,0 +1,29 @@
+/* The forwarding paths that a DUT can be given in place of its stack, and its driver settings. */
+#pragma once
+
+#include "lab.h"
+
+struct path {
+    const char *name;
+    const char *program; /* ours, for XDP */
+    bool in_hardware;
+    bool one_way;  /* it cannot carry direction=both */
+    bool fans_out; /* it sends a copy to each of several ports */
+    bool has_flows;
+    bool (*set_up)(struct lab *lab, const struct cell *cell); /* NULL for the stack */
+};
+
+/* `text` is a value of the key "forward"; `*file` is what follows "xdp:", or NULL. */
+const struct path *path_find(const char *text, const char **file);
+
+/* Refuses keys that do not go with the cell's path. */
+bool path_check(const struct cell *cell);
+
+/* Applies the cell's ethtool keys to both of the DUT's ports. */
+bool ethtool_apply(struct lab *lab, const struct cell *cell);
+
+/* What the kernel says is offloaded now, for the record. */
+json_t *path_offloads(struct lab *lab, const struct cell *cell);
+
+/* "out", "out2", "out3" and so on, from 0. The caller frees it. */
+char *egress_name(unsigned index);

@@ -1,0 +1,104 @@
+"""Forwarding paths other than the stack, driver settings, and profiles."""
+import json
+import subprocess
+
+import pytest
+from conftest import Fwdlab
+from guests import KERNEL, run_cells
+from test_router import GENTLE, counts, ruleset
+
+
+@pytest.mark.parametrize("family", [4, 6])
+@pytest.mark.parametrize("keys", [
+    "forward=xdp", "forward=xdp xdp_mode=generic", "forward=xdp direction=both proto=tcp-syn",
+    "forward=xdp-redirect", "forward=xdp-broadcast xdp_mode=generic"])
+def test_xdp_carries_every_frame_intact(fwdlab, family, keys):
+    metrics = fwdlab.metrics(f"routes=view{family}:1k", "src=random", *keys.split(), *GENTLE)
+    assert counts(metrics) == {"received": 1000} and metrics["fast_path_ratio"] == 1
+
+
+def test_xdp_leaves_frames_without_a_route_to_the_stack(fwdlab):
+    found = counts(fwdlab.metrics("forward=xdp", "routes=hosts4:1", "dst=random", *GENTLE))
+    assert found["no_route"] == 1000
+
+
+def test_a_broadcast_reaches_each_port_once(fwdlab):
+    metrics = fwdlab.metrics("forward=xdp-broadcast", "egress=3", *GENTLE)
+    assert counts(metrics) == {"received": 1000}
+    assert [(port["received"], port["duplicated"]) for port in metrics["egress"]] == [(1000, 0)] * 3
+
+
+OWN_PROGRAM = """
+#include <linux/bpf.h>
+#include <bpf/bpf_helpers.h>
+struct { __uint(type, BPF_MAP_TYPE_DEVMAP); __uint(max_entries, 1); __type(key, __u32);
+         __type(value, __u32); } ports SEC(".maps");
+SEC("xdp") int mine(struct xdp_md *context)
+{
+    unsigned char *frame = (void *)(long)context->data;
+    if (frame + 60 > (unsigned char *)(long)context->data_end || frame[13])
+        return XDP_PASS;
+    int turn = frame[42] % 4; /* the low byte of the frame's number */
+    return turn == 0 ? XDP_DROP : turn == 1 ? XDP_PASS : bpf_redirect_map(&ports, 0, 0);
+}
+char terms[] SEC("license") = "Dual MIT/GPL";
+"""
+
+
+def test_a_users_program_is_measured_for_what_it_does(fwdlab):
+    multiarch = subprocess.check_output(["cc", "-print-multiarch"], text=True).strip()
+    subprocess.run(["clang", "-target", "bpf", "-O2", "-g", f"-I/usr/include/{multiarch}", "-c",
+                    fwdlab.write("own.c", OWN_PROGRAM)], cwd=fwdlab.folder, check=True)
+    record = fwdlab.record("forward=xdp:own.o", *GENTLE)
+    assert counts(record["metrics"]) == {"received": 750, "fast_path": 250}
+    assert record["metrics"]["fast_path_ratio"] == pytest.approx(2 / 3)
+    assert record["dut"]["xdp"] == {"program": "mine"}
+    refused = fwdlab.record("forward=xdp:own.c", *GENTLE, status=1)
+    assert refused["status"] == "failed" and "own.c is not a BPF object" in refused["reason"]
+
+
+def test_driver_settings_are_read_back_or_skipped(fwdlab):
+    record = fwdlab.record("ethtool.feature.tx=off", *GENTLE)
+    assert record["dut"]["ethtool"] == {"feature.tx": "off"}
+    assert record["metrics"]["fast_path_ratio"] == 0
+    for key in "ethtool.feature.hw-tc-offload=on", "ethtool.coalesce.rx-usecs=10":
+        assert fwdlab.record(key, *GENTLE)["status"] == "skipped"
+
+
+def test_a_profile_shows_where_the_time_went(fwdlab):
+    rules = ruleset(fwdlab, "\n".join(f"meta mark {mark} drop" for mark in range(1, 1000)))
+    records = fwdlab.records("profile=on", "nft=", rules, "measure=load", "rate=max",
+                             "duration=200ms", "repeats=1", "--out", "out", status=None)
+    profile = records[1]["metrics"]["profile"]
+    assert "nft_" in profile["top"][0]["symbol"]
+    lines = (fwdlab.folder / "out" / profile["folded"]).read_text().splitlines()
+    assert sum(int(line.rpartition(" ")[2]) for line in lines) == profile["samples"] > 100
+    assert any("ip_forward;" in line for line in lines)
+    [pair] = json.loads(fwdlab("compare", "out", "--by", "nft", "--json", status=None).stdout)["pairs"]
+    assert "nft_" in pair["grown_symbols"][0]["symbol"]
+
+
+@pytest.fixture(scope="module")
+def guest(tmp_path_factory):
+    cells = {(path, family): f"{{ forward = '{path}', routes = 'view{family}:100' }}"
+             for path in ("xdp", "flowtable", "tc") for family in (4, 6)}
+    cells |= {path: f"{{ forward = '{path}' }}" for path in ("flowtable-hw", "tc-hw", "stack")}
+    cells["syn"] = "{ forward = 'flowtable', proto = 'tcp-syn' }"
+    return run_cells(Fwdlab(tmp_path_factory.mktemp("paths")), cells, KERNEL, "flows=20", "rate=1k",
+                     "duration=200ms")
+
+
+@pytest.mark.once
+@pytest.mark.parametrize("family", [4, 6])
+@pytest.mark.parametrize("path", ["xdp", "flowtable", "tc"])
+def test_each_path_in_a_guest(guest, path, family):
+    metrics = guest[path, family]["metrics"]
+    assert counts(metrics) == {"received": 200} and metrics["fast_path_ratio"] == 1
+
+
+@pytest.mark.once
+def test_a_path_is_never_silently_replaced(guest):
+    for path in "flowtable-hw", "tc-hw":
+        assert guest[path]["status"] == "skipped" and "hw-tc-offload" in guest[path]["reason"]
+    assert guest["syn"]["metrics"]["fast_path_ratio"] == 0 and "only 0%" in guest["syn"]["note"]
+    assert guest["stack"]["metrics"]["fast_path_ratio"] == 0
