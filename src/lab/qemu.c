@@ -18,8 +18,9 @@
 #define HELP_TIMEOUT_NS (30 * SECOND_NS)
 /* Any oops ends the guest at once. The timer check is a race that a busy host makes it lose. */
 #define OWN_FLAGS "console=ttyS0 earlyprintk=ttyS0 oops=panic panic=-1 no_timer_check"
-/* One instruction is one tick of the TSC, so tell the kernel and spare it a rounded guess. */
-#define COUNTING_FLAGS " tsc=reliable tsc_early_khz=1000000"
+/* One instruction is one tick of the TSC, so tell the kernel and spare it a rounded guess. To
+ * calibrate the APIC's timer it would poll for 200 million of them, which takes seconds. */
+#define COUNTING_FLAGS " tsc=reliable tsc_early_khz=1000000 nolapic_timer"
 enum { WORDS_MAX = 64, SEND_RING_FRAMES = 1024 };
 
 struct command {
