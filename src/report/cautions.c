@@ -7,13 +7,13 @@
 
 static bool is_lower_bound(const struct result *cell)
 {
-    const struct metric *headline = leading_metric(cell);
+    const struct metric *headline = result_headline(cell);
     return headline && result_limit(cell, headline);
 }
 
 static bool is_emulated(const struct result *cell)
 {
-    const struct metric *headline = leading_metric(cell);
+    const struct metric *headline = result_headline(cell);
     return headline ? is_emulated_figure(cell, headline) : result_is_emulated(cell);
 }
 

@@ -19,7 +19,7 @@ static json_t *table_texts(const struct result *cell, const struct metric *headl
 
 static json_t *describe_cell(const struct result *cell, json_t *evidence)
 {
-    const struct metric *headline = leading_metric(cell);
+    const struct metric *headline = result_headline(cell);
     json_t *summary = result_summary(cell);
     json_object_update(summary, evidence);
     json_object_update_new(
@@ -83,12 +83,11 @@ static json_t *extract_shared(json_t *list, const char *name)
 
 json_t *section_cells(const struct section *section, const json_t *evidence)
 {
-    static const char *const bulky[] = {"params", "dut", "tester"};
-    json_t *list = json_array(), *shared = json_object();
+    json_t *list = json_array();
     for (const struct result *cell = section->cells; cell < section->cells + section->count; cell++)
         json_array_append_new(list, describe_cell(cell, json_array_get(evidence, cell->arrival)));
     add_fault_texts(list, section);
-    for (size_t i = 0; i < COUNT_OF(bulky); i++)
-        json_object_set_new(shared, bulky[i], extract_shared(list, bulky[i]));
-    return json_pack("{so so}", "list", list, "shared", shared);
+    json_t *dut = extract_shared(list, "dut"), *tester = extract_shared(list, "tester");
+    return json_pack("{so s{sO so so}}", "list", list, "shared", "params", section->fixed, "dut", dut,
+                     "tester", tester);
 }

@@ -14,7 +14,8 @@ static bool is_plain(const char *word)
     return *word != '\0';
 }
 
-char *shell_quote(const char *word)
+/* One word for a shell, with quotes only if it needs them. */
+static char *shell_quote(const char *word)
 {
     if (is_plain(word))
         return format_text("%s", word);
@@ -52,27 +53,25 @@ static bool default_varies(const char *name)
     return false;
 }
 
-static json_t *key_words(const char *name, json_t *values)
+static void add_word(json_t *words, const char *name, const char *value)
 {
     const struct key *key = default_varies(name) ? NULL : key_find(name);
-    json_t *words = json_object(), *unused;
-    const char *value;
-    json_object_foreach(values, value, unused) {
-        if (!*value || (key && strcmp(value, key->fallback) == 0))
-            continue;
-        AUTO_FREE char *word = format_text("%s=%s", name, value);
-        AUTO_FREE char *quoted = shell_quote(word);
-        json_object_set_new(words, value, json_string(quoted));
-    }
-    return words;
+    if (!*value || (key && strcmp(value, key->fallback) == 0))
+        return;
+    AUTO_FREE char *word = format_text("%s=%s", name, value);
+    AUTO_FREE char *quoted = shell_quote(word);
+    json_object_set_new(member_ensure(words, name, json_object), value, json_string(quoted));
 }
 
-json_t *command_words(const struct campaign *campaign)
+json_t *command_words(const struct section *section)
 {
-    json_auto_t *used = results_values(campaign->cells, campaign->cell_count);
-    json_t *words = json_object(), *values;
-    const char *name;
-    json_object_foreach(used, name, values)
-        json_object_set_new(words, name, key_words(name, values));
+    json_t *words = json_object(), *values, *unused;
+    const char *name, *value;
+    json_object_foreach(section->fixed, name, unused)
+        add_word(words, name, member_text(section->fixed, name));
+    json_object_foreach(section->axes, name, values)
+        json_object_foreach(values, value, unused)
+            add_word(words, name, value);
+    json_object_del(words, CAMPAIGN_KEY);
     return words;
 }

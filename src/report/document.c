@@ -15,6 +15,8 @@ static const char *unit_name(enum unit unit)
     switch (unit) {
     case UNIT_PPS:
         return "pps";
+    case UNIT_BPS:
+        return "bps";
     case UNIT_NS:
     case UNIT_PACKET_NS:
         return "ns";
@@ -51,6 +53,18 @@ static json_t *describe_plans(const struct campaign *campaign)
     return plans;
 }
 
+static json_t *describe_section(const struct section *section, const json_t *evidence)
+{
+    /* clang-format off */
+    return json_pack("{ss so so so so}",
+        "measure", section->measure,
+        "findings", section_findings(section),
+        "axes", section_axes(section),
+        "words", command_words(section),
+        "cells", section_cells(section, evidence));
+    /* clang-format on */
+}
+
 static json_t *describe_sections(const struct campaign *campaign, const json_t *evidence)
 {
     json_auto_t *seen = json_object();
@@ -62,10 +76,7 @@ static json_t *describe_sections(const struct campaign *campaign, const json_t *
         json_object_set(seen, measure, json_true());
         AUTO(section_free) struct section section;
         section_make(&section, campaign, measure);
-        json_array_append_new(sections,
-                              json_pack("{ss so so so}", "measure", measure, "findings",
-                                        section_findings(&section), "axes", section_axes(&section),
-                                        "cells", section_cells(&section, evidence)));
+        json_array_append_new(sections, describe_section(&section, evidence));
     }
     return sections;
 }
@@ -79,12 +90,11 @@ char *document_text(const struct campaign *campaign, const char *const *paths, s
     for (size_t i = 0; i < count; i++)
         json_array_append_new(folders, json_text(paths[i]));
     /* clang-format off */
-    json_auto_t *document = json_pack("{so so so so so so}",
+    json_auto_t *document = json_pack("{so so so so so}",
         "folders", folders,
         "plans", describe_plans(campaign),
         "cautions", campaign_cautions(campaign),
         "metrics", describe_metrics(),
-        "words", command_words(campaign),
         "sections", describe_sections(campaign, evidence));
     /* clang-format on */
     return compact_json(document);

@@ -92,9 +92,8 @@ static char *amount_text(const struct section *section, const struct finding *fi
 static char *side_text(const struct section *section, const char *along, struct pair pair,
                        const struct result *side)
 {
-    const char *key, *value = member_text(side->params, along);
-    char *text = *value ? format_text("%s=%s", along, axis_text(section->axes, along, side))
-                        : format_text("%s=(none)", along);
+    char *text = format_text("%s=%s", along, axis_text(section->axes, along, side));
+    const char *key;
     json_t *unused;
     json_object_foreach(section->axes, key, unused) {
         if (strcmp(key, along) == 0 ||

@@ -22,9 +22,21 @@ static char *record_name(const json_t *record)
     return format_text("%ld/%u", record_cell(record), record_repeat(record));
 }
 
+/* The second reading costs as much as the first, so it is spared where it can find nothing. */
+static bool may_have_evidence(const struct result *cell, const json_t *typical)
+{
+    static const char *const without_ladder[] = {"burst", "churn", "flood", "load", "lookup"};
+    for (size_t i = 0; i < COUNT_OF(without_ladder); i++)
+        if (member_is(cell->params, "measure", without_ladder[i]))
+            return member_at(typical, "profile.folded") != NULL;
+    return true;
+}
+
 static void want_typical(json_t *wanted, const struct result *cell, json_t *evidence)
 {
     json_t *typical = result_typical_metrics(cell), *record;
+    if (!may_have_evidence(cell, typical))
+        return;
     size_t i;
     json_array_foreach(cell->ok, i, record) {
         if (json_object_get(record, "metrics") != typical)
@@ -107,7 +119,7 @@ json_t *evidence_gather(const struct campaign *campaign, const char *const *path
          cell++)
         want_typical(wanted, cell, json_array_get(evidence, cell->arrival));
     struct search search = {.wanted = wanted};
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count && json_object_size(wanted); i++)
         if (!search_path(&search, paths[i]))
             return NULL;
     return json_incref(evidence);

@@ -78,7 +78,7 @@ static void add_levels(json_t *sentences, const struct section *section)
     AUTO_FREE struct range *ranges = allocate(metric_count, sizeof *ranges);
     for (const struct result *cell = section->cells; cell < section->cells + section->count;
          cell++) {
-        const struct metric *metric = leading_metric(cell);
+        const struct metric *metric = result_headline(cell);
         if (metric)
             widen(&ranges[metric - metrics], cell, result_estimate(cell, metric->path).median);
     }

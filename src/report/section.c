@@ -22,16 +22,56 @@ static bool plans_share_keys(const struct section *section)
 }
 
 /* Shards of a plan lie in several folders, and the first names them all. */
-static void own_keys(struct section *section)
+static void name_folders(struct section *section)
 {
-    bool name_folders = plans_share_keys(section);
+    json_t *folders = member_ensure(section->axes, CAMPAIGN_KEY, json_object);
     const struct result *first = section->cells;
     for (struct result *cell = section->cells; cell < section->cells + section->count; cell++) {
         first = cell->plan == first->plan ? first : cell;
-        cell->params = name_folders ? json_copy(cell->params) : json_incref(cell->params);
-        if (name_folders)
-            json_object_set_new(cell->params, CAMPAIGN_KEY, json_text(first->folder));
+        json_t *folder = json_text(first->folder);
+        json_object_set_new(cell->params, CAMPAIGN_KEY, folder);
+        member_ensure(folders, json_string_value(folder), json_true);
     }
+}
+
+static void copy_member(json_t *to, const json_t *from, const char *key)
+{
+    json_t *member = json_object_get(from, key);
+    if (member)
+        json_object_set_nocheck(to, key, member);
+}
+
+/* Pairing reads every key of every cell, and most keys never vary. */
+static void split_keys(struct section *section)
+{
+    const char *key;
+    json_t *unused;
+    section->fixed = json_copy(section->cells->params);
+    json_object_foreach(section->axes, key, unused)
+        json_object_del(section->fixed, key);
+    for (struct result *cell = section->cells; cell < section->cells + section->count; cell++) {
+        json_t *own = json_object();
+        copy_member(own, cell->params, "measure");
+        copy_member(own, cell->params, "rate");
+        json_object_foreach(section->axes, key, unused)
+            copy_member(own, cell->params, key);
+        cell->params = own;
+    }
+}
+
+static void find_axes(struct section *section)
+{
+    section->axes = results_axes(section->cells, section->count);
+    split_keys(section);
+    if (plans_share_keys(section))
+        name_folders(section);
+    axes_abbreviate(section->axes);
+    const char *key;
+    json_t *texts;
+    json_object_foreach(section->axes, key, texts)
+        if (json_object_get(texts, ""))
+            json_object_set_new(texts, "", json_string("(none)"));
+    section->free_axes = json_copy(section->axes);
 }
 
 /* A pairing leaves out the keys that follow from the one that it goes along. */
@@ -74,10 +114,7 @@ void section_make(struct section *section, const struct campaign *campaign, cons
     for (size_t i = 0; i < campaign->cell_count; i++)
         if (member_is(campaign->cells[i].params, "measure", measure))
             section->cells[section->count++] = campaign->cells[i];
-    own_keys(section);
-    section->axes = results_axes(section->cells, section->count);
-    axes_abbreviate(section->axes);
-    section->free_axes = json_copy(section->axes);
+    find_axes(section);
     pair_along_axes(section);
     for (size_t i = 0; i < section->contrast_count; i++) {
         struct contrast *contrast = &section->contrasts[i];
@@ -97,6 +134,7 @@ void section_free(struct section *section)
         json_decref(section->cells[i].params);
     free(section->contrasts);
     free(section->cells);
+    json_decref(section->fixed);
     json_decref(section->axes);
     json_decref(section->free_axes);
 }

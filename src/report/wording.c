@@ -5,14 +5,6 @@
 #include "common/memory.h"
 #include "results/members.h"
 
-const struct metric *leading_metric(const struct result *cell)
-{
-    const struct metric *headline = result_headline(cell);
-    if (headline || isnan(result_estimate(cell, "forwarded_pps").median))
-        return headline;
-    return metric_find("forwarded_pps");
-}
-
 const char *metric_noun(const struct metric *metric)
 {
     static const struct {
@@ -20,6 +12,7 @@ const char *metric_noun(const struct metric *metric)
     } nouns[] = {
         {"burst_frames", "the longest burst without loss"},
         {"forwarded_pps", "the forwarding rate"},
+        {"idle_ratio", "the DUT's idle time"},
         {"instructions.p50", "the instruction count"},
         {"lookup_ns.p50", "the lookup time"},
         {"ndr_pps", "the no-drop rate (NDR)"},

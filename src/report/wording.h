@@ -3,9 +3,6 @@
 
 #include "section.h"
 
-/* The headline, or the forwarding rate for a measure that has none. NULL if neither was measured.
- */
-const struct metric *leading_metric(const struct result *cell);
 /* Such as "the forwarding rate". */
 const char *metric_noun(const struct metric *metric);
 /* Whether the cell's figure for that metric comes from emulation, and so is not hardware's. */

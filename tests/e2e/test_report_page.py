@@ -56,7 +56,7 @@ def check_numbers(fwdlab, browser, folder):
         assert bound == (path in shown[index]["lower_bounds"])
     table, printed = browser.texts("td"), fwdlab("show", folder).stdout
     for cell in held[:100]:
-        if cell["headline"] and cell["params"]["measure"] != "curve":
+        if cell["headline"]:
             assert cell["texts"][cell["headline"]] in table
             assert cell["texts"][cell["headline"]] in printed
 

@@ -64,6 +64,7 @@ function counted(count, noun) {
 /* For each unit: its size in the first of its names, and its names in steps of 1,000. */
 const UNITS = {
     pps: [1, " pps", " kpps", " Mpps", " Gpps"],
+    bps: [1, " bit/s", " kbit/s", " Mbit/s", " Gbit/s"],
     ns: [1, " ns", " µs", " ms", " s"],
     ms: [1e6, " ns", " µs", " ms", " s"],
     bytes: [1, " B", " kB", " MB", " GB"],

@@ -42,11 +42,11 @@ function notesFor(marks, [bottom, top]) {
 }
 
 /* A row has a `label` and a `text`, and is an estimate or else has `parts` to stack. */
-function barChart(rows, unit, axisTitle, notes = []) {
+function barChart(rows, unit, axisTitle, notes = [], fixedDomain) {
     rows.forEach((row, place) => Object.assign(row, {place}));
     const parts = rows.flatMap(row => (row.parts || [{...row, start: 0, series: ""}])
         .filter(part => isNumber(part.value)).map(part => ({...part, place: row.place})));
-    const domain = linearDomain(rows, unit);
+    const domain = fixedDomain || linearDomain(rows, unit);
     return {
         spec: "bars",
         data: {rows, parts},

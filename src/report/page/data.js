@@ -25,8 +25,7 @@ function nameCells(section) {
     const groups = groupBy(section.cells, cell => labelOf(cell, section.freeAxes));
     for (const [label, cells] of groups) {
         cells.forEach((cell, i) => {
-            cell.twin = i ? ` (${i + 1})` : "";
-            cell.label = (label || `measure=${section.measure}`) + cell.twin;
+            cell.label = (label || `measure=${section.measure}`) + (i ? ` (${i + 1})` : "");
         });
     }
 }
@@ -35,6 +34,7 @@ function prepareSection(section) {
     const {list, shared} = section.cells;
     section.cells = list;
     for (const cell of list) {
+        cell.words = section.words;
         for (const name of Object.keys(shared))
             cell[name] = cell[name] && {...shared[name], ...cell[name]};
     }

@@ -6,7 +6,7 @@
 const VALUES_LISTED = 6;
 
 function cellCommand(cell) {
-    const words = Object.entries(report.words).map(([key, known]) =>
+    const words = Object.entries(cell.words).map(([key, known]) =>
         Object.keys(known).includes(cell.params[key]) && known[cell.params[key]]);
     return ["fwdlab run", ...words.filter(Boolean)].join(" ");
 }

@@ -4,8 +4,9 @@
 /* exported levelFigures, costFigures */
 "use strict";
 
-const ALSO_DRAWN = ["ndr_pps", "forwarded_pps", "ns_per_packet", "recovery_ms", "route_changes_per_s"];
+const ALSO_DRAWN = ["ndr_pps", "forwarded_pps", "ns_per_packet", "idle_ratio", "recovery_ms", "route_changes_per_s"];
 const AXIS_TITLES = {routes: "table size", size: "frame size", rate: "load"};
+const WHOLE = [0, 1];
 const POINTS_FOR_A_TREND = 3;
 
 /* Kernels follow each other, and numbers of one kind lie on a scale. */
@@ -48,14 +49,14 @@ function barFigure(cells, path) {
     const [shown, note] = firstOf(cells, ROWS_MAX, "cells");
     const rows = shown.map(cell => ({...estimateOf(cell, path), label: cell.label}));
     return {title: capital(noun), caption: medianCaption(shown), cells: shown,
-        ...barChart(rows, unit, label, [note])};
+        ...barChart(rows, unit, label, [note], unit === "ratio" && WHOLE)};
 }
 
 function fastPathFigure(cells) {
     const [shown, note] = firstOf(cellsWith(cells, "fast_path_ratio"), ROWS_MAX, "cells");
     const rows = shown.map(cell => ({...estimateOf(cell, "fast_path_ratio", "ratio"), label: cell.label}));
     return rows.length && {title: "Frames that took the fast path", caption: medianCaption(shown),
-        cells: shown, ...barChart(rows, "ratio", "share of frames", [note])};
+        cells: shown, ...barChart(rows, "ratio", "share of frames", [note], WHOLE)};
 }
 
 function levelFigures(section, cells) {

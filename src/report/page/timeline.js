@@ -39,7 +39,8 @@ function timelineFigure(cell) {
     const samples = samplesOf(cell);
     const points = PANELS.map(panel => panelPoints(panel, samples))
         .filter(panel => panel.some(point => point.value !== null)).flat();
-    const flood = extent(samples.filter(sample => sample.phase === "flood").map(sample => sample.t_ms));
+    const bordersFlood = (sample, i) => sample.phase === "flood" || i > 0 && samples[i - 1].phase === "flood";
+    const flood = extent(samples.filter(bordersFlood).map(sample => sample.t_ms));
     return {
         title: "The flood's timeline", wide: true, cells: [cell], spec: "timeline",
         caption: `${cell.metrics.verdict || ""} ${FROM_ONE_REPEAT}`,
