@@ -30,64 +30,65 @@ static json_t *describe_cell(const struct result *cell, json_t *evidence)
 }
 
 /* Their texts go by the title of their column. */
-static void add_fault_texts(json_t *list, const struct section *section)
+static void add_fault_texts(json_t *texts, const struct grid *faults, size_t row)
 {
-    AUTO(grid_free) struct grid grid = {.row_count = section->count};
-    add_faults(&grid, section->cells);
-    for (const struct grid_column *column = grid.columns; column < grid.columns + grid.column_count;
-         column++)
-        for (size_t row = 0; row < grid.row_count; row++)
-            if (column->texts[row] && *column->texts[row])
-                json_object_set_new(json_object_get(json_array_get(list, row), "texts"),
-                                    column->title, json_text(column->texts[row]));
+    for (size_t i = 0; i < faults->column_count; i++) {
+        const char *text = faults->columns[i].texts[row];
+        if (text && *text)
+            json_object_set_new(texts, faults->columns[i].title, json_text(text));
+    }
 }
 
-static json_t *agreed_members(const json_t *list, const char *name)
+static json_t *agreed_members(const struct section *section, const char *machine)
 {
-    json_t *agreed = NULL, *cell, *value;
-    size_t i;
-    json_array_foreach(list, i, cell) {
-        json_t *object = json_object_get(cell, name);
-        if (!json_is_object(object))
+    json_t *agreed = NULL, *value;
+    for (size_t i = 0; i < section->count; i++) {
+        json_t *members = result_machine(&section->cells[i], machine);
+        if (!members)
             continue;
-        agreed = agreed ?: json_copy(object);
+        agreed = agreed ?: json_copy(members);
         const char *key;
         void *next;
         json_object_foreach_safe(agreed, next, key, value)
         {
-            if (!json_equal(value, json_object_get(object, key)))
+            if (!json_equal(value, json_object_get(members, key)))
                 json_object_del(agreed, key);
         }
     }
     return agreed ?: json_object();
 }
 
-/* The objects belong to the records, so each is replaced and not changed. */
-static json_t *extract_shared(json_t *list, const char *name)
+json_t *cells_shared(const struct section *section)
 {
-    json_t *shared = agreed_members(list, name), *cell, *value;
-    size_t i;
-    json_array_foreach(list, i, cell) {
-        json_t *object = json_object_get(cell, name);
-        if (!json_is_object(object))
-            continue;
-        json_t *own = json_object();
-        const char *key;
-        json_object_foreach(object, key, value)
-            if (!json_object_get(shared, key))
-                json_object_set_nocheck(own, key, value);
-        json_object_set_new(cell, name, own);
-    }
-    return shared;
+    return json_pack("{sO so so}", "params", section->fixed, "dut", agreed_members(section, "dut"),
+                     "tester", agreed_members(section, "tester"));
 }
 
-json_t *section_cells(const struct section *section, const json_t *evidence)
+/* The object belongs to a record, so it is replaced and not changed. */
+static void omit_shared(json_t *cell, const json_t *shared, const char *machine)
 {
-    json_t *list = json_array();
-    for (const struct result *cell = section->cells; cell < section->cells + section->count; cell++)
-        json_array_append_new(list, describe_cell(cell, json_array_get(evidence, cell->arrival)));
-    add_fault_texts(list, section);
-    json_t *dut = extract_shared(list, "dut"), *tester = extract_shared(list, "tester");
-    return json_pack("{so s{sO so so}}", "list", list, "shared", "params", section->fixed, "dut", dut,
-                     "tester", tester);
+    json_t *members = json_object_get(cell, machine), *value;
+    if (!json_is_object(members))
+        return;
+    json_t *own = json_object();
+    const char *key;
+    json_object_foreach(members, key, value)
+        if (!json_object_get(json_object_get(shared, machine), key))
+            json_object_set_nocheck(own, key, value);
+    json_object_set_new(cell, machine, own);
+}
+
+void cells_write(const struct section *section, const json_t *shared, const json_t *evidence,
+                 FILE *out)
+{
+    AUTO(grid_free) struct grid faults = {.row_count = section->count};
+    add_faults(&faults, section->cells);
+    for (size_t i = 0; i < section->count; i++) {
+        const struct result *result = &section->cells[i];
+        json_t *cell = describe_cell(result, json_array_get(evidence, result->arrival));
+        add_fault_texts(json_object_get(cell, "texts"), &faults, i);
+        omit_shared(cell, shared, "dut");
+        omit_shared(cell, shared, "tester");
+        write_element(cell, i, out);
+    }
 }

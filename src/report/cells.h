@@ -1,9 +1,15 @@
 /* A section's cells, as the page's table and charts take them. */
 #pragma once
 
+#include <stdio.h>
+
 #include "section.h"
 
-/* {"list": [...], "shared": {...}}. A cell is what show --json prints, its `evidence` (see
- * evidence.h), the path of its "headline" metric, and the "texts" of show's table by path. Members
- * of "params", "dut" and "tester" that all cells agree on are kept once, in "shared". */
-json_t *section_cells(const struct section *section, const json_t *evidence);
+/* The members of "params", "dut" and "tester" that all cells agree on. */
+json_t *cells_shared(const struct section *section);
+
+/* Writes the elements of a JSON array. A cell is what show --json prints, less what is `shared`,
+ * with its `evidence` (see evidence.h), its "plan", the path of its "headline" metric, and the
+ * "texts" of show's table by path. */
+void cells_write(const struct section *section, const json_t *shared, const json_t *evidence,
+                 FILE *out);

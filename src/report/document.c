@@ -26,6 +26,8 @@ static const char *unit_name(enum unit unit)
         return "ratio";
     case UNIT_BYTES:
         return "bytes";
+    case UNIT_WORK:
+        return "work";
     default:
         return "count";
     }
@@ -53,22 +55,39 @@ static json_t *describe_plans(const struct campaign *campaign)
     return plans;
 }
 
-static json_t *describe_section(const struct section *section, const json_t *evidence)
+/* Writes an object and then opens a further member, an array. A large one is written a piece at a
+ * time, since building all of it first takes longer. */
+static void open_array(json_t *members, const char *name, FILE *out)
 {
+    AUTO_FREE char *text = compact_json(members);
+    fwrite(text, 1, strlen(text) - strlen("}"), out);
+    fprintf(out, ",\"%s\":[", name);
+    json_decref(members);
+}
+
+static void close_array(FILE *out)
+{
+    fputs("]}", out);
+}
+
+static void write_section(const struct section *section, const json_t *evidence, FILE *out)
+{
+    json_auto_t *shared = cells_shared(section);
     /* clang-format off */
-    return json_pack("{ss so so so so}",
+    open_array(json_pack("{ss so so so sO}",
         "measure", section->measure,
         "findings", section_findings(section),
         "axes", section_axes(section),
         "words", command_words(section),
-        "cells", section_cells(section, evidence));
+        "shared", shared), "cells", out);
     /* clang-format on */
+    cells_write(section, shared, evidence, out);
+    close_array(out);
 }
 
-static json_t *describe_sections(const struct campaign *campaign, const json_t *evidence)
+static void write_sections(const struct campaign *campaign, const json_t *evidence, FILE *out)
 {
     json_auto_t *seen = json_object();
-    json_t *sections = json_array();
     for (size_t i = 0; i < campaign->cell_count; i++) {
         const char *measure = member_text(campaign->cells[i].params, "measure");
         if (json_object_get(seen, measure))
@@ -76,9 +95,19 @@ static json_t *describe_sections(const struct campaign *campaign, const json_t *
         json_object_set(seen, measure, json_true());
         AUTO(section_free) struct section section;
         section_make(&section, campaign, measure);
-        json_array_append_new(sections, describe_section(&section, evidence));
+        fputs(i ? "," : "", out);
+        write_section(&section, evidence, out);
     }
-    return sections;
+}
+
+static json_t *describe_campaign(const struct campaign *campaign, const char *const *paths,
+                                 size_t count)
+{
+    json_t *folders = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(folders, json_text(paths[i]));
+    return json_pack("{so so so so}", "folders", folders, "plans", describe_plans(campaign),
+                     "cautions", campaign_cautions(campaign), "metrics", describe_metrics());
 }
 
 char *document_text(const struct campaign *campaign, const char *const *paths, size_t count)
@@ -86,16 +115,16 @@ char *document_text(const struct campaign *campaign, const char *const *paths, s
     json_auto_t *evidence = evidence_gather(campaign, paths, count);
     if (!evidence)
         return NULL;
-    json_t *folders = json_array();
-    for (size_t i = 0; i < count; i++)
-        json_array_append_new(folders, json_text(paths[i]));
-    /* clang-format off */
-    json_auto_t *document = json_pack("{so so so so so}",
-        "folders", folders,
-        "plans", describe_plans(campaign),
-        "cautions", campaign_cautions(campaign),
-        "metrics", describe_metrics(),
-        "sections", describe_sections(campaign, evidence));
-    /* clang-format on */
-    return compact_json(document);
+    char *text = NULL;
+    size_t length;
+    FILE *out = open_memstream(&text, &length);
+    if (out) {
+        open_array(describe_campaign(campaign, paths, count), "sections", out);
+        write_sections(campaign, evidence, out);
+        close_array(out);
+        fclose(out);
+    }
+    if (!text)
+        failure_set("cannot make the report: %m");
+    return text;
 }

@@ -69,8 +69,9 @@ static void add_verdict(json_t *sentences, const struct section *section, const 
     const char *verdict = member_text(result_typical_metrics(cell), "verdict");
     AUTO_FREE char *label = result_label(section->free_axes, cell);
     if (*verdict)
-        json_array_append_new(sentences, *label ? json_sprintf("With %s: %s", label, verdict)
-                                                : json_string(verdict));
+        json_array_append_new(
+            sentences, json_sprintf("%s%s%s%s\nFrom the repeat nearest the median.",
+                                    *label ? "With " : "", label, *label ? ": " : "", verdict));
 }
 
 static void add_levels(json_t *sentences, const struct section *section)

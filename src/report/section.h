@@ -18,7 +18,7 @@ struct section {
     const char *measure;
     struct result *cells; /* copies, whose params are only the axes, "measure" and "rate" */
     size_t count;
-    json_t *fixed; /* the params that don't vary */
+    json_t *fixed;     /* the params that don't vary */
     json_t *axes;      /* every key that varies, abbreviated as in labels.h */
     json_t *free_axes; /* less those that follow from another, as the family does from the table */
     struct contrast *contrasts;

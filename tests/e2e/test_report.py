@@ -121,7 +121,7 @@ def test_trials_come_from_the_typical_repeat_of_pooled_folders(fwdlab):
     for name, rate in (("a", 100), ("b", 200), ("c", 300)):
         trial = {"offered_pps": 400, "forwarded_pps": rate, "loss_ratio": 1 - rate / 400}
         write(fwdlab, name, repeats(0, {}, [rate], trials=[trial]))
-    [cell] = report(fwdlab, "a", "b", "c")["sections"][0]["cells"]["list"]
+    [cell] = report(fwdlab, "a", "b", "c")["sections"][0]["cells"]
     assert cell["trials"] == [[400, 200, 0.5, False]]
 
 
@@ -134,7 +134,7 @@ def test_the_command_survives_a_shell(fwdlab):
 
 
 def flame_of(fwdlab, folder):
-    [cell] = report(fwdlab, folder)["sections"][0]["cells"]["list"]
+    [cell] = report(fwdlab, folder)["sections"][0]["cells"]
     return cell.get("flame") or cell["flame_error"]
 
 
@@ -189,7 +189,7 @@ def test_a_failed_write_leaves_nothing(fwdlab):
 def test_a_file_of_records_needs_out(fwdlab):
     records = samples.curve(fwdlab) / "records.jsonl"
     assert "--out" in fwdlab("report", records, status=2).stderr
-    assert len(report(fwdlab, records, "--out", "r.html")["sections"][0]["cells"]["list"]) == 1
+    assert len(report(fwdlab, records, "--out", "r.html")["sections"][0]["cells"]) == 1
 
 
 def test_bad_usage(fwdlab):

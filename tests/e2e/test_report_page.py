@@ -63,6 +63,8 @@ def check_numbers(fwdlab, browser, folder):
 
 def check_layout(browser):
     assert browser.run("return document.documentElement.scrollWidth <= innerWidth")
+    assert browser.run("return [...document.querySelectorAll('.chart > svg')].every("
+                       "svg => svg.width.baseVal.value <= svg.parentNode.clientWidth + 1)")
     assert len(browser.texts("figure .chart > svg")) == len(browser.texts("figure"))
     assert not browser.run("return /NaN|undefined/.test(document.querySelector('main').outerHTML)")
 
@@ -118,7 +120,7 @@ def test_a_timeline_opens_at_the_worst_cell_and_keeps_its_gaps(fwdlab, browser, 
         return [point["value"] for point in browser.rows("The flood's timeline", "points")
                 if (point["panel"], point["t_ms"]) == (panel, t_ms)]
     view(samples.flood(fwdlab))
-    assert "With nft=track.nft: The conntrack table filled." in browser.texts(".findings li")
+    assert browser.texts(".findings li")[1].startswith("With nft=track.nft: The conntrack table")
     assert at("Valid traffic that survived", 1500) == [0.25]
     assert (at("Busiest core", 1500), at("Busiest core", 2000)) == ([0, 1], [None, None])
     assert at("Memory", 1500) == []

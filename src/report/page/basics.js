@@ -68,6 +68,7 @@ const UNITS = {
     ns: [1, " ns", " µs", " ms", " s"],
     ms: [1e6, " ns", " µs", " ms", " s"],
     bytes: [1, " B", " kB", " MB", " GB"],
+    work: [1, ""],
     ratio: [100, "%"],
     count: [1, "", "k", "M", "G"],
 };
@@ -84,5 +85,6 @@ function quantity(value, unit) {
         scaled /= 1000;
         names.shift();
     }
-    return String(Number(scaled.toPrecision(3))).replace(/^-/, "−") + names[0];
+    return String(Math.abs(scaled) >= 100 ? Math.round(scaled) : Number(scaled.toPrecision(3)))
+        .replace(/^-/, "−") + names[0];
 }

@@ -31,9 +31,8 @@ function nameCells(section) {
 }
 
 function prepareSection(section) {
-    const {list, shared} = section.cells;
-    section.cells = list;
-    for (const cell of list) {
+    const {cells, shared} = section;
+    for (const cell of cells) {
         cell.words = section.words;
         for (const name of Object.keys(shared))
             cell[name] = cell[name] && {...shared[name], ...cell[name]};

@@ -108,7 +108,7 @@ function costFigures(section, cells) {
     return axes.flatMap(axis => {
         const changes = axis.changes.filter(change =>
             isNumber(change.cost[0]) && chosen.has(section.cells[change.after]));
-        return [...groupBy(changes, change => report.metrics[change.metric].unit === "count" ? "count" : "ns")]
+        return [...groupBy(changes, change => report.metrics[change.metric].unit === "work" ? "work" : "ns")]
             .map(([unit, members]) => costFigure(section, axis, members, unit));
     });
 }
