@@ -58,6 +58,11 @@ static char *describe_range(const struct section *section, const struct range *r
 {
     if (range->count == 1)
         return describe_one(section, range->least, metric);
+    struct phrase level = median_text(range->least, metric);
+    if (strcmp(level.text, median_text(range->most, metric).text) == 0 &&
+        !is_emulated_figure(range->least, metric))
+        return format_text("%s is %s in each of %zu cells.", metric_noun(metric), level.text,
+                           range->count);
     AUTO_FREE char *least = level_text(section, range->least, metric);
     AUTO_FREE char *most = level_text(section, range->most, metric);
     return format_text("%s ranges from %s to %s.", metric_noun(metric), least, most);

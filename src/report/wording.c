@@ -11,6 +11,7 @@ const char *metric_noun(const struct metric *metric)
         const char *path, *noun;
     } nouns[] = {
         {"burst_frames", "the longest burst without loss"},
+        {"fast_path_ratio", "the fast path's share of the frames"},
         {"forwarded_pps", "the forwarding rate"},
         {"idle_ratio", "the DUT's idle time"},
         {"instructions.p50", "the instruction count"},
@@ -20,7 +21,7 @@ const char *metric_noun(const struct metric *metric)
         {"offered_pps", "the offered rate"},
         {"pdr_pps", "the partial-drop rate (PDR)"},
         {"recovery_ms", "the time to recover"},
-        {"route_changes_per_s", "the route changes a second"},
+        {"route_changes_per_s", "the rate of route changes"},
         {"valid_survival", "the survival of valid traffic"},
     };
     for (size_t i = 0; i < COUNT_OF(nouns); i++)

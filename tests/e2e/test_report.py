@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 import report_samples as samples
-from campaigns import repeats, spoiled, write
+from campaigns import repeats, spoiled, words, write
 from conftest import ROOT
 
 
@@ -36,16 +36,21 @@ def test_one_cell_gives_its_median_and_interval(fwdlab):
         "The forwarding rate is 600 kpps; its 95% interval from 3 repeats is 585 kpps to 615 kpps."]
 
 
+def test_equal_levels_are_no_range(fwdlab):
+    assert findings(fwdlab, *pair([100.1e3], [100.2e3]))[0] == (
+        "The forwarding rate is 100 kpps in each of 2 cells.")
+
+
 def test_a_proven_change_agrees_with_compare(fwdlab):
     assert findings(fwdlab, *pair(samples.around(500e3), samples.around(400e3))) == [
         "The forwarding rate ranges from 400 kpps (src=random) to 500 kpps (src=valid).",
         "src=random lowers the forwarding rate by 20% (500 ns a packet) against src=valid.\n"
         "Measured −20%; 95% interval −22% to −18%."]
-    [judged] = json.loads(fwdlab("compare", "c", "--by", "src", "--json", status=1).stdout)["pairs"]
-    assert [round(end) for end in judged["interval_percent"]] == [-22, -18]
+    assert "-20.0% -21.8% to -18.2% +500 slower" in words(
+        fwdlab("compare", "c", "--by", "src", status=1).stdout)[3]
     [change] = report(fwdlab, "c")["sections"][0]["axes"][0]["changes"]
     cost, low, high = change["cost"]
-    assert cost == pytest.approx(judged["change_ns"]) and low < cost < high
+    assert [round(ns) for ns in (cost, low, high)] == [500, 444, 557]
 
 
 @pytest.mark.parametrize("cells, expected", [

@@ -4,7 +4,8 @@
 /* exported levelFigures, costFigures */
 "use strict";
 
-const ALSO_DRAWN = ["ndr_pps", "forwarded_pps", "ns_per_packet", "idle_ratio", "recovery_ms", "route_changes_per_s"];
+const ALSO_DRAWN = ["ndr_pps", "forwarded_pps", "ns_per_packet", "idle_ratio", "recovery_ms",
+    "route_changes_per_s", "fast_path_ratio"];
 const AXIS_TITLES = {routes: "table size", size: "frame size", rate: "load"};
 const WHOLE = [0, 1];
 const POINTS_FOR_A_TREND = 3;
@@ -52,24 +53,16 @@ function barFigure(cells, path) {
         ...barChart(rows, unit, label, [note], unit === "ratio" && WHOLE)};
 }
 
-function fastPathFigure(cells) {
-    const [shown, note] = firstOf(cellsWith(cells, "fast_path_ratio"), ROWS_MAX, "cells");
-    const rows = shown.map(cell => ({...estimateOf(cell, "fast_path_ratio", "ratio"), label: cell.label}));
-    return rows.length && {title: "Frames that took the fast path", caption: medianCaption(shown),
-        cells: shown, ...barChart(rows, "ratio", "share of frames", [note], WHOLE)};
-}
-
 function levelFigures(section, cells) {
     const headlines = distinct(cells.map(cell => cell.headline).filter(Boolean));
     const paths = distinct([...headlines, ...ALSO_DRAWN.filter(path => cells.some(cell => cell.texts[path]))]);
-    const figures = paths.flatMap(path => {
+    return paths.flatMap(path => {
         const members = cellsFor(cells, path);
         const trends = section.freeAxes.filter(axis => isTrend(axis, members) &&
             !(path === "forwarded_pps" && axis.key === "rate")); // traffic.js draws that
         return trends.length ? trends.map(axis => trendFigure(section, members, path, axis)) :
             [barFigure(members, path)];
     });
-    return [...figures, fastPathFigure(cells)];
 }
 
 function costRow(section, change, unit) {
