@@ -17,6 +17,9 @@ const LEADING_FINDINGS = 6;
 const RESIZE_PAUSE_MS = 150;
 
 function measureTitle(section) {
+    const headlines = distinct(section.cells.map(cell => cell.headline).filter(Boolean));
+    if (section.measure !== "lookup" && headlines.join() === "instructions.p50")
+        return "Work for each forwarded packet";
     return MEASURES.get(section.measure) || section.measure || "Results";
 }
 
