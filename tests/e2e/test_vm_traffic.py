@@ -59,7 +59,7 @@ def test_settings_of_the_whole_host_work_and_are_put_back(cells):
         NEIGHBOR_LIMIT: "77777", "net.netfilter.nf_conntrack_max": "1",
         "net.core.netdev_budget": "50"}
     sent, received, drops = counts(cells["no room"])
-    assert received < 0.5 * sent and drops == {"netfilter": sent - received}
+    assert drops["conntrack_full"] > sent / 2 and sum(drops.values()) == sent - received
     sent, received, drops = counts(cells["tracked"])
     assert drops == {"netfilter": pytest.approx(0.3 * sent, abs=3)}
     assert cells["tracked"]["dut"]["conntrack"] and not cells["lookup"]["dut"]["conntrack"]
