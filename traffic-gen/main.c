@@ -52,6 +52,18 @@ static json_t *load_destinations(const struct message *request)
     return result_of(prefix_set_unpack(request, &tester.destinations[stream]));
 }
 
+static json_t *load_recording(const struct message *request)
+{
+    return result_of(playback_load(&tester.playback, &request->attachment));
+}
+
+static json_t *give_sample(const struct message *request)
+{
+    (void)request;
+    return json_pack("{s:o}", "pcap",
+                     sample_report(&tester.sample, tester.start, tester.ticks_per_s));
+}
+
 static json_t *drain(const struct message *request)
 {
     trial_drain(&tester, json_get_count(request->body, "quiet_ns"),
@@ -86,8 +98,9 @@ static void free_worker(struct worker *worker)
 int main(void)
 {
     static const struct operation operations[] = {
-        {"open", open_ports}, {"resolve", resolve},  {"destinations", load_destinations},
-        {"trial", run_trial}, {"drain", drain_more},
+        {"open", open_ports},          {"resolve", resolve},    {"destinations", load_destinations},
+        {"recording", load_recording}, {"sample", give_sample}, {"trial", run_trial},
+        {"drain", drain_more},
     };
     serve(operations, COUNT_OF(operations));
     for (size_t i = 0; i < tester.port_count; i++)
@@ -96,6 +109,8 @@ int main(void)
         free_worker(&tester.workers[i]);
     for (size_t i = 0; i < TRIAL_STREAMS_MAX; i++)
         prefix_set_free(&tester.destinations[i]);
+    playback_free(&tester.playback);
+    sample_free(&tester.sample);
     eal_stop();
     return 0;
 }

@@ -6,7 +6,7 @@
 #include <netinet/ip6.h>
 #include <stddef.h>
 
-#include "checksum.h"
+#include "common/checksum.h"
 #include "common/memory.h"
 
 /* What follows the Ethernet header. A solicitation starts in the same way. */

@@ -27,6 +27,7 @@ void receiver_reset(struct receiver *receiver, const struct port *port, uint16_t
     receiver->queue = queue;
     receiver->clock = clock;
     receiver->stream_count = 0;
+    receiver->sample = NULL;
     receiver->discovery = receiver->answered = receiver->stray = receiver->mangled = 0;
 }
 
@@ -114,6 +115,33 @@ static size_t account(const struct stamper *stamper, uint64_t sent, struct tally
     return stray;
 }
 
+static size_t claim_played(const struct stream *stream, uint64_t sent, struct tally *tally,
+                           struct unclaimed *unclaimed, const struct trial_clock *clock,
+                           uint64_t now_units)
+{
+    size_t left = 0, stray = 0;
+    for (size_t i = 0; i < unclaimed->count; i++) {
+        struct rte_mbuf *frame = unclaimed->frames[i];
+        uint32_t number, time;
+        enum recognition found =
+            playback_recognize(stream->playback, &stream->stamper,
+                               rte_pktmbuf_mtod(frame, uint8_t *), frame->data_len, &number, &time);
+        if (found == PLAYBACK_FOREIGN) {
+            unclaimed->frames[left++] = frame;
+        } else if (found == PLAYBACK_UNSIGNED) {
+            tally->ledger.received++;
+        } else {
+            enum arrival arrival =
+                ledger_enter(&tally->ledger, number, sent, found == PLAYBACK_INTACT);
+            stray += arrival == ARRIVAL_IMPOSSIBLE;
+            if (arrival == ARRIVAL_FIRST_INTACT)
+                note_arrivals(tally, clock, now_units, time, 1);
+        }
+    }
+    unclaimed->count = left;
+    return stray;
+}
+
 static bool has_headers_of(const struct frame_template *frame, const uint8_t *data, size_t length)
 {
     uint8_t differences = length < frame->source_at;
@@ -148,6 +176,8 @@ static size_t receive_burst(struct receiver *receiver)
     if (!count)
         return 0;
     uint64_t now_units = rte_rdtsc_precise() >> receiver->clock->shift;
+    if (receiver->sample)
+        sample_add(receiver->sample, frames, count, now_units << receiver->clock->shift);
     struct unclaimed unclaimed;
     memcpy(unclaimed.frames, frames, count * sizeof(struct rte_mbuf *));
     unclaimed.count = count;
@@ -155,6 +185,11 @@ static size_t receive_burst(struct receiver *receiver)
         const struct stamper *stamper = &receiver->streams[i]->stamper;
         uint64_t sent =
             atomic_load_explicit(&receiver->streams[i]->announced, memory_order_acquire);
+        if (receiver->streams[i]->playback) {
+            receiver->stray += claim_played(receiver->streams[i], sent, receiver->tallies[i],
+                                            &unclaimed, receiver->clock, now_units);
+            continue;
+        }
         struct claimed claimed;
         receiver->stray +=
             claim(stamper, sent, &receiver->tallies[i]->ledger, &unclaimed, &claimed);

@@ -3,6 +3,7 @@
 
 #include "histogram.h"
 #include "ledger.h"
+#include "sample.h"
 #include "stream.h"
 
 /* What has come back of one stream on one queue. A NIC gives equal frames to the same queue, so a
@@ -22,8 +23,9 @@ struct receiver {
     const struct stream *streams[STREAMS_MAX];
     struct tally *tallies[STREAMS_MAX];
 
-    uint64_t discovery; /* ARP and ND */
-    uint64_t answered;  /* of those */
+    struct sample *sample; /* or NULL */
+    uint64_t discovery;    /* ARP and ND */
+    uint64_t answered;     /* of those */
     uint64_t stray;
     uint64_t mangled; /* strays that look like a test frame whose signature was destroyed */
 } CACHE_ALIGNED;

@@ -10,7 +10,7 @@ enum { POOL_FRAMES = 4095, POOL_CACHE = 512 };
 
 /* Small frames get small buffers, so that a burst touches few pages. */
 static const uint16_t pool_rooms[POOL_SIZES] = {HEAD_BYTES, RTE_MBUF_DEFAULT_DATAROOM,
-                                                FRAME_BYTES_MAX};
+                                                RTE_ALIGN_CEIL(FRAME_BYTES_MAX, 64)};
 
 static void fill_buffer(struct rte_mempool *pool, void *context, void *object, unsigned index)
 {
@@ -66,6 +66,10 @@ bool stream_prepare(struct stream *stream, const json_t *description,
     if (!read_pace(description, setting->share, &stream->pace))
         return false;
     stream->pace.burst = stream->port->kind->burst;
+    stream->playback =
+        json_is_true(json_object_get(description, "replay")) ? setting->playback : NULL;
+    if (stream->playback && !stream->playback->count)
+        return fail("no recording is loaded");
     stream->queue = (uint16_t)setting->share.index;
     stream->unrouted = stream->refused = stream->announced = 0;
     free(stream->timeline);
@@ -82,10 +86,21 @@ void stream_free(struct stream *stream)
     free(stream->timeline);
 }
 
-static void set_mixed_lengths(const struct frame_template *frame, uint32_t first,
-                              struct rte_mbuf **frames, size_t count)
+static void make_frames(struct stream *stream, uint32_t first, uint32_t time, void *const *buffers,
+                        size_t count)
 {
-    for (uint32_t i = 0; i < count; i++)
+    struct rte_mbuf *const *frames = (struct rte_mbuf *const *)buffers;
+    const struct frame_template *frame = &stream->stamper.frame;
+    if (stream->playback) {
+        uint16_t lengths[BATCH];
+        playback_stamp(stream->playback, &stream->stamper, first, time, buffers, FRAME_OFFSET,
+                       count, lengths);
+        for (size_t i = 0; i < count; i++)
+            frames[i]->pkt_len = frames[i]->data_len = lengths[i];
+        return;
+    }
+    stamp_frames(&stream->stamper, first, time, buffers, FRAME_OFFSET, count);
+    for (uint32_t i = 0; frame->mixed && i < count; i++)
         frames[i]->pkt_len = frames[i]->data_len = frame->sizings[mix_index(first + i)].length;
 }
 
@@ -115,10 +130,7 @@ void stream_send(struct stream *stream, uint64_t now, const struct trial_clock *
     if (!due || rte_mempool_get_bulk(stream->pool, buffers, (unsigned)due) < 0)
         return;
     uint32_t first = (uint32_t)stream->pacer.sent;
-    stamp_frames(&stream->stamper, first, (uint32_t)(now >> clock->shift), buffers, FRAME_OFFSET,
-                 due);
-    if (stream->stamper.frame.mixed)
-        set_mixed_lengths(&stream->stamper.frame, first, (struct rte_mbuf **)buffers, due);
+    make_frames(stream, first, (uint32_t)(now >> clock->shift), buffers, due);
     atomic_store_explicit(&stream->announced, stream->pacer.sent + due, memory_order_release);
     size_t taken = transmit(stream, (struct rte_mbuf **)buffers, due, now);
     size_t misses = stamper_misses(&stream->stamper, first, taken);

@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 
 #include "pacer.h"
+#include "playback.h"
 #include "port.h"
 #include "stamp.h"
 #include "timeline.h"
@@ -12,6 +13,7 @@ enum { POOL_SIZES = 3 };
 
 struct stream {
     struct stamper stamper;
+    const struct playback *playback; /* NULL for a stream with a template */
     struct port *port;
     uint16_t queue;
     unsigned return_ports; /* a bit for each port on which one copy of each frame is expected */
@@ -32,6 +34,7 @@ struct stream_setting {
     struct share share;
     struct space space;
     const struct prefix_set *destinations;
+    const struct playback *playback;
     size_t slots;
 };
 

@@ -9,7 +9,7 @@
 #include <netinet/udp.h>
 #include <stddef.h>
 
-#include "checksum.h"
+#include "common/checksum.h"
 #include "common/fail.h"
 
 enum {

@@ -15,6 +15,8 @@ struct tester {
     struct port ports[PORTS_MAX]; /* the DUT's ingress, then its egress ports */
     struct worker workers[WORKERS_MAX];
     struct prefix_set destinations[TRIAL_STREAMS_MAX];
+    struct playback playback;
+    struct sample sample; /* of the first worker's queues */
     size_t port_count, worker_count;
 
     /* Of the current trial. */

@@ -89,6 +89,7 @@ bool trial_prepare(struct tester *tester, const json_t *description)
         return false;
     struct stream_setting setting = {.trial = ++tester->trial,
                                      .space = space_make(family, folded),
+                                     .playback = &tester->playback,
                                      .slots = tester->clock.slots};
     if (!prepare_ports(tester, &setting.space, json_object_get(description, "own_addresses")))
         return false;
@@ -102,6 +103,9 @@ bool trial_prepare(struct tester *tester, const json_t *description)
         }
     tester->stream_count = json_array_size(streams);
     tester->cut_short = false;
+    sample_reset(&tester->sample, (size_t)json_get_count(description, "sample"));
+    for (size_t port = 0; tester->sample.wanted && port < tester->port_count; port++)
+        tester->workers[0].receivers[port].sample = &tester->sample;
     return true;
 }
 

@@ -28,7 +28,16 @@ static int by_running_order(const void *left_step, const void *right_step, void 
     return 0;
 }
 
-struct schedule schedule_make(const struct cell_outline *cells, size_t count)
+bool shard_has(struct shard shard, size_t cell, unsigned repeat, unsigned repeats)
+{
+    if (shard.count <= repeats)
+        return (repeat - 1) % shard.count == shard.index;
+    unsigned sharers = shard.count / repeats + (repeat <= shard.count % repeats);
+    return shard.index % repeats == repeat - 1 &&
+           (cell + repeat) % sharers == shard.index / repeats;
+}
+
+struct schedule schedule_make(const struct cell_outline *cells, size_t count, struct shard shard)
 {
     size_t records = 0;
     for (size_t cell = 0; cell < count; cell++)
@@ -36,9 +45,11 @@ struct schedule schedule_make(const struct cell_outline *cells, size_t count)
     struct schedule schedule = {.steps = allocate(records, sizeof *schedule.steps)};
     for (uint32_t cell = 0; cell < count; cell++)
         for (uint32_t repeat = 1; repeat <= cells[cell].repeats; repeat++)
-            schedule.steps[schedule.count++] = (struct step){.cell = cell, .repeat = repeat};
-    qsort_r(schedule.steps, records, sizeof *schedule.steps, by_running_order, (void *)cells);
-    for (size_t i = 0; i < records; i++) {
+            if (shard_has(shard, cell, repeat, cells[cell].repeats))
+                schedule.steps[schedule.count++] = (struct step){.cell = cell, .repeat = repeat};
+    qsort_r(schedule.steps, schedule.count, sizeof *schedule.steps, by_running_order,
+            (void *)cells);
+    for (size_t i = 0; i < schedule.count; i++) {
         const struct cell_outline *cell = &cells[schedule.steps[i].cell];
         bool restarts =
             !i || cell->always_restarts || cell->router != cells[schedule.steps[i - 1].cell].router;

@@ -25,6 +25,15 @@ struct cell_outline {
     double boot_s, set_up_s, measure_s;
 };
 
-struct schedule schedule_make(const struct cell_outline *cells, size_t count);
+/* One of several testbeds that share a campaign. */
+struct shard {
+    unsigned index, count; /* the index counts from 0 */
+};
+
+/* Shards get whole repeats, so that a difference between testbeds touches all cells alike. Only
+ * with more shards than repeats are a repeat's cells dealt out among several. */
+bool shard_has(struct shard shard, size_t cell, unsigned repeat, unsigned repeats);
+
+struct schedule schedule_make(const struct cell_outline *cells, size_t count, struct shard shard);
 void schedule_free(struct schedule *schedule);
 double schedule_seconds(const struct schedule *schedule);

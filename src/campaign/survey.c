@@ -86,6 +86,7 @@ static bool note_inputs(json_t *inputs, const struct cell *cell, bool again)
         {routes, table_digest},
         {cell->nft, digest_ruleset},
         {cell->path_file, file_digest},
+        {cell->replay, file_digest},
     };
     for (size_t i = 0; i < COUNT_OF(files); i++)
         if (files[i].path && (again || !json_object_get(inputs, files[i].path)) &&
@@ -122,6 +123,13 @@ static json_t *varying_keys(const struct plan *plan)
 /* A later record would overwrite the frames of an earlier one. */
 static bool check_capture_is_own(const struct cell *cell, json_t *captures)
 {
+    if (cell->capture && (!is_new(captures, cell->capture) ||
+                          (cell->replay && strcmp(cell->capture, cell->replay) == 0)))
+        return fail(
+            "capture=%s would be overwritten, or would overwrite; give each cell a file of its own",
+            cell->capture);
+    if (cell->capture && !file_check_writable(cell->capture))
+        return false;
     if (cell->lab->capabilities & CAN_KEEP_TIME ||
         (is_new(captures, cell->lab_argument) && cell->repeats == 1))
         return true;
@@ -131,7 +139,7 @@ static bool check_capture_is_own(const struct cell *cell, json_t *captures)
         cell->lab_argument);
 }
 
-bool survey_plan(const struct plan *plan, struct survey *survey)
+bool survey_plan(const struct plan *plan, struct shard shard, struct survey *survey)
 {
     *survey = (struct survey){.inputs = json_object(), .varying = varying_keys(plan)};
     AUTO_FREE struct cell_outline *outlines = allocate(plan->cell_count, sizeof *outlines);
@@ -148,7 +156,7 @@ bool survey_plan(const struct plan *plan, struct survey *survey)
         if (records > CAMPAIGN_RECORDS_MAX)
             return fail("the plan has more than %d records", CAMPAIGN_RECORDS_MAX);
     }
-    survey->schedule = schedule_make(outlines, plan->cell_count);
+    survey->schedule = schedule_make(outlines, plan->cell_count, shard);
     return true;
 }
 

@@ -14,7 +14,7 @@ struct survey {
 };
 
 /* Fails for the first cell that makes no sense. The caller frees the survey either way. */
-bool survey_plan(const struct plan *plan, struct survey *survey);
+bool survey_plan(const struct plan *plan, struct shard shard, struct survey *survey);
 void survey_free(struct survey *survey);
 
 /* The checks that cost more: those that ask the kernel, or load a table. Each is made once. */

@@ -11,13 +11,14 @@
 #include "common/text.h"
 #include "lab/progress.h"
 #include "privilege.h"
+#include "report/report.h"
 #include "results/show.h"
 
 #define RESULTS_FOLDER "results"
-enum { EXIT_SIGNAL_BASE = 128 };
+enum { EXIT_SIGNAL_BASE = 128, SHARDS_MAX = 10000 };
 
 struct run_options {
-    char *folder;
+    char *folder, *shard;
     int json, dry_run;
 };
 
@@ -90,6 +91,8 @@ static int conclude(const struct campaign_run *run, const struct run_options *op
     if (!options->json && run->finished && !show_folders(&folder, 1, OUTPUT_TABLE, stdout))
         status = report_failure(EXIT_BAD_RESULT);
     fflush(stdout);
+    if (run->finished && !report_write(&folder, 1, NULL))
+        status = report_failure(EXIT_BAD_RESULT);
     if (run->finished == run->survey->schedule.count)
         return status;
     progress_notice(
@@ -121,6 +124,19 @@ static int run_campaign(const struct plan *plan, const struct survey *survey, st
     return conclude(&run, options, stored);
 }
 
+static bool parse_shard(const char *text, struct shard *shard)
+{
+    AUTO_FREE char *copy = format_text("%s", text ? text : "1/1");
+    char *rest = copy;
+    const char *first = strsep(&rest, "/");
+    uint64_t index = 1, count = 1;
+    bool parsed =
+        rest && parse_count(rest, 1, SHARDS_MAX, &count) && parse_count(first, 1, count, &index);
+    *shard = (struct shard){(unsigned)index - 1, (unsigned)count};
+    return parsed ||
+           fail("--shard %s is not I/N, with I from 1 to N and N up to %d", text, SHARDS_MAX);
+}
+
 int command_run(int argc, const char **argv)
 {
     struct run_options options = {0};
@@ -128,6 +144,8 @@ int command_run(int argc, const char **argv)
         {"out", 'o', POPT_ARG_STRING, &options.folder, 0,
          "the folder for the results; one that holds this campaign is resumed", "DIR"},
         {"json", 0, POPT_ARG_NONE, &options.json, 0, "print each record as a line of JSON", NULL},
+        {"shard", 0, POPT_ARG_STRING, &options.shard, 0,
+         "run only the Ith of N parts of the campaign, from 1", "I/N"},
         {"dry-run", 'n', POPT_ARG_NONE, &options.dry_run, 0,
          "print the cells and an estimate of the time", NULL},
         POPT_TABLEEND};
@@ -135,8 +153,10 @@ int command_run(int argc, const char **argv)
     use_callers_files();
     AUTO(plan_free) struct plan plan = {0};
     AUTO(survey_free) struct survey survey = {0};
+    struct shard shard;
     int status;
-    if (!plan_build(words.words, (size_t)words.count, &plan) || !survey_plan(&plan, &survey) ||
+    if (!plan_build(words.words, (size_t)words.count, &plan) ||
+        !parse_shard(options.shard, &shard) || !survey_plan(&plan, shard, &survey) ||
         (survey.needs_root && !options.dry_run && !become_root(argc, argv)) ||
         !survey_try_settings(&plan))
         status = report_failure(EXIT_BAD_USAGE);
@@ -145,5 +165,6 @@ int command_run(int argc, const char **argv)
     else
         status = run_campaign(&plan, &survey, words, &options);
     free(options.folder);
+    free(options.shard);
     return status;
 }

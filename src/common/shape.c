@@ -7,6 +7,8 @@ unsigned shape_least_bytes(int protocol, int family)
 
 double shape_mean_bytes(const struct shape *shape, int family)
 {
+    if (shape->replayed_bytes > 0)
+        return shape->replayed_bytes;
     if (!shape->mixed)
         return (double)shape->frame_bytes;
     unsigned least = shape_least_bytes(shape->protocol, family);
@@ -25,6 +27,6 @@ bool shape_unpack(const json_t *object, struct shape *shape)
     int protocol = 0, frame_bytes = 0, mixed = 0, flows = 0;
     bool unpacked = unpack(object, "{s:i, s:i, s:b, s:i}", "protocol", &protocol, "frame_bytes",
                            &frame_bytes, "mixed", &mixed, "flows", &flows);
-    *shape = (struct shape){protocol, (uint32_t)frame_bytes, mixed, (uint32_t)flows};
+    *shape = (struct shape){protocol, (uint32_t)frame_bytes, mixed, (uint32_t)flows, 0};
     return unpacked;
 }

@@ -12,7 +12,8 @@ struct shape {
     int protocol;         /* enum protocol */
     uint64_t frame_bytes; /* with the FCS; for a mix, the largest */
     bool mixed;
-    uint64_t flows; /* 0 keeps the ports constant, and draws addresses for every frame */
+    uint64_t flows;        /* 0 keeps the ports constant, and draws addresses for every frame */
+    double replayed_bytes; /* the mean size of a capture that is sent instead; or 0 */
 };
 
 /* The smallest frame, with its FCS, that has room for the signature. */

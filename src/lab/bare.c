@@ -1,9 +1,7 @@
 /* The labs with no router: null, loop and pcap. */
 #include <fcntl.h>
-#include <libgen.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
+#include "common/file.h"
 #include "common/memory.h"
 #include "tester.h"
 
@@ -31,13 +29,7 @@ static bool check_capture(const struct cell *cell)
     if (bytes > CAPTURE_BYTES_MAX)
         return fail("%s would take %.0f GB, and the limit is %.0f GB", path, bytes / 1e9,
                     CAPTURE_BYTES_MAX / 1e9);
-    struct stat status;
-    AUTO_FREE char *copy = format_text("%s", path);
-    bool exists = stat(path, &status) == 0;
-    if (exists && S_ISDIR(status.st_mode))
-        return fail("cannot write %s: it is a folder", path);
-    return faccessat(AT_FDCWD, exists ? path : dirname(copy), W_OK, AT_EACCESS) == 0 ||
-           fail("cannot write %s: %m", path);
+    return file_check_writable(path);
 }
 
 /* The file is made here, so that it belongs to the user even if the agent runs as root. */

@@ -81,6 +81,8 @@ static bool join(struct lab *lab, const char *link, enum side side, int mtu)
                                 "mtu", mtu, "peer_pid", lab->far_ends.process.pid)) &&
            set_features(&lab->far_ends, link,
                         json_pack("{s:i, s:i}", "feature.tso", 0, "feature.gso", 0)) &&
+           /* TCP segments that GRO has merged would otherwise leave with half a checksum. */
+           set_features(&lab->dut, link, json_pack("{s:i}", "feature.tx", 0)) &&
            agent_tell(&lab->far_ends, "link", json_pack("{s:s}", "name", link));
 }
 

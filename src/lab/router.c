@@ -127,6 +127,19 @@ static bool install_routes(struct lab *lab)
     return true;
 }
 
+/* A capture's destinations are not the table's, so they need a default route behind it. */
+static bool route_the_rest(struct lab *lab)
+{
+    struct prefix everything = lab->space.folded ? lab->space.range : (struct prefix){0};
+    if (memcmp(&lab->table.prefixes[0], &everything, sizeof everything) == 0)
+        return true;
+    json_object_set_new(lab->dut_facts, "default_route", json_true());
+    json_auto_t *result =
+        agent_request(&lab->dut, (struct request){"routes", router_next_hop(lab),
+                                                  .attachment = {&everything, sizeof everything}});
+    return result;
+}
+
 static char *one_line(char *ruleset)
 {
     char *out = ruleset;
@@ -180,7 +193,7 @@ bool router_set_up(struct lab *lab, const struct cell *cell)
            (!cell->rules || agent_tell(&lab->dut, "rules",
                                        json_pack("{s:i, s:i}", "family", lab->space.family, "count",
                                                  (int)cell->rules))) &&
-           install_routes(lab) &&
+           install_routes(lab) && (!cell->replay || route_the_rest(lab)) &&
            (!cell->sends || !agent_running(&lab->tester) || tester_probe(lab)) &&
            router_apply_settings(lab, cell);
 }

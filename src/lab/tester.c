@@ -1,5 +1,7 @@
 #include "tester.h"
 
+#include <stdlib.h>
+
 #include "common/addresses.h"
 #include "common/memory.h"
 #include "shipped.h"
@@ -56,6 +58,7 @@ static json_t *ask_with_drain(struct lab *lab, const char *operation, json_t *me
 json_t *stream_pack(const struct stream_request *stream, int family)
 {
     json_t *packed = address_pair_pack(&stream->sources, family, &stream->destinations);
+    json_object_set_new(packed, "replay", json_boolean(stream->replay));
     shape_pack(&stream->shape, packed);
     json_object_update_new(
         packed,
@@ -81,6 +84,7 @@ json_t *tester_trial(struct lab *lab, const struct trial_request *request)
     }
     json_t *members = json_pack("{s:i, s:b, s:o}", "family", lab->space.family, "folded",
                                 lab->space.folded, "streams", streams);
+    json_add_count(members, "sample", request->sample);
     if (request->limits_loss)
         json_add_count(members, "loss_limit", (int64_t)request->loss_limit);
     const struct timeline_request *timeline = &request->timeline;
@@ -92,6 +96,18 @@ json_t *tester_trial(struct lab *lab, const struct trial_request *request)
                                       (json_int_t)timeline->latency_from, "latency_end",
                                       (json_int_t)timeline->latency_end));
     return ask_with_drain(lab, "trial", members, sending_ns, request->drain);
+}
+
+bool tester_save_sample(struct lab *lab, const char *path)
+{
+    json_auto_t *result = agent_ask(&lab->tester, "sample", NULL);
+    const char *digits;
+    if (!result || !unpack(result, "{s:s}", "pcap", &digits))
+        return false;
+    AUTO_FCLOSE FILE *file = fopen(path, "we");
+    for (; file && digits[0] && digits[1]; digits += 2)
+        putc((int)strtol((char[]){digits[0], digits[1], '\0'}, NULL, 16), file);
+    return (file && fflush(file) == 0) || fail("cannot write %s: %m", path);
 }
 
 json_t *tester_drain(struct lab *lab, struct drain drain)

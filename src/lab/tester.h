@@ -10,6 +10,7 @@ struct stream_request {
     double rate_pps; /* 0 for as fast as it can */
     uint64_t frames; /* 0 leaves the end to the duration, if there is no rate */
     int64_t delay_ns, duration_ns;
+    bool replay;  /* the loaded recording, in place of the shape and the addresses */
     bool reverse; /* into the DUT's egress port */
     struct prefix sources;
     struct sampler_options destinations;
@@ -32,6 +33,7 @@ struct trial_request {
     size_t stream_count;
     bool limits_loss; /* cut it short past `loss_limit` lost frames of the first stream */
     uint64_t loss_limit;
+    unsigned sample; /* how many of the frames that come back to keep */
     struct drain drain;
     struct timeline_request timeline; /* none if it has no slots */
 };
@@ -49,6 +51,8 @@ bool send_destinations(struct agent *agent, unsigned stream, const struct table 
 
 /* Runs a trial and returns the agent's report. */
 json_t *tester_trial(struct lab *lab, const struct trial_request *request);
+/* Writes the last trial's sample as a pcap file. */
+bool tester_save_sample(struct lab *lab, const char *path);
 /* Listens for longer, and returns the report on the last trial again. */
 json_t *tester_drain(struct lab *lab, struct drain drain);
 

@@ -4,6 +4,7 @@
 
 #include "common/memory.h"
 #include "common/random.h"
+#include "plan/replaying.h"
 
 static struct table copy_of(int family, const struct prefix *prefixes, size_t count)
 {
@@ -113,9 +114,21 @@ static bool load_way_back(struct lab *lab, struct agent *agent)
         agent, 1, &(struct table){.family = lab->space.family, .prefixes = &home, .count = 1}, 0);
 }
 
+static bool load_recording(struct lab *lab, const struct cell *cell)
+{
+    const struct replay *replay = cell_replay(cell, lab->space.family);
+    json_auto_t *result =
+        replay ? agent_request(&lab->tester,
+                               (struct request){"recording",
+                                                .attachment = {replay->recording, replay->bytes}})
+               : NULL;
+    return result;
+}
+
 bool destinations_load(struct lab *lab, const struct cell *cell, struct agent *agent)
 {
-    if (!load_stream(lab, cell, &cell->traffic, agent, 0))
+    if (!load_stream(lab, cell, &cell->traffic, agent, 0) ||
+        (cell->replay && !load_recording(lab, cell)))
         return false;
     if (cell->measure->floods)
         return load_stream(lab, cell, &cell->flood, agent, 1);
@@ -138,6 +151,7 @@ struct stream_request stream_of(struct measurement *measurement, const struct tr
     measurement->trials++;
     return (struct stream_request){
         .shape = traffic->shape,
+        .replay = cell->replay && traffic == &cell->traffic,
         .pattern = traffic->pattern,
         .sources = sources_of(measurement->lab, traffic),
         .destinations = {random_next(&state) + series, traffic->destination == DESTINATION_ZIPF,

@@ -61,6 +61,10 @@ static struct part read_part(const json_t *stream, const json_t *returned)
     };
     /* With no router, or with a ruleset that redirects them, unrouted frames come back too. */
     int64_t all = json_get_count(stream, "sent");
+    int64_t excess =
+        MAX(0, part.received + part.corrupted - all); /* of frames that are only counted */
+    part.received -= excess;
+    part.duplicated += excess;
     part.sent = MAX(all - part.unrouted, part.received + part.corrupted);
     part.unrouted = MAX(0, all - part.sent);
     for (size_t i = 0; i < LATENCY_QUANTILES; i++)

@@ -3,6 +3,7 @@
 #include "common/memory.h"
 #include "common/text.h"
 #include "lab/paths.h"
+#include "plan/replaying.h"
 #include "profile.h"
 
 static const struct measure *const measures[] = {
@@ -48,6 +49,9 @@ bool measurement_take(struct measurement *measurement, const char *folder, unsig
     const struct cell *cell = measurement->cell;
     if (cell->counts_instructions)
         return cell->measure->count(measurement);
+    const struct replay *replay = cell->replay ? cell_replay(cell, cell->table.family) : NULL;
+    if (replay)
+        measurement_add(measurement, json_pack("{s:O}", "replay", replay->counts));
     AUTO_FREE char *name = format_text("profiles/%zu-%u.folded", cell->index, repeat);
     return cell->measure->run(measurement) &&
            (!cell->sends || !agent_running(&measurement->lab->dut) || add_offloads(measurement)) &&

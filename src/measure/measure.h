@@ -13,6 +13,7 @@ struct measurement {
     char *spoiled; /* why the record is invalid, or NULL */
     char *note;    /* something that the user should know about a valid one, or NULL */
 
+    bool sampling;   /* the next trial is the one for capture=FILE */
     unsigned trials; /* so far; each gets addresses of its own */
 };
 

@@ -21,8 +21,9 @@ struct share {
 static int most_first(const void *left, const void *right)
 {
     const struct share *first = left, *second = right;
-    return first->samples != second->samples ? (first->samples < second->samples) - (first->samples > second->samples)
-                                             : strcmp(first->symbol, second->symbol);
+    return first->samples != second->samples
+               ? (first->samples < second->samples) - (first->samples > second->samples)
+               : strcmp(first->symbol, second->symbol);
 }
 
 static json_t *summarize(json_t *stacks, const char *name)
@@ -42,8 +43,9 @@ static json_t *summarize(json_t *stacks, const char *name)
         shares[count++] = (struct share){stack, json_integer_value(samples)};
     qsort(shares, count, sizeof *shares, most_first);
     for (size_t i = 0; i < MIN(count, TOP_SYMBOLS); i++)
-        json_array_append_new(top, json_pack("{s:s, s:f}", "symbol", shares[i].symbol, "share",
-                                             round(1e4 * (double)shares[i].samples / (double)total) / 1e4));
+        json_array_append_new(
+            top, json_pack("{s:s, s:f}", "symbol", shares[i].symbol, "share",
+                           round(1e4 * (double)shares[i].samples / (double)total) / 1e4));
     return json_pack("{s:I, s:o, s:s}", "samples", (json_int_t)total, "top", top, "folded", name);
 }
 
@@ -65,7 +67,11 @@ static bool run_again(const struct measurement *measurement)
 {
     struct cell cell = *measurement->cell;
     cell.warmup_ns = 0;
-    struct measurement again = {.lab = measurement->lab, .cell = &cell, .metrics = json_object(), .trials = measurement->trials};
+    cell.capture = NULL;
+    struct measurement again = {.lab = measurement->lab,
+                                .cell = &cell,
+                                .metrics = json_object(),
+                                .trials = measurement->trials};
     bool searches = cell.measure->durations && !cell.measure->floods;
     bool done = (searches ? &measure_load : cell.measure)->run(&again);
     json_decref(again.metrics);
@@ -78,10 +84,11 @@ bool profile_take(struct measurement *measurement, const char *folder, const cha
 {
     struct lab *lab = measurement->lab;
     bool emulated = json_is_true(json_object_get(lab->dut_facts, "emulated"));
-    int64_t period_ns = MAX(emulated ? SLOW_PERIOD_NS : PERIOD_NS, measurement->cell->duration_ns / SAMPLES_MAX | 1);
+    int64_t period_ns = MAX(emulated ? SLOW_PERIOD_NS : PERIOD_NS,
+                            measurement->cell->duration_ns / SAMPLES_MAX | 1);
     if (!agent_tell(&lab->dut, "profile",
-                    json_pack("{s:[i, i], s:I}", "threads", lab->napi_threads[SIDE_IN], lab->napi_threads[SIDE_OUT],
-                              "period_ns", (json_int_t)period_ns)) ||
+                    json_pack("{s:[i, i], s:I}", "threads", lab->napi_threads[SIDE_IN],
+                              lab->napi_threads[SIDE_OUT], "period_ns", (json_int_t)period_ns)) ||
         !run_again(measurement))
         return false;
     json_auto_t *stacks = agent_ask(&lab->dut, "profile_end", NULL);

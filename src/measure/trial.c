@@ -9,7 +9,7 @@
 #include "lab/progress.h"
 #include "verdict.h"
 
-enum { ATTEMPTS_MAX = 4, SHORT_ATTEMPTS_MAX = 10 };
+enum { ATTEMPTS_MAX = 4, SHORT_ATTEMPTS_MAX = 10, SAMPLE_FRAMES = 1000 };
 #define SHORT_TRIAL_NS (500 * MILLISECOND_NS)
 
 /* The first wait is short, and enough where counters account for every missing frame. */
@@ -38,6 +38,8 @@ json_t *trial_perform(struct measurement *measurement, struct trial_request requ
     struct lab *lab = measurement->lab;
     request.drain =
         measurement->cell->shortcuts ? brief_drain : drain_by_the_book(trial->plan.duration_ns);
+    request.sample = measurement->sampling ? SAMPLE_FRAMES : 0;
+    measurement->sampling = false;
     AUTO(counters_free) struct counters before = {0}, moved = {0};
     json_auto_t *report = counters_read(lab, &before) ? tester_trial(lab, &request) : NULL;
     for (bool patient = false;; patient = true) {
@@ -49,6 +51,8 @@ json_t *trial_perform(struct measurement *measurement, struct trial_request requ
         json_decref(report);
         report = tester_drain(lab, patient_drain);
     }
+    if (request.sample && !tester_save_sample(lab, measurement->cell->capture))
+        return NULL;
     json_object_set(report, "counters", moved.dut ? moved.dut : json_null());
     return json_incref(report);
 }
@@ -115,5 +119,6 @@ bool trial_warm_up(struct measurement *measurement, double rate_pps)
                           (struct trial_plan){.rate_pps = rate_pps, .duration_ns = cell->warmup_ns},
                           &unused);
     measurement->trials = 0;
+    measurement->sampling = cell->capture;
     return done;
 }

@@ -75,6 +75,7 @@ struct cell {
     int real_addresses;
 
     struct traffic traffic, flood;
+    const char *replay, *capture;
     int both_ways;
     uint64_t churn_rate;
     struct core_wish tester_cores;

@@ -7,6 +7,7 @@
 #include "lab/lab.h"
 #include "lab/paths.h"
 #include "measure/measure.h"
+#include "replaying.h"
 
 enum { TRIALS_IN_A_SUM = 21 };
 
@@ -84,7 +85,11 @@ static bool choose_table(struct cell *cell, const json_t *given)
 {
     struct table outline;
     cell->table.folded = cell->sends && !cell->real_addresses;
-    if (!table_check(&cell->table, &outline))
+    const struct replay *replay = cell->replay && !cell->table.family ? cell_replay(cell, 4) : NULL;
+    bool ipv6 = cell->table.family == 6 || (replay && !json_get_count(replay->counts, "kept") &&
+                                            json_get_count(replay->counts, "ipv6"));
+    if (!prefer(cell, given, "routes", ipv6 ? "view6:1k" : NULL) ||
+        !table_check(&cell->table, &outline))
         return false;
     cell->route_count = outline.count;
     return prefer_number(cell, given, "family", outline.family, "");
@@ -206,8 +211,9 @@ bool cell_resolve(json_t *given, struct cell *cell)
     json_object_update(cell->params, given);
     if (!apply_all(cell) || !choose_lab(cell, given) || !choose_measure(cell, given) ||
         !check_capabilities(cell) || !choose_table(cell, given) ||
-        !settle_traffic(cell, given, "", &cell->traffic) || !settle_flood(cell, given) ||
-        !path_check(cell) || (cell->measure->check && !cell->measure->check(cell)))
+        !settle_traffic(cell, given, "", &cell->traffic) || !replay_settle(cell, given) ||
+        !settle_flood(cell, given) || !path_check(cell) ||
+        (cell->measure->check && !cell->measure->check(cell)))
         return false;
     identify(cell);
     return true;

@@ -24,8 +24,8 @@ static json_t *describe_finding(const struct finding *finding)
         "interval_percent", json_measured(100 * change->low), json_measured(100 * change->high),
         "change_ns", json_measured(finding->packet_ns),
         "repeats_needed", change->repeats_needed ? json_integer(change->repeats_needed) : json_null(),
-        "grown_symbols", pair_growth(finding->pair),
         "remark", finding->remark,
+        "grown_symbols", pair_growth(finding->pair),
         "baseline", describe_side(finding->pair.before, change->before, finding->before_is_bound),
         "candidate", describe_side(finding->pair.after, change->after, finding->after_is_bound));
     /* clang-format on */

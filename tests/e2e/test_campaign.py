@@ -142,3 +142,15 @@ def test_under_sudo_results_belong_to_the_caller(fwdlab):
     fwdlab("run", "lab=pcap:x.pcap", "rate=10", "--out", "out",
            env=os.environ | {"SUDO_USER": "nobody", "SUDO_UID": "65534", "SUDO_GID": "65534"})
     assert {path.stat().st_uid for path in fwdlab.folder.rglob("*")} == {65534}
+
+
+@pytest.mark.parametrize("count", [2, 5])
+def test_shards_read_as_the_whole_campaign(fwdlab, count):
+    keys = "lab=null", "duration=1ms", "warmup=0", "seed=1", "seed=2", "seed=3", "repeats=3"
+    shards = [fwdlab.records(*keys, "--shard", f"{i}/{count}", "--out", f"s{i}")
+              for i in range(1, count + 1)]
+    assert sorted((r["cell"], r["repeat"]) for shard in shards for r in shard) == [
+        (cell, repeat) for cell in range(3) for repeat in (1, 2, 3)]
+    rows = json.loads(fwdlab("show", "--json", *(f"s{i}" for i in range(1, count + 1))).stdout)
+    assert [(row["params"]["seed"], row["n"]) for row in rows] == [("1", 3), ("2", 3), ("3", 3)]
+    assert (fwdlab.folder / "s1/report.html").exists()

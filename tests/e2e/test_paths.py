@@ -58,8 +58,8 @@ def test_a_users_program_is_measured_for_what_it_does(fwdlab):
 
 
 def test_driver_settings_are_read_back_or_skipped(fwdlab):
-    record = fwdlab.record("ethtool.feature.tx=off", *GENTLE)
-    assert record["dut"]["ethtool"] == {"feature.tx": "off"}
+    record = fwdlab.record("ethtool.feature.rx=off", *GENTLE)
+    assert record["dut"]["ethtool"] == {"feature.rx": "off"}
     assert record["metrics"]["fast_path_ratio"] == 0
     for key in "ethtool.feature.hw-tc-offload=on", "ethtool.coalesce.rx-usecs=10":
         assert fwdlab.record(key, *GENTLE)["status"] == "skipped"

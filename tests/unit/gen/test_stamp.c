@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "checksum.h"
+#include "common/checksum.h"
 #include "common/memory.h"
 #include "stamp.h"
 
@@ -71,11 +71,11 @@ static void every_flipped_bit_is_noticed(void **state)
     for (int family = 4; family <= 6; family += 2)
         for (int protocol = PROTOCOL_UDP; protocol <= PROTOCOL_ICMP; protocol++) {
             unsigned least = shape_least_bytes(protocol, family);
-            flip_every_bit(family, (struct shape){protocol, least, false, 0}, UINT32_MAX);
-            flip_every_bit(family, (struct shape){protocol, least + 1, false, 1000}, 123456);
-            flip_every_bit(family, (struct shape){protocol, 1518, false, 0}, 7);
+            flip_every_bit(family, (struct shape){protocol, least, false, 0, 0}, UINT32_MAX);
+            flip_every_bit(family, (struct shape){protocol, least + 1, false, 1000, 0}, 123456);
+            flip_every_bit(family, (struct shape){protocol, 1518, false, 0, 0}, 7);
             for (uint32_t number = 4; number <= 6; number++)
-                flip_every_bit(family, (struct shape){protocol, 1518, true, 0}, number);
+                flip_every_bit(family, (struct shape){protocol, 1518, true, 0, 0}, number);
         }
 }
 

@@ -1,0 +1,2 @@
+core_sources += files('packet.c', 'replay.c')
+core_dependencies += dependency('libpcap')

@@ -1,0 +1,31 @@
+/* Reads a capture for replay=FILE. */
+#pragma once
+
+#include <stdio.h>
+
+#include "common/json.h"
+#include "common/space.h"
+
+enum { REPLAY_FRAMES_MAX = 2000000, REPLAY_BYTES_MAX = 500 << 20 };
+
+struct replay {
+    char *recording; /* as common/recording.h describes it */
+    size_t bytes;
+    unsigned largest_frame_bytes;
+    double mean_frame_bytes;
+    /* {"frames", "ipv4", "ipv6", "kept", "unsigned", "left_out": {CAUSE: N}} */
+    json_t *counts;
+};
+
+struct replay_request {
+    const char *path;
+    struct space space;
+    unsigned frame_bytes_max;
+};
+
+/* Closes `file`. It may keep no frame. The caller frees the replay, also on failure. */
+bool replay_read(FILE *file, const struct replay_request *request, struct replay *replay);
+void replay_free(struct replay *replay);
+
+/* The same for the request's file; the result is valid until a call with another request. */
+const struct replay *replay_load(const struct replay_request *request);
