@@ -1,7 +1,156 @@
+/* fwdlab bisect: checks the question, and finds the kernel commit that made a metric worse. */
+#include <stdlib.h>
+
+#include "bisect/conclusion.h"
+#include "bisect/history.h"
+#include "campaign/survey.h"
 #include "commands.h"
+#include "common/memory.h"
+#include "common/stop.h"
+#include "common/text.h"
+#include "lab/progress.h"
+#include "privilege.h"
+#include "results/members.h"
+
+enum { EXIT_SIGNAL_BASE = 128, DEFAULT_BOOTS = 6, BOOTS_MAX = 100 };
+
+/* popt fills the first part. It all lasts as long as the program. */
+struct request {
+    char *repository, *good, *bad, *build, *kernel, *metric, *threshold, *boots, *folder;
+    int json;
+    struct question question;
+};
+
+static bool read_criteria(const struct request *request, struct question *question)
+{
+    double percent = 100 * DEFAULT_THRESHOLD;
+    const char *rest = request->threshold ? scan_scaled(request->threshold, &percent) : "";
+    if (!rest || (*rest && strcmp(rest, "%") != 0) || percent >= 100)
+        return fail("--threshold '%s' is not a percentage below 100, such as 2%%",
+                    request->threshold);
+    uint64_t boots = DEFAULT_BOOTS;
+    if (request->boots && !parse_count(request->boots, 1, BOOTS_MAX, &boots))
+        return fail_context("--boots");
+    question->threshold = percent / 100;
+    question->boots_max = (unsigned)boots;
+    question->metric = request->metric ? metric_find(request->metric) : NULL;
+    return !request->metric || question->metric;
+}
+
+static bool read_recipe(const struct request *request, struct recipe *recipe)
+{
+    const char **command = NULL, *product = request->kernel ?: KERNEL_IMAGE;
+    if (request->kernel && !request->build)
+        return fail("--kernel names the file that --build leaves, so it needs --build");
+    AUTO_FREE char *parts = format_text("/%s/", product);
+    if (strstr(parts, "//") || strstr(parts, "/../"))
+        return fail("--kernel '%s' is not a file's path within the work tree", product);
+    int count, error = request->build ? poptParseArgvString(request->build, &count, &command) : 0;
+    *recipe = (struct recipe){request->repository, command, product};
+    return !error || fail("--build '%s' is not a command: %s", request->build, poptStrerror(error));
+}
+
+static bool read_ends(const struct request *request, struct question *question)
+{
+    if (!request->repository || !request->good || !request->bad)
+        return fail("give --repo DIR, --good REV and --bad REV");
+    question->good = kernel_resolve_revision(request->repository, request->good);
+    question->bad =
+        question->good ? kernel_resolve_revision(request->repository, request->bad) : NULL;
+    return question->bad && history_check(request->repository, question->good, question->bad);
+}
+
+/* The plan is checked as that of the good end, which needs no kernel to exist yet. */
+static bool build_plan(const struct question *question, struct plan *plan)
+{
+    size_t count = question->word_count;
+    AUTO_FREE const char **words = allocate(count + 2, sizeof *words);
+    for (size_t i = 0; i < count; i++) {
+        words[i] = question->words[i];
+        if (strstr(words[i], "kernel=") == words[i] || strstr(words[i], "kernel_repo=") == words[i])
+            return fail("%s: the kernels come from --repo", words[i]);
+    }
+    AUTO_FREE char *kernel = format_text("kernel=git:%s", question->good);
+    AUTO_FREE char *repository = format_text("kernel_repo=%s", question->recipe.repository);
+    words[count] = kernel;
+    words[count + 1] = repository;
+    return plan_build(words, count + 2, plan);
+}
+
+static bool all_count_instructions(const struct plan *plan)
+{
+    for (size_t i = 0; i < plan->cell_count; i++) {
+        AUTO(cell_free) struct cell cell = {0};
+        if (!plan_cell(plan, i, &cell) || !cell.counts_instructions)
+            return false;
+    }
+    return true;
+}
+
+static bool read_plan(struct question *question, int argc, const char **argv)
+{
+    AUTO(plan_free) struct plan plan = {0};
+    AUTO(survey_free) struct survey survey = {0};
+    if (!build_plan(question, &plan) || !survey_plan(&plan, &survey) ||
+        (survey.needs_root && !become_root(argc, argv)) || !survey_try_settings(&plan))
+        return false;
+    question->counts_instructions = all_count_instructions(&plan);
+    size_t i;
+    json_t *grid;
+    json_array_foreach(plan.grids, i, grid) /* another path to the same commits may resume */
+        json_object_del(grid, "kernel_repo");
+    question->plan = json_pack("{s:O, s:O}", "grids", plan.grids, "inputs", survey.inputs);
+    return true;
+}
+
+static int bisect(const struct request *request)
+{
+    AUTO(journal_close) struct journal journal;
+    AUTO(conclusion_free) struct conclusion conclusion = {0};
+    if (!journal_open(&journal, &request->question, request->folder))
+        return report_failure(EXIT_BAD_USAGE);
+    stop_on_signals();
+    progress_notice("Results in %s", journal.folder);
+    if (bisection_run(&journal, &conclusion) && !stop_requested()) {
+        (request->json ? conclusion_write_json : conclusion_write)(&conclusion, &journal, stdout);
+        return conclusion.outcome == OUTCOME_FOUND ? EXIT_DONE : EXIT_BAD_RESULT;
+    }
+    if (!stop_requested())
+        return report_failure(EXIT_BAD_RESULT);
+    progress_notice("Stopped. To go on, run the same command again");
+    return EXIT_SIGNAL_BASE + stop_signal;
+}
 
 int command_bisect(int argc, const char **argv)
 {
-    parse_options(argc, argv, (struct poptOption[]){POPT_TABLEEND}, "");
-    return EXIT_BAD_USAGE;
+    static struct request request;
+    const struct poptOption options[] = {
+        {"repo", 0, POPT_ARG_STRING, &request.repository, 0, "a clone of Linux; it is only read",
+         "DIR"},
+        {"good", 0, POPT_ARG_STRING, &request.good, 0, "a commit without the regression", "REV"},
+        {"bad", 0, POPT_ARG_STRING, &request.bad, 0, "a commit with it", "REV"},
+        {"metric", 0, POPT_ARG_STRING, &request.metric, 0,
+         "what got worse (default: each measure's main result)", "NAME"},
+        {"threshold", 0, POPT_ARG_STRING, &request.threshold, 0,
+         "the least change that matters (default: 2%)", "PERCENT"},
+        {"boots", 0, POPT_ARG_STRING, &request.boots, 0,
+         "the most boots of a commit that stays unclear (default: 6)", "N"},
+        {"build", 0, POPT_ARG_STRING, &request.build, 0,
+         "builds a kernel in the work tree (default: make, with the shipped configuration)",
+         "COMMAND"},
+        {"kernel", 0, POPT_ARG_STRING, &request.kernel, 0,
+         "the bzImage or .deb that --build leaves (default: " KERNEL_IMAGE ")", "FILE"},
+        {"out", 'o', POPT_ARG_STRING, &request.folder, 0,
+         "the folder for the results; one that holds this bisection is resumed", "DIR"},
+        {"json", 0, POPT_ARG_NONE, &request.json, 0, "print JSON", NULL},
+        POPT_TABLEEND};
+    struct operands words = parse_options(
+        argc, argv, options, "--repo DIR --good REV --bad REV [SCENARIO] [KEY=VALUE]...");
+    struct question *question = &request.question;
+    *question = (struct question){.words = words.words, .word_count = (size_t)words.count};
+    use_callers_files();
+    if (!read_criteria(&request, question) || !read_recipe(&request, &question->recipe) ||
+        !read_ends(&request, question) || !read_plan(question, argc, argv))
+        return report_failure(EXIT_BAD_USAGE);
+    return bisect(&request);
 }

@@ -1,0 +1,166 @@
+#include "bisection.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "common/memory.h"
+#include "git.h"
+#include "history.h"
+#include "lab/progress.h"
+#include "results/members.h"
+#include "step.h"
+
+/* Of the cells that count, the one that got worse by most; failing that, one that may yet. */
+static const struct finding *gravest(const struct journal *journal,
+                                     const struct comparison *comparison)
+{
+    const struct finding *worst = NULL, *other = NULL;
+    for (size_t i = 0; i < comparison->count; i++) {
+        const struct finding *finding = &comparison->findings[i];
+        const struct change *change = &finding->change;
+        if (journal->metric && finding->pair.after->index != journal->cell)
+            continue;
+        if (change->verdict != VERDICT_WORSE)
+            other = !other || change->verdict == VERDICT_NOISY ? finding : other;
+        else if (!worst || fabs(change->share) > fabs(worst->change.share))
+            worst = finding;
+    }
+    return worst ?: other;
+}
+
+static bool has_verdict(const struct conclusion *conclusion, enum verdict verdict)
+{
+    return conclusion->finding && conclusion->finding->change.verdict == verdict;
+}
+
+/* Boots the two in turn, so that a drift of the machine falls on both, until the noise is beaten.
+ */
+static bool contrast_clearly(const struct journal *journal, const char *before, const char *after,
+                             struct conclusion *conclusion, bool *commit_is_broken)
+{
+    const struct question *question = journal->question;
+    for (unsigned boots = 1; boots <= question->boots_max; boots++) {
+        const char *const commits[] = {before, after};
+        conclusion->finding = NULL;
+        for (size_t i = 0; i < COUNT_OF(commits); i++)
+            if (!probe_measure(journal, commits[i], boots, commit_is_broken))
+                return fail_context("commit " SHORT_ID, commits[i]);
+        if (!contrast_make(&conclusion->contrast, journal, before, after))
+            return false;
+        conclusion->finding = gravest(journal, &conclusion->contrast.comparison);
+        if (boots >= question_boots_min(question) && !has_verdict(conclusion, VERDICT_NOISY))
+            break;
+    }
+    return true;
+}
+
+static bool prove_ends(struct journal *journal, struct conclusion *conclusion)
+{
+    const struct question *question = journal->question;
+    progress_notice("Checking that the ends differ");
+    if (!contrast_clearly(journal, question->good, question->bad, conclusion, &(bool){false}))
+        return false;
+    if (has_verdict(conclusion, VERDICT_WORSE))
+        journal_focus(journal, conclusion->finding->pair.after->index, conclusion->finding->metric);
+    return true;
+}
+
+static bool announce(const struct journal *journal, const char *commit)
+{
+    json_auto_t *suspects = history_suspects(journal);
+    size_t count = json_array_size(suspects);
+    if (suspects)
+        progress_notice("Trying " SHORT_ID ": %zu suspects, about %.0f more to try", commit, count,
+                        ceil(log2((double)MAX(count, 2))) - 1);
+    return suspects;
+}
+
+/* git gets the journal's verdicts in their first order, and so asks the same questions again. */
+static bool narrow(struct journal *journal)
+{
+    const struct question *question = journal->question;
+    json_auto_t *marked = json_pack("{s:n, s:n}", question->good, question->bad);
+    for (;;) {
+        AUTO_FREE char *commit = history_next(journal);
+        if (!commit || json_object_get(marked, commit))
+            return commit != NULL;
+        if (!journal_find(journal, commit) &&
+            !(announce(journal, commit) && step_take(journal, commit)))
+            return false;
+        if (!history_mark(journal, commit, member_text(journal_find(journal, commit), "verdict")))
+            return false;
+        json_object_set_new(marked, commit, json_null());
+    }
+}
+
+static bool list_suspects(const struct journal *journal, json_t *suspects)
+{
+    json_auto_t *ids = history_suspects(journal);
+    for (size_t i = json_array_size(ids); i-- > 0;) {
+        const char *commit = json_string_value(json_array_get(ids, i));
+        const json_t *step = journal_find(journal, commit);
+        if (!step)
+            return fail("git bisect stopped before it had tried " SHORT_ID, commit);
+        json_array_append_new(suspects, json_deep_copy(step));
+    }
+    return ids;
+}
+
+static bool confirm(const struct journal *journal, const char *commit,
+                    struct conclusion *conclusion)
+{
+    AUTO_FREE char *name = format_text("%s^", commit);
+    AUTO_FREE char *parent = kernel_resolve_revision(journal->question->recipe.repository, name);
+    bool lacks_parent = !parent;
+    progress_notice("Comparing " SHORT_ID " with its parent", commit);
+    if (!parent || !contrast_clearly(journal, parent, commit, conclusion, &lacks_parent)) {
+        if (!lacks_parent)
+            return false;
+        conclusion->remark = format_text("%s", failure_message());
+        contrast_free(&conclusion->contrast);
+    }
+    conclusion->outcome =
+        has_verdict(conclusion, VERDICT_WORSE) ? OUTCOME_FOUND : OUTCOME_UNCONFIRMED;
+    return true;
+}
+
+static bool search(struct journal *journal, struct conclusion *conclusion)
+{
+    const struct question *question = journal->question;
+    if (!step_record_end(journal, question->good, MARK_GOOD) ||
+        !step_record_end(journal, question->bad, MARK_BAD))
+        return false;
+    bool narrowed =
+        history_start(journal) && narrow(journal) && list_suspects(journal, conclusion->suspects);
+    history_end(journal);
+    return narrowed;
+}
+
+bool bisection_run(struct journal *journal, struct conclusion *conclusion)
+{
+    *conclusion = (struct conclusion){.outcome = OUTCOME_NO_REGRESSION, .suspects = json_array()};
+    if (journal->metric)
+        progress_notice("Resuming with %zu verdicts", json_array_size(journal->steps));
+    else if (!prove_ends(journal, conclusion))
+        return false;
+    if (!journal->metric)
+        return true;
+    conclusion->finding = NULL;
+    contrast_free(&conclusion->contrast);
+    if (!search(journal, conclusion))
+        return false;
+    size_t count = json_array_size(conclusion->suspects);
+    if (count == 1)
+        return confirm(journal, member_text(json_array_get(conclusion->suspects, 0), "commit"),
+                       conclusion);
+    conclusion->outcome = count ? OUTCOME_AMBIGUOUS : OUTCOME_BAD_BASE;
+    return journal_forget_skips(journal);
+}
+
+void conclusion_free(struct conclusion *conclusion)
+{
+    contrast_free(&conclusion->contrast);
+    json_decref(conclusion->suspects);
+    free(conclusion->remark);
+}

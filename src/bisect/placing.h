@@ -1,0 +1,17 @@
+/* Decides which end of a regression a commit's repeats belong to. */
+#pragma once
+
+#include "results/change.h"
+
+enum place { PLACE_UNCLEAR, PLACE_GOOD, PLACE_BAD };
+
+struct ends {
+    struct samples good, bad; /* not empty */
+    bool higher_is_better;
+    double threshold;
+};
+
+/* The end that the commit is nearer to, once its interval is clear of the point halfway between
+ * them. When there will be no more repeats (`final`), a commit that is clearly worse than the good
+ * end is bad wherever it lies, so that a regression in two equal halves leads to the first. */
+enum place place_commit(const struct ends *ends, const struct samples *commit, bool final);

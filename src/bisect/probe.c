@@ -1,0 +1,176 @@
+#include "probe.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "child.h"
+#include "common/file.h"
+#include "common/memory.h"
+#include "git.h"
+#include "lab/progress.h"
+#include "results/members.h"
+#include "scratch.h"
+
+enum { TRIES_IF_INVALID = 3, RUN_BAD_RESULT = 1, RUN_BAD_USAGE = 2 };
+
+/* BOOT_SPOILED is the tester's fault, and so worth another try. */
+enum boot { BOOT_MEASURED, BOOT_SPOILED, BOOT_BROKEN, BOOT_ERROR };
+
+static char *commit_folder(const struct journal *journal, const char *commit)
+{
+    return format_text("%s/" SHORT_ID, journal->folder, commit);
+}
+
+static char *boot_folder(const struct journal *journal, const char *commit, unsigned boot)
+{
+    return format_text("%s/" SHORT_ID "/%u", journal->folder, commit, boot);
+}
+
+unsigned probe_boots(const struct journal *journal, const char *commit)
+{
+    for (unsigned boots = 0;; boots++) {
+        AUTO_FREE char *folder = boot_folder(journal, commit, boots + 1);
+        if (access(folder, F_OK) != 0)
+            return boots;
+    }
+}
+
+static bool run_campaign(const struct question *question, const char *kernel, const char *out,
+                         const char *log_path, int *status)
+{
+    AUTO_FREE char *program = realpath("/proc/self/exe", NULL);
+    AUTO_FREE char *key = format_text("kernel=%s", kernel);
+    const char *start[] = {program, "run", "--json", "--out", out, "--", key};
+    AUTO_FREE const char **argv =
+        allocate(COUNT_OF(start) + question->word_count + 1, sizeof *argv);
+    memcpy(argv, start, sizeof start);
+    for (size_t i = 0; i < question->word_count; i++)
+        argv[COUNT_OF(start) + i] = question->words[i];
+    if (!program)
+        return fail("fwdlab was replaced while it ran");
+    AUTO_CLOSE int log = scratch_open_log(log_path);
+    struct child child = {.argv = argv, .output = log, .errors = log, .keeps_root = true};
+    return log >= 0 && scratch_remove(out) && child_run(&child, status);
+}
+
+/* Until the ends have chosen a cell, any will do. */
+static enum boot judge_records(const struct journal *journal, const char *folder)
+{
+    AUTO(campaign_free) struct campaign campaign = {0};
+    if (!campaign_load(&campaign, &folder, 1))
+        return BOOT_ERROR;
+    const struct result *lost = NULL;
+    for (size_t i = 0; i < campaign.cell_count; i++) {
+        const struct result *cell = &campaign.cells[i];
+        if (journal->metric && cell->index != journal->cell)
+            continue;
+        if (json_array_size(cell->ok))
+            return BOOT_MEASURED;
+        lost = cell;
+    }
+    if (!lost) {
+        failure_set("%s lacks records", folder);
+        return BOOT_ERROR;
+    }
+    const char *status = result_status(lost), *reason = result_last_text(lost, status, "reason");
+    failure_set("%s: %.*s; see %s", status, (int)strcspn(reason ?: "", "\n"), reason ?: "", folder);
+    return strcmp(status, "invalid") == 0 ? BOOT_SPOILED : BOOT_BROKEN;
+}
+
+/* The keys were checked beforehand, so bad usage means that the build made no kernel. */
+static enum boot boot_once(const struct journal *journal, const char *kernel, const char *out,
+                           const char *log_path)
+{
+    int status;
+    if (!run_campaign(journal->question, kernel, out, log_path, &status))
+        return BOOT_ERROR;
+    if (status <= RUN_BAD_RESULT)
+        return judge_records(journal, out);
+    AUTO_FREE char *log = file_read_text("%s", log_path);
+    failure_set("the run ended with status %d: %s", status, log_cause(log));
+    return status == RUN_BAD_USAGE ? BOOT_BROKEN : BOOT_ERROR;
+}
+
+static bool add_boot(const struct journal *journal, const char *commit, const char *kernel,
+                     unsigned number, bool *commit_is_broken)
+{
+    AUTO_FREE char *folder = commit_folder(journal, commit);
+    AUTO_FREE char *out = format_text("%s/unfinished", folder);
+    AUTO_FREE char *log_path = format_text("%s/run.log", folder);
+    AUTO_FREE char *kept = boot_folder(journal, commit, number);
+    if (!scratch_make_folder(folder))
+        return false;
+    enum boot boot = BOOT_SPOILED;
+    for (int tries = 0; tries < TRIES_IF_INVALID && boot == BOOT_SPOILED; tries++) {
+        progress_notice("Measuring " SHORT_ID ", boot %u", commit, number);
+        boot = boot_once(journal, kernel, out, log_path);
+    }
+    *commit_is_broken = boot == BOOT_SPOILED || boot == BOOT_BROKEN;
+    return boot == BOOT_MEASURED && scratch_rename(out, kept);
+}
+
+bool probe_measure(const struct journal *journal, const char *commit, unsigned boots,
+                   bool *commit_is_broken)
+{
+    unsigned done = probe_boots(journal, commit);
+    *commit_is_broken = false;
+    if (done >= boots)
+        return true;
+    AUTO_FREE char *folder = commit_folder(journal, commit);
+    AUTO_FREE char *kernel =
+        kernel_build(&journal->question->recipe, commit, folder, commit_is_broken);
+    while (kernel && done < boots && add_boot(journal, commit, kernel, done + 1, commit_is_broken))
+        done++;
+    return done == boots;
+}
+
+bool probe_load(struct probe *probe, const struct journal *journal, const char *commit)
+{
+    *probe = (struct probe){.boots = probe_boots(journal, commit)};
+    probe->folders = allocate(probe->boots + 1, sizeof *probe->folders);
+    for (unsigned i = 0; i < probe->boots; i++)
+        probe->folders[i] = boot_folder(journal, commit, i + 1);
+    if (!campaign_load(&probe->campaign, (const char *const *)probe->folders, probe->boots))
+        return false;
+    return json_array_size(probe->campaign.headers) == 1 ||
+           fail("the kernel or an input changed between the boots of " SHORT_ID
+                "; remove %s/" SHORT_ID " to measure it again",
+                commit, journal->folder, commit);
+}
+
+void probe_free(struct probe *probe)
+{
+    campaign_free(&probe->campaign);
+    for (unsigned i = 0; i < probe->boots; i++)
+        free(probe->folders[i]);
+    free(probe->folders);
+}
+
+const struct result *probe_cell(const struct probe *probe, const struct journal *journal)
+{
+    for (size_t i = 0; i < probe->campaign.cell_count; i++)
+        if (probe->campaign.cells[i].index == journal->cell)
+            return &probe->campaign.cells[i];
+    return NULL;
+}
+
+bool contrast_make(struct contrast *contrast, const struct journal *journal, const char *before,
+                   const char *after)
+{
+    contrast_free(contrast);
+    return probe_load(&contrast->before, journal, before) &&
+           probe_load(&contrast->after, journal, after) &&
+           pair_campaigns(&contrast->pairing, &contrast->before.campaign,
+                          &contrast->after.campaign) &&
+           comparison_make(&contrast->comparison, &contrast->pairing, journal->question->metric,
+                           journal->question->threshold);
+}
+
+void contrast_free(struct contrast *contrast)
+{
+    comparison_free(&contrast->comparison);
+    pairing_free(&contrast->pairing);
+    probe_free(&contrast->before);
+    probe_free(&contrast->after);
+    *contrast = (struct contrast){0};
+}

@@ -1,0 +1,118 @@
+#include "step.h"
+
+#include <math.h>
+
+#include "common/memory.h"
+#include "git.h"
+#include "history.h"
+#include "lab/progress.h"
+#include "placing.h"
+#include "probe.h"
+#include "results/members.h"
+
+/* A commit's repeats of the journal's metric. */
+struct reading {
+    struct samples samples;
+    bool is_bound, emulated;
+};
+
+static void reading_free(struct reading *reading)
+{
+    samples_free(&reading->samples);
+}
+
+static bool take_reading(const struct journal *journal, const char *commit, struct reading *reading)
+{
+    AUTO(probe_free) struct probe probe = {0};
+    if (!probe_load(&probe, journal, commit))
+        return false;
+    const struct result *cell = probe_cell(&probe, journal);
+    if (!cell)
+        return fail("the records of " SHORT_ID " lack cell %ld", commit, journal->cell);
+    *reading = (struct reading){result_samples(cell, journal->metric->path),
+                                result_limit(cell, journal->metric), result_is_emulated(cell)};
+    return true;
+}
+
+static bool read_end(const struct journal *journal, const char *commit, unsigned boots,
+                     struct reading *reading)
+{
+    return (probe_measure(journal, commit, boots, &(bool){false}) &&
+            take_reading(journal, commit, reading) &&
+            (reading->samples.count || fail("it has no %s", journal->metric->path))) ||
+           fail_context("commit " SHORT_ID, commit);
+}
+
+static bool enter(struct journal *journal, const char *commit, const char *verdict,
+                  const struct reading *reading, const char *reason)
+{
+    json_t *step = history_describe(journal->question->recipe.repository, commit);
+    if (!step)
+        return false;
+    const struct samples *samples = &reading->samples;
+    double mean = samples->count
+                      ? change_judge(samples, samples, true, (struct criteria){0, 1}).after
+                      : NAN; /* the mean that compare shows */
+    json_object_update_new(
+        step, json_pack("{s:s, s:o?, s:o, s:b, s:b, s:I, s:i}", "verdict", verdict, "reason",
+                        reason ? json_text(reason) : NULL, "mean", json_measured(mean),
+                        "lower_bound", reading->is_bound, "emulated", reading->emulated, "n",
+                        (json_int_t)samples->count, "boots", probe_boots(journal, commit)));
+    if (reason)
+        progress_notice(SHORT_ID " is skipped: %s", commit, reason);
+    else
+        progress_notice(SHORT_ID " is %s: %s %s%s", commit, verdict, journal->metric->label,
+                        reading->is_bound ? "≥" : "", quantity(mean, journal->metric->unit).text);
+    return journal_add(journal, step);
+}
+
+bool step_record_end(struct journal *journal, const char *commit, const char *verdict)
+{
+    AUTO(reading_free) struct reading reading = {0};
+    return journal_find(journal, commit) || (read_end(journal, commit, 1, &reading) &&
+                                             enter(journal, commit, verdict, &reading, NULL));
+}
+
+/* The ends get as many boots as the commit, since their noise may be what hides its place. */
+static bool place_reading(const struct journal *journal, const struct reading *reading,
+                          unsigned boots, enum place *place)
+{
+    const struct question *question = journal->question;
+    AUTO(reading_free) struct reading good = {0}, bad = {0};
+    if (!read_end(journal, question->good, boots, &good) ||
+        !read_end(journal, question->bad, boots, &bad))
+        return false;
+    struct ends ends = {good.samples, bad.samples, journal->metric->better == BETTER_HIGHER,
+                        question->threshold};
+    *place = place_commit(&ends, &reading->samples, boots == question->boots_max);
+    if (reading->is_bound && *place == PLACE_BAD) /* the DUT may have had more to give */
+        *place = PLACE_UNCLEAR;
+    return true;
+}
+
+bool step_take(struct journal *journal, const char *commit)
+{
+    const struct question *question = journal->question;
+    for (unsigned boots = question_boots_min(question);; boots++) {
+        AUTO(reading_free) struct reading reading = {0};
+        bool commit_is_broken;
+        if (!probe_measure(journal, commit, boots, &commit_is_broken)) {
+            AUTO_FREE char *reason = format_text("%s", failure_message());
+            return commit_is_broken && enter(journal, commit, MARK_SKIP, &reading, reason);
+        }
+        if (!take_reading(journal, commit, &reading))
+            return false;
+        if (!reading.samples.count)
+            return enter(journal, commit, MARK_SKIP, &reading, "its records lack the metric");
+        enum place place;
+        if (!place_reading(journal, &reading, boots, &place))
+            return false;
+        if (place != PLACE_UNCLEAR)
+            return enter(journal, commit, place == PLACE_GOOD ? MARK_GOOD : MARK_BAD, &reading,
+                         NULL);
+        if (boots >= question->boots_max)
+            return enter(journal, commit, MARK_SKIP, &reading,
+                         reading.is_bound ? "the tester or the link was the limit"
+                                          : "too noisy to place; raise --boots");
+    }
+}
