@@ -1,0 +1,169 @@
+"""Bisections that boot real guests. Each commit's build hands out one of Debian's kernels."""
+import json
+import os
+import shutil
+import signal
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from guests import PATIENCE_S, debian_kernel
+
+COUNTED = "measure=lookup", "clock=instructions", "repeats=2"
+BUILD = """#!/bin/sh
+kind=$(cat kind)
+echo "$(git log -1 --format=%s) $(id -u)" >> "$SHOP/builds"
+if [ "$kind" = broken ]; then echo "trie.c:1: error: no such type"; exit 2; fi
+if [ -p "$SHOP/hold-$kind" ]; then sleep 600 > "$SHOP/hold-$kind"; fi
+cp "$SHOP/$kind.deb" k.deb
+"""
+
+
+class Repository:
+    """Commit N has the subject and the tag cN, and builds the kernel `kinds[N]`."""
+
+    def __init__(self, folder, kinds):
+        self.folder = folder
+        folder.mkdir()
+        self.git("init", "-q")
+        (folder / "build").write_text(BUILD)
+        (folder / "build").chmod(0o755)
+        self.ids = []
+        for number, kind in enumerate(kinds.split()):
+            (folder / "kind").write_text(kind)
+            self.git("add", ".")
+            self.git("commit", "-q", "--allow-empty", "-m", f"c{number}")
+            self.git("tag", f"c{number}")
+            self.ids.append(self.git("rev-parse", "HEAD"))
+        self.words = ("bisect", "--repo", folder, "--good", "c0", "--bad", self.ids[-1],
+                      "--build", "./build", "--kernel", "k.deb", *COUNTED)
+
+    def git(self, *words):
+        return subprocess.check_output(
+            ["git", "-c", "user.name=A", "-c", "user.email=a@example.org", *words],
+            cwd=self.folder, text=True).strip()
+
+    def files(self):
+        return {path: path.is_file() and path.read_bytes() for path in self.folder.rglob("*")}
+
+
+def pack(kernel, package):
+    root = package.with_suffix("")
+    shutil.copytree(kernel / "lib", root / "lib", ignore=lambda folder, names: [
+        name for name in names if ".ko" in name and not name.startswith(
+            ("virtio", "veth", "failover", "net_failover", "dimlib"))])
+    (root / "boot").mkdir()
+    shutil.copy(kernel / "vmlinuz", root / "boot" / "vmlinuz-0")
+    (root / "DEBIAN").mkdir(mode=0o755)
+    (root / "DEBIAN" / "control").write_text(
+        "Package: k\nVersion: 1\nArchitecture: all\nMaintainer: A\nDescription: k\n")
+    subprocess.run(["dpkg-deb", "-Znone", "-b", root, package], check=True)
+
+
+@pytest.fixture
+def shop(fwdlab, monkeypatch):
+    """The kernels to hand out. A lookup takes more instructions in trixie's than in bookworm's."""
+    folder = fwdlab.folder / "shop"
+    folder.mkdir()
+    pack(debian_kernel(fwdlab, "bookworm"), folder / "fast.deb")
+    pack(debian_kernel(fwdlab, "trixie"), folder / "slow.deb")
+    (folder / "junk.deb").write_text("no package")
+    monkeypatch.setenv("SHOP", str(folder))
+    monkeypatch.setenv("FWDLAB_CACHE", str(fwdlab.folder / "cache"))
+    monkeypatch.delenv("SUDO_UID", raising=False)
+    return folder
+
+
+def bisect(fwdlab, repository, *words, **options):
+    return json.loads(fwdlab(*repository.words, "--json", *words, timeout=PATIENCE_S,
+                             **options).stdout)
+
+
+def built(shop):
+    return [line.split()[0] for line in (shop / "builds").read_text().splitlines()]
+
+
+def test_it_names_the_commit_past_a_broken_one_and_leaves_the_repository(fwdlab, shop):
+    repository = Repository(fwdlab.folder / "linux", "fast fast broken fast slow")
+    (repository.folder / "kind").write_text("work in progress")
+    before = repository.files()
+    result = bisect(fwdlab, repository)
+    assert (result["outcome"], result["commit"]) == ("found", repository.ids[4])
+    steps = {step["subject"]: step for step in result["steps"]}
+    assert [steps[name]["verdict"] for name in ("c0", "c2", "c3", "c4")] == [
+        "good", "skip", "good", "bad"]
+    assert "error: no such type" in steps["c2"]["reason"] and steps["c2"]["mean"] is None
+    cost = result["cost"]
+    assert cost["verdict"] == "slower" and cost["metric"] == "instructions.p50"
+    assert cost["baseline"]["mean"] == steps["c3"]["mean"] < steps["c4"]["mean"]
+    assert result["explained_percent"] == pytest.approx(100, abs=10)
+    assert repository.files() == before
+
+    builds = built(shop)
+    assert f'{repository.ids[4][:12]} ("c4")' in fwdlab(*repository.words).stdout
+    assert built(shop) == builds
+    other = fwdlab(*repository.words, "--threshold", "1%", "--out", result["folder"], status=2)
+    assert "'threshold' differs" in other.stderr
+
+
+@pytest.mark.parametrize("stop", [signal.SIGKILL,
+                                  pytest.param(signal.SIGINT, marks=pytest.mark.slow)])
+def test_a_stop_ends_the_build_and_the_next_run_resumes(fwdlab, shop, stop):
+    repository = Repository(fwdlab.folder / "linux", "fast junk slow")
+    os.mkfifo(shop / "hold-junk")
+    with subprocess.Popen([fwdlab.program, *repository.words], cwd=fwdlab.folder) as first:
+        with subprocess.Popen(["timeout", "300", "sh", "-c", 'exec < "$0"; echo held; cat',
+                               shop / "hold-junk"], stdout=subprocess.PIPE) as reader:
+            assert reader.stdout.readline() == b"held\n"
+            first.send_signal(stop)
+        assert reader.returncode == 0  # the pipe closed, so the build's child has gone
+    assert first.returncode == (130 if stop == signal.SIGINT else -stop)
+    (shop / "hold-junk").unlink()
+    result = bisect(fwdlab, repository, status=1)
+    assert built(shop) == ["c0", "c2", "c1", "c1"]
+    assert (result["outcome"], result["commit"], result["cost"]) == ("ambiguous", None, None)
+    assert [step["commit"] for step in result["suspects"]] == repository.ids[1:]
+
+    shutil.copy(shop / "slow.deb", Path(result["folder"]) / repository.ids[1][:12] / "k.deb")
+    assert bisect(fwdlab, repository)["commit"] == repository.ids[1]
+
+
+@pytest.mark.once
+def test_ends_that_do_not_differ_are_not_bisected(fwdlab, shop):
+    result = bisect(fwdlab, Repository(fwdlab.folder / "linux", "fast slow fast"), status=1)
+    assert result["outcome"] == "no-regression" and built(shop) == ["c0", "c2"]
+    assert result["comparison"]["pairs"][0]["verdict"] == "same"
+
+
+def test_under_sudo_the_build_runs_as_the_caller(fwdlab):
+    with tempfile.TemporaryDirectory() as name:
+        home = fwdlab.folder = Path(name)
+        repository = Repository(home / "linux", "broken slow")
+        subprocess.run(["chown", "-R", "65534:65534", home], check=True)
+        done = fwdlab(*repository.words, status=1, env=os.environ | {
+            "SUDO_USER": "nobody", "SUDO_UID": "65534", "SUDO_GID": "65534", "SHOP": name,
+            "FWDLAB_CACHE": str(home / "cache")})
+        assert "the build failed: trie.c:1: error: no such type" in done.stderr
+        assert (home / "builds").read_text() == "c0 65534\n"
+        assert {path.lstat().st_uid for path in home.rglob("*")} == {65534}
+
+
+@pytest.mark.parametrize("words, message", [
+    (["--good", "nowhere"], "'nowhere' is not a commit"),
+    (["--good", "c1"], "the same commit"),
+    (["--good", "c1", "--bad", "c0"], "swapped"),
+    (["--repo", "/"], "not a git repository"),
+    (["--kernel", "../k.deb"], "within the work tree"),
+    (["--metric", "instruction"], "did you mean"),
+    (["--boots", "0"], "--boots"),
+    (["kernel=debian:trixie"], "come from --repo"),
+    (["lab=netns"], "lab=netns"),
+])
+def test_bad_usage_touches_nothing(fwdlab, monkeypatch, words, message):
+    monkeypatch.delenv("SUDO_UID", raising=False)
+    monkeypatch.setenv("ASAN_OPTIONS", "detect_leaks=0")  # popt drops a repeated option's string
+    repository = Repository(fwdlab.folder / "linux", "fast slow")
+    assert message in fwdlab(*repository.words, *words, status=2).stderr
+    assert os.listdir(fwdlab.folder) == ["linux"]
