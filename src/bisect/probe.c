@@ -40,7 +40,7 @@ static bool run_campaign(const struct question *question, const char *kernel, co
 {
     AUTO_FREE char *program = realpath("/proc/self/exe", NULL);
     AUTO_FREE char *key = format_text("kernel=%s", kernel);
-    const char *start[] = {program, "run", "--json", "--out", out, "--", key};
+    const char *start[] = {program, "run", "--out", out, "--", key};
     AUTO_FREE const char **argv =
         allocate(COUNT_OF(start) + question->word_count + 1, sizeof *argv);
     memcpy(argv, start, sizeof start);

@@ -11,7 +11,7 @@ import pytest
 
 from guests import PATIENCE_S, debian_kernel
 
-COUNTED = "measure=lookup", "clock=instructions", "repeats=2"
+COUNTED = "measure=lookup", "clock=instructions", "repeats=2", "--threshold", "0.5%"
 BUILD = """#!/bin/sh
 kind=$(cat kind)
 echo "$(git log -1 --format=%s) $(id -u)" >> "$SHOP/builds"
@@ -104,8 +104,8 @@ def test_it_names_the_commit_past_a_broken_one_and_leaves_the_repository(fwdlab,
     builds = built(shop)
     assert f'{repository.ids[4][:12]} ("c4")' in fwdlab(*repository.words).stdout
     assert built(shop) == builds
-    other = fwdlab(*repository.words, "--threshold", "1%", "--out", result["folder"], status=2)
-    assert "'threshold' differs" in other.stderr
+    other = fwdlab(*repository.words, "--metric", "depth_avg", "--out", result["folder"], status=2)
+    assert "'metric' differs" in other.stderr
 
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL,
