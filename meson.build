@@ -7,6 +7,8 @@ add_project_arguments(
   '-Wshadow', '-Wformat=2', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wundef', '-Wvla',
   '-Wwrite-strings', '-Wimplicit-fallthrough',
   language: 'c')
+# Installed, the programs and their files keep the layout of the build folder, under this one.
+home = get_option('libexecdir') / 'fwdlab'
 sanitized = get_option('b_sanitize') != 'none'
 
 jansson = dependency('jansson')

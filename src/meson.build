@@ -52,4 +52,4 @@ fwdlab = executable('fwdlab', files(
     'cli/run.c',
     'cli/show.c',
   ),
-  dependencies: [core, dependency('popt')])
+  dependencies: [core, dependency('popt')], install: true, install_dir: home / 'src')

@@ -8,4 +8,5 @@ fwdlab_gen = executable('fwdlab-gen',
   files('capture_file.c', 'eal.c', 'main.c', 'port.c', 'receive.c', 'report.c', 'sample.c', 'resolve.c',
         'stream.c', 'trial.c'),
   dependencies: [common, frames, jansson, threads, libm, dependency('libpcap'),
-                 dependency('libdpdk', version: '>=22.11', include_type: 'system')])
+                 dependency('libdpdk', version: '>=22.11', include_type: 'system')],
+  install: true, install_dir: home / 'traffic-gen')

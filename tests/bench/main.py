@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-BENCHES = ["generator", "lab", "routes", "search", "results"]
+BENCHES = ["generator", "lab", "routes", "search", "results", "report"]
 
 
 def main(names: list[str]) -> int:
