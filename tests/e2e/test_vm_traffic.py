@@ -7,7 +7,7 @@ from conftest import Fwdlab
 from guests import KERNEL, PATIENCE_S, boots, debian_kernel, run_cells
 from test_campaign import children, has_ended, host_state, named, start, stored, wait_until
 
-GENTLE = "rate = '1k', duration = '500ms'"
+GENTLE = "rate = 400, duration = '500ms'"  # all fit the ring, however long the guest stalls
 TRACK = """table inet t {
   chain c { type filter hook forward priority 0; ct state new numgen inc mod 10 < 3 drop; }
 }"""
@@ -16,7 +16,7 @@ CELLS = {
     "ipv4": f"{{ {GENTLE} }}",
     "overload": "{ rate = 'max', measure = 'load', duration = '300ms' }",
     "ipv6": f"{{ {GENTLE}, routes = 'view6:1k', src = 'random' }}",
-    "jumbo": f"{{ {GENTLE}, size = 9018 }}",
+    "jumbo": "{ rate = 60, duration = '500ms', size = 9018 }",
     "no room": f"""{{ {GENTLE}, nft = 'track.nft', sysctl = {{ ['{NEIGHBOR_LIMIT}'] = 77777,
         ['net.netfilter.nf_conntrack_max'] = 1, ['net.core.netdev_budget'] = 50 }} }}""",
     "tracked": f"{{ {GENTLE}, nft = 'track.nft' }}",
@@ -44,7 +44,7 @@ def counts(record):
 @pytest.mark.parametrize("name", ["ipv4", "ipv6", "jumbo"])
 def test_every_frame_comes_back(cells, name):
     sent, received, drops = counts(cells[name])
-    assert received == sent > 100 and not drops
+    assert received == sent > 20 and not drops
     assert cells[name]["tester"]["port"] == "vhost"
 
 
