@@ -75,8 +75,9 @@ static bool note_input(json_t *inputs, const char *path,
 static bool note_inputs(json_t *inputs, const struct cell *cell, bool again)
 {
     const char *routes = table_is_synthetic(cell->table.name) ? NULL : cell->table.name;
+    bool is_remote = cell->lab->file && strcmp(cell->kernel, "running") == 0;
     AUTO_FREE char *kernel =
-        cell->lab->capabilities & CAN_BOOT ? kernel_local_file(cell->kernel) : NULL;
+        cell->lab->capabilities & CAN_BOOT && !is_remote ? kernel_local_file(cell->kernel) : NULL;
     const struct {
         const char *path;
         bool (*digest_of)(const char *, uint64_t *);
@@ -87,6 +88,7 @@ static bool note_inputs(json_t *inputs, const struct cell *cell, bool again)
         {cell->nft, digest_ruleset},
         {cell->path_file, file_digest},
         {cell->replay, file_digest},
+        {cell->lab->file ? cell->lab->name : NULL, file_digest},
     };
     for (size_t i = 0; i < COUNT_OF(files); i++)
         if (files[i].path && (again || !json_object_get(inputs, files[i].path)) &&

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -34,6 +35,16 @@ static _Noreturn void become(const struct launch *launch, int report, int lifeli
     _exit(write(report, &error, sizeof error) < 0 ? 126 : 127);
 }
 
+/* Before Linux 5.3 the pipe must do. */
+static void prefer_pidfd(struct process *process)
+{
+    int pidfd = (int)syscall(SYS_pidfd_open, process->pid, 0);
+    if (pidfd < 0)
+        return;
+    close(process->lifeline);
+    process->lifeline = pidfd;
+}
+
 bool process_start(const struct launch *launch, struct process *process)
 {
     int report[2], lifeline[2];
@@ -43,6 +54,8 @@ bool process_start(const struct launch *launch, struct process *process)
     if (process->pid == 0)
         become(launch, report[1], lifeline[1]);
     struct start_error error = {"fork", errno};
+    if (launch->drops_lifeline)
+        prefer_pidfd(process);
     close(report[1]);
     close(lifeline[1]);
     ssize_t reported = TEMP_FAILURE_RETRY(read(report[0], &error, sizeof error));

@@ -12,11 +12,12 @@ struct launch {
      * of the one that failed. */
     const char *(*prepare)(const void *context);
     const void *context;
+    bool drops_lifeline; /* it may close what it inherits, as ssh does, or pass it to a daemon */
 };
 
 struct process {
     pid_t pid;    /* 0 once it has been waited for */
-    int lifeline; /* reaches its end when the process does */
+    int lifeline; /* becomes readable when the process ends */
 };
 
 /* The child gets a session of its own, so that Ctrl-C reaches only its parent. */

@@ -64,6 +64,8 @@ struct prefix space_link(const struct space *space, enum side side)
 
 struct prefix space_host(const struct space *space, enum side side, enum host host)
 {
+    if (space->given_hosts[side][host == HOST_TESTER].length)
+        return space->given_hosts[side][host == HOST_TESTER];
     struct prefix link = space_link(space, side);
     unsigned length = family_bits(space->family);
     return prefix_make(prefix_bits(&link) | (address_bits)host << (128 - length), length);

@@ -18,6 +18,8 @@ struct space {
     /* The links and the martians. No generated address lies in one of these. */
     struct prefix reserved[RESERVED_MAX];
     size_t reserved_count;
+    /* The DUT's and the tester's address on each link, where a lab has its own; or zeros. */
+    struct prefix given_hosts[SIDE_COUNT][2];
 };
 
 struct space space_make(int family, bool folded);

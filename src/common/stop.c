@@ -22,9 +22,22 @@ void stop_request(int signal_number)
     errno = saved_errno;
 }
 
+int stop_set_aside(void)
+{
+    int signal_number = atomic_exchange(&stop_signal, 0);
+    eventfd_read(stop_event, &(eventfd_t){0});
+    return signal_number;
+}
+
+void stop_take_up(int signal_number)
+{
+    if (signal_number)
+        stop_request(signal_number);
+}
+
 void stop_on_signals(void)
 {
-    stop_event = eventfd(0, EFD_CLOEXEC);
+    stop_event = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     /* No SA_RESTART: a wait for a lock must end too. */
     struct sigaction action = {.sa_handler = stop_request};
     sigaction(SIGINT, &action, NULL);

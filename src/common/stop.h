@@ -13,6 +13,11 @@ extern atomic_int stop_signal; /* 0 until a stop is requested */
 void stop_on_signals(void);
 void stop_request(int signal_number);
 
+/* Lets clean-up wait for programs although a stop was requested; a further request still ends the
+ * waiting. The first returns what the second needs. */
+int stop_set_aside(void);
+void stop_take_up(int signal_number);
+
 static inline bool stop_requested(void)
 {
     return atomic_load_explicit(&stop_signal, memory_order_relaxed);

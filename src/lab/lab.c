@@ -1,9 +1,11 @@
 #include "lab.h"
 
+#include <fnmatch.h>
 #include <net/ethernet.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "cabled.h"
 #include "common/memory.h"
 #include "common/text.h"
 #include "progress.h"
@@ -14,6 +16,9 @@ static const struct lab_kind *const kinds[] = {&lab_netns, &lab_vm, &lab_null, &
 
 const struct lab_kind *lab_kind_find(const char *text, const char **argument)
 {
+    *argument = NULL;
+    if (fnmatch("*.lua", text, 0) == 0)
+        return cabled_find(text);
     AUTO_FREE char *name = format_text("%.*s", (int)strcspn(text, ":"), text);
     *argument = text[strlen(name)] ? text + strlen(name) + 1 : NULL;
     struct suggestion suggestion = {.typed = name};
@@ -43,6 +48,17 @@ const char *lab_mac(enum side side, enum host host)
     return macs[side][host == HOST_TESTER];
 }
 
+const char *lab_port_mac(const struct lab *lab, enum side side, enum host host)
+{
+    const char *own = lab->macs[side][host == HOST_TESTER];
+    return *own ? own : lab_mac(side, host);
+}
+
+void lab_learn_mac(struct lab *lab, enum side side, enum host host, const char *mac)
+{
+    snprintf(lab->macs[side][host == HOST_TESTER], MAC_TEXT_BYTES, "%s", mac);
+}
+
 const char *side_name(enum side side)
 {
     return side == SIDE_IN ? "in" : "out";
@@ -50,7 +66,8 @@ const char *side_name(enum side side)
 
 const char *lab_identity(const struct cell *cell)
 {
-    return cell->lab->capabilities & CAN_CONFIGURE ? cell->router_identity : cell->boot_identity;
+    return cell->lab->capabilities & CAN_CONFIGURE || cell->lab->file ? cell->router_identity
+                                                                      : cell->boot_identity;
 }
 
 bool lab_must_restart(const char *identity, const struct cell *cell)
@@ -98,10 +115,29 @@ static void shut_down(struct lab *lab)
     forget_router(lab);
     free_indirect(&lab->boot_identity);
     json_decref(lab->tester_facts);
+    memset(lab->space.given_hosts, 0, sizeof lab->space.given_hosts);
     *lab = (struct lab){.cores = lab->cores,
+                        .unfinished = lab->unfinished,
                         .space = lab->space,
                         .table = lab->table,
                         .table_identity = lab->table_identity};
+}
+
+static void finish(struct lab *lab)
+{
+    if (lab->unfinished && lab->unfinished->finish)
+        lab->unfinished->finish(lab->unfinished);
+}
+
+/* The CPUs of this machine that a cell takes. A tester that chooses its own takes none here. */
+static struct core_wish local_cores(const struct cell *cell)
+{
+    const struct lab_file *file = cell->lab->file;
+    if (!file)
+        return cell->lab->capabilities & CAN_CONFIGURE ? (struct core_wish){.count = CORE_ROLES}
+                                                       : cell->tester_cores;
+    struct core_wish wish = cores_among(&cell->tester_cores, &file->tester.cores);
+    return wish.listed && !file->tester.ssh ? wish : (struct core_wish){0};
 }
 
 static bool is_booted_for(const struct lab *lab, const struct cell *cell)
@@ -114,7 +150,9 @@ static bool start_agents(struct lab *lab, const struct cell *cell)
     if (is_booted_for(lab, cell) && lab->kind->restart(lab, cell))
         return true;
     shut_down(lab);
-    lab->kind = cell->lab;
+    if (lab->unfinished != cell->lab)
+        finish(lab);
+    lab->kind = lab->unfinished = cell->lab;
     if (!lab->kind->start(lab, cell))
         return false;
     lab->boot_identity = format_text("%s", cell->boot_identity);
@@ -140,9 +178,8 @@ bool lab_begin_turn(struct lab *lab, const struct cell *cell)
     if (!is_booted_for(lab, cell)) {
         shut_down(lab);
         cores_release(&lab->cores);
-        cores_choose(&lab->cores, cell->lab->capabilities & CAN_CONFIGURE
-                                      ? &(struct core_wish){.count = CORE_ROLES}
-                                      : &cell->tester_cores);
+        struct core_wish wish = local_cores(cell);
+        cores_choose(&lab->cores, &wish);
     }
     if (!cores_begin_turn(&lab->cores))
         return false;
@@ -169,6 +206,7 @@ void lab_stop(struct lab *lab)
 void lab_free(struct lab *lab)
 {
     shut_down(lab);
+    finish(lab);
     cores_release(&lab->cores);
     table_free(&lab->table);
     free(lab->table_identity);

@@ -7,9 +7,12 @@
 
 struct lab;
 
+enum { MAC_TEXT_BYTES = 18 };
+
 struct lab_kind {
     const char *name;
-    const char *argument; /* what must follow "name:", for help; or NULL */
+    const char *argument;        /* what must follow "name:", for help; or NULL */
+    const struct lab_file *file; /* that describes it, or NULL */
     enum capability capabilities;
     unsigned frame_bytes_max;
     bool needs_root;
@@ -27,6 +30,10 @@ struct lab_kind {
     bool (*connect)(struct lab *lab, const struct cell *cell);
     /* Optional. Adds what it knows to the message of a failure, and to the DUT's facts. */
     void (*explain)(struct lab *lab);
+    /* Optional. Fails if the set-up has not held through a measurement. */
+    bool (*verify)(struct lab *lab);
+    /* Optional. Undoes what outlives `stop`, when the campaign leaves this lab. */
+    void (*finish)(const struct lab_kind *kind);
     /* Optional. Releases what `start` made beside the lab's agents, even if it failed. */
     void (*stop)(struct lab *lab);
 };
@@ -34,8 +41,9 @@ struct lab_kind {
 /* Idle when all zeros. */
 struct lab {
     const struct lab_kind *kind;
-    char *identity;      /* of the cell that its router was set up for */
-    char *boot_identity; /* of the cell that its agents were started for */
+    const struct lab_kind *unfinished; /* the last kind that was started */
+    char *identity;                    /* of the cell that its router was set up for */
+    char *boot_identity;               /* of the cell that its agents were started for */
     struct guest *guest;
     int64_t slack_ns; /* how much longer than usual the DUT may keep a frame */
     struct cores cores;
@@ -44,6 +52,11 @@ struct lab {
     bool dut_is_silent;    /* it forwarded no probe */
     int dut_cpu;           /* as the DUT numbers them */
     int napi_threads[SIDE_COUNT]; /* those that do all the DUT's forwarding, on one core; or 0 */
+
+    char macs[SIDE_COUNT][2][MAC_TEXT_BYTES]; /* of ports that have their own; or empty */
+    double link_bps;                          /* 0 where the links have no speed */
+    int tester_mtu;                           /* that a cabled tester's ports were opened for */
+    bool owes_teardown;
 
     struct space space;
     struct table table;
@@ -73,6 +86,9 @@ void lab_stop(struct lab *lab);
 void lab_free(struct lab *lab);
 
 int lab_mtu(const struct cell *cell);
+/* The address that a port gets where a lab makes it, and the one that it has in this lab. */
 const char *lab_mac(enum side side, enum host host);
+const char *lab_port_mac(const struct lab *lab, enum side side, enum host host);
+void lab_learn_mac(struct lab *lab, enum side side, enum host host, const char *mac);
 /* "in" or "out". */
 const char *side_name(enum side side);

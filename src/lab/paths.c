@@ -19,7 +19,8 @@ char *egress_name(unsigned index)
 static json_t *next_hop(const struct lab *lab)
 {
     return json_pack("{s:i, s:s, s:s}", "family", lab->space.family, "next_hop_mac",
-                     lab_mac(SIDE_OUT, HOST_TESTER), "mac", lab_mac(SIDE_OUT, HOST_DUT));
+                     lab_port_mac(lab, SIDE_OUT, HOST_TESTER), "mac",
+                     lab_port_mac(lab, SIDE_OUT, HOST_DUT));
 }
 
 static void unmap(const struct attachment *file)

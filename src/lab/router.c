@@ -213,7 +213,8 @@ json_t *router_describe(struct lab *lab)
 {
     if (!lab->dut_facts)
         return NULL;
-    json_t *description = lab->dut.lost ? NULL : agent_ask(&lab->dut, "describe", NULL);
+    json_t *description =
+        lab->dut.lost || !agent_running(&lab->dut) ? NULL : agent_ask(&lab->dut, "describe", NULL);
     if (!description)
         description = json_object();
     json_object_update(description, lab->dut_facts);

@@ -10,19 +10,32 @@
 #define PROBE_WAIT_NS (20 * MILLISECOND_NS)
 enum { PROBE_FRAME_BYTES = 78 };
 
+bool tester_launch(struct lab *lab, struct launch launch)
+{
+    AUTO_FREE char *program = shipped_path("traffic-gen/fwdlab-gen");
+    launch.argv = (const char *[]){program, NULL};
+    return agent_start(&lab->tester, "the tester", launch);
+}
+
+bool tester_open(struct lab *lab, json_t *cpus, json_t *ports, unsigned frame_bytes)
+{
+    json_decref(lab->tester_facts);
+    lab->tester_facts = agent_ask(
+        &lab->tester, "open",
+        json_pack("{s:o, s:i, s:o}", "cpus", cpus, "frame_bytes", frame_bytes, "ports", ports));
+    return lab->tester_facts;
+}
+
 bool tester_start(struct lab *lab, struct launch launch, json_t *ports, unsigned frame_bytes)
 {
+    if (!tester_launch(lab, launch)) {
+        json_decref(ports);
+        return false;
+    }
     json_t *cpus = json_array();
     for (size_t i = 0; i < (lab->kind->capabilities & CAN_CONFIGURE ? 1 : lab->cores.count); i++)
         json_array_append_new(cpus, json_integer(lab->cores.cpus[CORE_TESTER + i]));
-    json_auto_t *members =
-        json_pack("{s:o, s:i, s:o}", "cpus", cpus, "frame_bytes", frame_bytes, "ports", ports);
-    AUTO_FREE char *program = shipped_path("traffic-gen/fwdlab-gen");
-    launch.argv = (const char *[]){program, NULL};
-    if (!agent_start(&lab->tester, "the tester", launch))
-        return false;
-    lab->tester_facts = agent_ask(&lab->tester, "open", json_incref(members));
-    return lab->tester_facts;
+    return tester_open(lab, cpus, ports, frame_bytes);
 }
 
 json_t *tester_port(const char *kind, const char *name, enum side side)
@@ -55,9 +68,9 @@ static json_t *ask_with_drain(struct lab *lab, const char *operation, json_t *me
                                        .lasts_ns = sending_ns + drain.quiet_ns + drain.linger_ns});
 }
 
-json_t *stream_pack(const struct stream_request *stream, int family)
+json_t *stream_pack(const struct stream_request *stream, const struct lab *lab)
 {
-    json_t *packed = address_pair_pack(&stream->sources, family, &stream->destinations);
+    json_t *packed = address_pair_pack(&stream->sources, lab->space.family, &stream->destinations);
     json_object_set_new(packed, "replay", json_boolean(stream->replay));
     shape_pack(&stream->shape, packed);
     json_object_update_new(
@@ -67,8 +80,19 @@ json_t *stream_pack(const struct stream_request *stream, int family)
                   "duration_ns", (json_int_t)stream->duration_ns, "group",
                   (json_int_t)stream->pattern.group, "poisson", stream->pattern.poisson, "reverse",
                   stream->reverse, "gateway_mac",
-                  lab_mac(stream->reverse ? SIDE_OUT : SIDE_IN, HOST_DUT)));
+                  lab_port_mac(lab, stream->reverse ? SIDE_OUT : SIDE_IN, HOST_DUT)));
     return packed;
+}
+
+static json_t *own_addresses(const struct space *space)
+{
+    json_t *addresses = json_array();
+    for (enum side side = 0; side < SIDE_COUNT; side++) {
+        char text[PREFIX_TEXT_BYTES];
+        struct prefix own = space_host(space, side, HOST_TESTER);
+        json_array_append_new(addresses, json_string(prefix_format(&own, space->family, text)));
+    }
+    return addresses;
 }
 
 json_t *tester_trial(struct lab *lab, const struct trial_request *request)
@@ -77,7 +101,7 @@ json_t *tester_trial(struct lab *lab, const struct trial_request *request)
     int64_t sending_ns = 0;
     for (size_t i = 0; i < request->stream_count; i++) {
         const struct stream_request *stream = &request->streams[i];
-        json_array_append_new(streams, stream_pack(stream, lab->space.family));
+        json_array_append_new(streams, stream_pack(stream, lab));
         sending_ns += stream->delay_ns + 2 * stream->duration_ns;
         if (!(lab->kind->capabilities & CAN_KEEP_TIME)) /* a disk writes 10 MB/s or better */
             sending_ns += (int64_t)(stream->frames * stream->shape.frame_bytes * 100);
@@ -85,6 +109,7 @@ json_t *tester_trial(struct lab *lab, const struct trial_request *request)
     json_t *members = json_pack("{s:i, s:b, s:o}", "family", lab->space.family, "folded",
                                 lab->space.folded, "streams", streams);
     json_add_count(members, "sample", request->sample);
+    json_object_set_new(members, "own_addresses", own_addresses(&lab->space));
     if (request->limits_loss)
         json_add_count(members, "loss_limit", (int64_t)request->loss_limit);
     const struct timeline_request *timeline = &request->timeline;
@@ -115,11 +140,9 @@ json_t *tester_drain(struct lab *lab, struct drain drain)
     return ask_with_drain(lab, "drain", json_object(), 0, drain);
 }
 
-bool tester_probe(struct lab *lab)
+struct trial_request tester_probe_request(const struct lab *lab)
 {
-    struct prefix far_side = space_host(&lab->space, SIDE_OUT, HOST_TESTER);
-    struct table destination = {.family = lab->space.family, .prefixes = &far_side, .count = 1};
-    struct trial_request probe = {
+    return (struct trial_request){
         .streams = {{.shape.frame_bytes = PROBE_FRAME_BYTES,
                      .frames = 1,
                      .duration_ns = SECOND_NS,
@@ -128,6 +151,13 @@ bool tester_probe(struct lab *lab)
         .stream_count = 1,
         .drain = {PROBE_WAIT_NS, MILLISECOND_NS},
     };
+}
+
+bool tester_probe(struct lab *lab)
+{
+    struct prefix far_side = space_host(&lab->space, SIDE_OUT, HOST_TESTER);
+    struct table destination = {.family = lab->space.family, .prefixes = &far_side, .count = 1};
+    struct trial_request probe = tester_probe_request(lab);
     if (!send_destinations(&lab->tester, 0, &destination, 0))
         return false;
     for (int64_t end_ns = now_ns() + PROBE_TIMEOUT_NS; now_ns() < end_ns;) {

@@ -39,10 +39,13 @@ struct trial_request {
 };
 
 /* What an agent needs to make a stream's frames. */
-json_t *stream_pack(const struct stream_request *stream, int family);
+json_t *stream_pack(const struct stream_request *stream, const struct lab *lab);
 
 /* Starts the agent with `launch`'s preparation, and opens `ports`, which it steals. */
 bool tester_start(struct lab *lab, struct launch launch, json_t *ports, unsigned frame_bytes);
+/* Its two halves. `cpus` is a list or a count, and is stolen too. */
+bool tester_launch(struct lab *lab, struct launch launch);
+bool tester_open(struct lab *lab, json_t *cpus, json_t *ports, unsigned frame_bytes);
 json_t *tester_port(const char *kind, const char *name, enum side side);
 
 /* Gives an agent the prefixes to draw destinations from; the last `unrouted` have no route. */
@@ -58,3 +61,5 @@ json_t *tester_drain(struct lab *lab, struct drain drain);
 
 /* Sends single frames across the DUT until one returns, which also resolves its next hop. */
 bool tester_probe(struct lab *lab);
+/* The trial of one such frame. */
+struct trial_request tester_probe_request(const struct lab *lab);

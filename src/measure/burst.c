@@ -56,11 +56,11 @@ static bool run(struct measurement *measurement)
     double buffer_ns = by_dut && dut_was_the_limit(&top, NULL)
                            ? burst_buffer_ns((double)search.passed_frames, burst_pps, handled_pps)
                            : NAN;
-    measurement_add(measurement,
-                    json_pack("{s:I, s:o, s:o, s:s, s:O}", "burst_frames",
-                              (json_int_t)search.passed_frames, "buffer_ns",
-                              json_rounded(buffer_ns), "burst_pps", json_rounded(burst_pps),
-                              "limited_by", by_dut ? "dut" : "tester", "trials", trials));
+    measurement_add(
+        measurement,
+        json_pack("{s:I, s:o, s:o, s:s, s:O}", "burst_frames", (json_int_t)search.passed_frames,
+                  "buffer_ns", json_rounded(buffer_ns), "burst_pps", json_rounded(burst_pps),
+                  "limited_by", limit_name(measurement, by_dut, burst_pps), "trials", trials));
     return true;
 }
 

@@ -35,9 +35,10 @@ static bool run(struct measurement *measurement)
         return false;
     judge(measurement, &top);
     measurement_add(measurement, trial_metrics(&top));
-    measurement_add(measurement,
-                    json_pack("{s:s, s:O}", "limited_by",
-                              dut_was_the_limit(&top, NULL) ? "dut" : "tester", "trials", trials));
+    measurement_add(measurement, json_pack("{s:s, s:O}", "limited_by",
+                                           limit_name(measurement, dut_was_the_limit(&top, NULL),
+                                                      top.offered_pps),
+                                           "trials", trials));
     return true;
 }
 

@@ -15,8 +15,9 @@ void counters_free(struct counters *counters)
 bool counters_read(struct lab *lab, struct counters *counters)
 {
     if (agent_running(&lab->dut)) {
-        counters->stolen_ns =
-            lab->cores.count == CORE_ROLES ? cpu_stolen_ns(lab->cores.cpus[CORE_DUT]) : 0;
+        counters->stolen_ns = lab->cores.count == CORE_ROLES && !lab->kind->file
+                                  ? cpu_stolen_ns(lab->cores.cpus[CORE_DUT])
+                                  : 0;
         counters->dut =
             agent_ask(&lab->dut, "counters",
                       json_pack("{s:i, s:[i, i]}", "family", lab->space.family, "threads",
@@ -154,6 +155,7 @@ void trial_evaluate(const struct lab *lab, const json_t *report, const struct co
         .planned_frames = trial->planned_frames,
         .receives = lab->kind->capabilities & CAN_RECEIVE,
         .has_own_core = lab->napi_threads[SIDE_IN] && !trial->plan.shares_core,
+        .hides_overflow = lab->kind->capabilities & CAN_FILL_LINK,
         .stray = total(report, "ports", "stray"),
         .was_refused = total(report, "streams", "refused"),
         .cut_short = json_is_true(json_object_get(report, "cut_short")),

@@ -53,7 +53,7 @@ static json_t *send_frames(struct measurement *measurement, struct prefix source
     struct stream_request stream = stream_of(measurement, &measurement->cell->traffic);
     stream.sources = sources;
     stream.frames = FRAMES;
-    json_t *members = stream_pack(&stream, lab->space.family);
+    json_t *members = stream_pack(&stream, lab);
     json_object_update_new(members, json_pack("{s:i, s:b, s:s, s:i}", "family", lab->space.family,
                                               "folded", lab->space.folded, "mac",
                                               lab_mac(SIDE_IN, HOST_TESTER), "passes", passes));

@@ -15,8 +15,7 @@ struct climb {
 
 static struct rung rung_of(const struct trial *trial)
 {
-    const int64_t *drops = trial->losses.counts;
-    double overflowed = (double)(drops[CAUSE_DUT_RING_FULL] + drops[CAUSE_DUT_EGRESS_FULL]);
+    double overflowed = (double)trial_overflow(trial);
     return (struct rung){trial->offered_pps,
                          trial->offered_pps * (1 - overflowed / fmax(1, (double)trial->sent))};
 }
@@ -62,11 +61,12 @@ static bool run(struct measurement *measurement)
         json_array_append_new(trials, trial_summary(&light));
 
     judge(measurement, top);
+    bool by_dut = dut_was_the_limit(top, has_light ? &light : NULL);
     measurement_add(measurement, trial_metrics(best));
     measurement_add(measurement,
                     json_pack("{s:s, s:o, s:o, s:O}", "limited_by",
-                              dut_was_the_limit(top, has_light ? &light : NULL) ? "dut" : "tester",
-                              "overload_pps", json_rounded(top->forwarded_pps), "light_latency_ns",
+                              limit_name(measurement, by_dut, top->offered_pps), "overload_pps",
+                              json_rounded(top->forwarded_pps), "light_latency_ns",
                               has_light ? trial_latency(&light) : json_null(), "trials", trials));
     return true;
 }

@@ -44,7 +44,7 @@ static bool add_offloads(struct measurement *measurement)
     return offloads;
 }
 
-bool measurement_take(struct measurement *measurement, const char *folder, unsigned repeat)
+static bool take(struct measurement *measurement, const char *folder, unsigned repeat)
 {
     const struct cell *cell = measurement->cell;
     if (cell->counts_instructions)
@@ -56,6 +56,23 @@ bool measurement_take(struct measurement *measurement, const char *folder, unsig
     return cell->measure->run(measurement) &&
            (!cell->sends || !agent_running(&measurement->lab->dut) || add_offloads(measurement)) &&
            (!cell->profiles || profile_take(measurement, folder, name));
+}
+
+bool measurement_take(struct measurement *measurement, const char *folder, unsigned repeat)
+{
+    struct lab *lab = measurement->lab;
+    const struct cell *planned = measurement->cell;
+    struct cell cell = *planned;
+    if (cell.sends && cell_set_link(&cell, lab->link_bps) && lab->link_bps == 0)
+        return fail("the tester's ports report no speed; state it in the lab file, as in link = "
+                    "\"10Gbps\"");
+    measurement->cell = &cell;
+    bool taken =
+        take(measurement, folder, repeat) && (!lab->kind->verify || lab->kind->verify(lab));
+    measurement->cell = planned;
+    json_object_set(measurement->metrics, "tester_latency_ns",
+                    cell.sends ? json_object_get(lab->tester_facts, "latency_ns") : NULL);
+    return taken;
 }
 
 void measurement_spoil(struct measurement *measurement, const char *reason)

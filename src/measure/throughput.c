@@ -106,12 +106,14 @@ static bool take_latencies(struct measurement *measurement, double pdr_pps)
     return true;
 }
 
-static const char *limit_name(enum search_limit limit)
+static const char *limit_of(const struct measurement *measurement,
+                            const struct search_bounds *bounds)
 {
-    return limit == SEARCH_LIMIT_DUT ? "dut" : "tester";
+    return limit_name(measurement, bounds->limited_by == SEARCH_LIMIT_DUT, bounds->lower_pps);
 }
 
-static json_t *result_metrics(const struct search_result *result, const struct trial *top)
+static json_t *result_metrics(const struct measurement *measurement,
+                              const struct search_result *result, const struct trial *top)
 {
     const struct search_bounds *ndr = &result->goals[SEARCH_NDR], *pdr = &result->goals[SEARCH_PDR];
     json_t *shortcuts = json_array();
@@ -120,10 +122,10 @@ static json_t *result_metrics(const struct search_result *result, const struct t
             json_array_append_new(shortcuts, json_string(search_shortcut_name(shortcut)));
     return json_pack("{s:o, s:o, s:s, s:o, s:o, s:o, s:s, s:f, s:o, s:o}", "ndr_pps",
                      json_rounded(ndr->lower_pps), "ndr_upper_pps", json_rounded(ndr->upper_pps),
-                     "ndr_limited_by", limit_name(ndr->limited_by), "pdr_pps",
+                     "ndr_limited_by", limit_of(measurement, ndr), "pdr_pps",
                      json_rounded(pdr->lower_pps), "pdr_upper_pps", json_rounded(pdr->upper_pps),
                      "pdr_conditional_pps", json_rounded(pdr->conditional_pps), "limited_by",
-                     limit_name(pdr->limited_by), "trial_seconds",
+                     limit_of(measurement, pdr), "trial_seconds",
                      result->trial_seconds + (double)top->elapsed_ns / 1e9, "ns_per_packet",
                      trial_ns_per_packet(top), "shortcuts", shortcuts);
 }
@@ -158,7 +160,7 @@ static bool run(struct measurement *measurement)
     measurement_add(measurement,
                     json_pack("{s:o}", "fast_path_ratio", json_measured(top.fast_path_ratio)));
     judge_search(measurement, &result);
-    measurement_add(measurement, result_metrics(&result, &top));
+    measurement_add(measurement, result_metrics(measurement, &result, &top));
     bool taken = take_latencies(measurement, result.goals[SEARCH_PDR].lower_pps);
     measurement_add(measurement, json_pack("{s:O}", "trials", trials));
     return taken;

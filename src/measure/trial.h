@@ -43,7 +43,8 @@ struct trial {
     double offered_pps, forwarded_pps, loss_ratio;
     double latency_ns[LATENCY_QUANTILES];
     double busy_ns, fast_path_ratio;
-    bool has_own_core; /* all of the DUT's forwarding is done by one thread */
+    bool hides_overflow; /* a full ring may drop frames with no counter that we can read */
+    bool has_own_core;   /* all of the DUT's forwarding is done by one thread */
 };
 
 /* Loads the destinations, and sends the cell's warm-up at `rate_pps`. */

@@ -13,16 +13,24 @@
 #define OVERLOAD_SHARE 0.01                     /* of the frames, lost at the DUT's rings */
 #define STARVED_SHARE 0.05                      /* of the duration */
 #define SATURATED_SHARE 0.9 /* of the time that the DUT's core must have worked */
-#define POLICED_SHARE 0.05  /* of the frames, lost at the top and not at a light load */
+#define FULL_LINK_SHARE 0.99
+#define POLICED_SHARE 0.05 /* of the frames, lost at the top and not at a light load */
 
 static double share_of(const struct trial *trial, enum cause cause)
 {
     return (double)trial->losses.counts[cause] / (double)trial->sent;
 }
 
+int64_t trial_overflow(const struct trial *trial)
+{
+    const struct losses *losses = &trial->losses;
+    return losses->counts[CAUSE_DUT_RING_FULL] + losses->counts[CAUSE_DUT_EGRESS_FULL] +
+           (trial->hides_overflow ? losses->unexplained : 0);
+}
+
 static double overflow_share(const struct trial *trial)
 {
-    return share_of(trial, CAUSE_DUT_RING_FULL) + share_of(trial, CAUSE_DUT_EGRESS_FULL);
+    return (double)trial_overflow(trial) / (double)trial->sent;
 }
 
 static double busy_share(const struct trial *trial)
@@ -118,9 +126,19 @@ bool dut_was_the_limit(const struct trial *top, const struct trial *light)
         return false;
     if (top->sent && !top->received)
         return true;
-    if (overflow_share(top) >= OVERLOAD_SHARE)
+    double filtered = light && light->hides_overflow ? overflow_share(light) : 0;
+    if (overflow_share(top) - filtered >= OVERLOAD_SHARE)
         return !was_kept_waiting(top) && !trial_was_starved(top);
     return light && dropped_inside_share(top) > dropped_inside_share(light) + POLICED_SHARE;
+}
+
+const char *limit_name(const struct measurement *measurement, bool by_dut, double pps)
+{
+    const struct cell *cell = measurement->cell;
+    struct rate link = {.unit = RATE_BPS,
+                        .value = measurement->lab->link_bps * (cell->both_ways ? 2 : 1)};
+    double link_pps = rate_pps(link, shape_mean_bytes(&cell->traffic.shape, cell->table.family));
+    return by_dut ? "dut" : link_pps > 0 && pps >= FULL_LINK_SHARE * link_pps ? "link" : "tester";
 }
 
 static char *whereabouts(const struct trial *trial)
@@ -150,7 +168,7 @@ void add_load_metrics(struct measurement *measurement, const struct trial *trial
 {
     judge(measurement, trial);
     measurement_add(measurement, trial_metrics(trial));
-    const char *limit = dut_was_the_limit(trial, NULL) ? "dut" : "tester";
-    measurement_add(measurement,
-                    json_pack("{s:s?}", "limited_by", trial->plan.rate_pps > 0 ? NULL : limit));
+    const char *limit = limit_name(measurement, dut_was_the_limit(trial, NULL), trial->offered_pps);
+    bool is_capped = trial->plan.rate_pps > 0 && strcmp(limit, "link") != 0;
+    measurement_add(measurement, json_pack("{s:s?}", "limited_by", is_capped ? NULL : limit));
 }

@@ -16,6 +16,13 @@ bool trial_was_starved(const struct trial *trial);
  * share of it, or NULL; it tells a policer, which is a limit, from a filter, which is not. */
 bool dut_was_the_limit(const struct trial *top, const struct trial *light);
 
+/* The frames that found no room in the DUT. */
+int64_t trial_overflow(const struct trial *trial);
+
+/* A value of "limited_by". Unless it was the DUT, it is the link if `pps` of the cell's frames fill
+ * that, and otherwise the tester. */
+const char *limit_name(const struct measurement *measurement, bool by_dut, double pps);
+
 /* Spoils the measurement for a flawed trial, and says where the frames went if none came back. */
 void judge(struct measurement *measurement, const struct trial *trial);
 

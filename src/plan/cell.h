@@ -14,6 +14,8 @@ enum capability {
     CAN_SCALE = 1 << 5,       /* its ports have a queue for each of several cores */
     CAN_FILL_TABLES = 1 << 6, /* the DUT shares its neighbor table with no host of ours */
     CAN_FAN_OUT = 1 << 7,     /* it can give the DUT further egress ports */
+    CAN_FILL_LINK = 1 << 8,   /* its links are cables, with a speed, and may lose frames unseen */
+    CAN_PIN = 1 << 9,         /* it can spread the DUT's queues over cores of choice */
 };
 
 /* What it takes to change a key's value between two cells. */
@@ -33,7 +35,11 @@ enum destination_kind {
 struct rate {
     enum { RATE_MAX, RATE_PPS, RATE_BPS } unit;
     double value;
+    double share; /* of the link's speed, from which `value` then comes; or 0 */
 };
+
+/* Stands in for a link's speed until the lab has told it. */
+#define ASSUMED_LINK_BPS 10e9
 
 struct pattern {
     uint64_t group; /* frames sent back to back; 1 for a constant gap */
@@ -78,7 +84,7 @@ struct cell {
     const char *replay, *capture;
     int both_ways;
     uint64_t churn_rate;
-    struct core_wish tester_cores;
+    struct core_wish tester_cores, dut_cores;
     int64_t duration_ns, warmup_ns;
 
     double loss_goal, exceed_ratio, width;
@@ -105,6 +111,9 @@ void cell_free(struct cell *cell);
 
 /* The members of a group, such as every "sysctl.NAME", by NAME. */
 json_t *cell_group(const struct cell *cell, const char *group);
+
+/* Works out the rates that are shares of the link. Returns whether there are any. */
+bool cell_set_link(struct cell *cell, double link_bps);
 
 /* Frames a second, or 0 for as many as the tester can send. */
 double rate_pps(struct rate rate, double frame_bytes);

@@ -113,7 +113,7 @@ static bool as_line(const struct key *key, const char *text, struct cell *cell)
 
 /* clang-format off */
 const struct key keys[] = {
-    {"lab", "netns", "netns, vm, null, loop, pcap:FILE", "where the frames go",
+    {"lab", "netns", "netns, vm, NAME.lua, null, loop, pcap:FILE", "where the frames go",
      as_lab, .cost = COST_BOOT},
     {"measure", "max", "max, load, throughput, curve, burst, lookup, flood, churn",
      "what to find; a rate alone implies load", .parse = as_measure},
@@ -137,7 +137,7 @@ const struct key keys[] = {
      as_count, AT(traffic.shape.flows), .least = 1, .most = 16000000},
     {"pattern", "constant", "constant, poisson, burst:N", "the gaps between paced frames",
      as_pattern, .offset = AT(traffic.pattern)},
-    {"rate", "100k", "100k, 1.5Mpps, 10Gbps, max",
+    {"rate", "100k", "100k, 1.5Mpps, 10Gbps, 50%, max",
      "the load; for the other measures their highest load, by default max",
      as_rate, .offset = AT(traffic.rate)},
     {"replay", "", "FILE", "a pcap or pcapng file to send instead, over and over",
@@ -152,6 +152,8 @@ const struct key keys[] = {
      as_choice, AT(both_ways), CHOICES("one-way", "both"), .cost = COST_NAMESPACE},
     {"tester_cores", "1", "N, cpus:2-5", "the generator's cores, each with a queue of its own",
      as_cores, AT(tester_cores), .needs = CAN_SCALE, .cost = COST_BOOT},
+    {"dut_cores", "1", "N, cpus:2-5", "the DUT's cores, each with a queue of its own and that queue's IRQ",
+     as_cores, AT(dut_cores), .needs = CAN_PIN, .cost = COST_NAMESPACE},
     {"duration", "1s", "500ms, 1s, 2m", "the length of a trial",
      as_duration, AT(duration_ns), .least = 1000000},
     {"warmup", "100ms", "0, 100ms, 1s", "an uncounted lead-in",

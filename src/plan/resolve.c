@@ -6,6 +6,7 @@
 #include "keys.h"
 #include "lab/lab.h"
 #include "lab/paths.h"
+#include "lab_file.h"
 #include "measure/measure.h"
 #include "replaying.h"
 
@@ -103,6 +104,7 @@ static bool lab_can(const struct cell *cell, enum capability needs, const char *
     } lacks[] = {
         {CAN_CONFIGURE, "has no router to set up"},
         {CAN_BOOT, "boots no kernel; use lab=vm"},
+        {CAN_PIN, "has no DUT with several queues; use a lab file with a DUT over SSH"},
         {CAN_FAN_OUT, "has one egress port; use lab=netns"},
         {CAN_SCALE, "has ports with one queue"},
         {CAN_FILL_TABLES, "shares its neighbor table with the host; use lab=vm"},
@@ -110,8 +112,15 @@ static bool lab_can(const struct cell *cell, enum capability needs, const char *
         {CAN_KEEP_TIME, "writes frames at their scheduled times, so it has no highest rate"},
         {CAN_SEND_REAL, "passes frames to a network stack; use lab=null, loop or pcap:FILE"},
     };
+    enum capability missing = needs & ~cell->lab->capabilities;
+    if (cell->lab->file && missing & (CAN_BOOT | CAN_SEND_REAL))
+        return fail("%s=%s: %s must say %s", name, value_of(cell->params, name), cell->lab->name,
+                    missing & CAN_BOOT ? "reboot = true, of a DUT over SSH"
+                    : cell->lab->file->own_namespace
+                        ? "isolated = true"
+                        : "isolated = true, and not namespace = false");
     for (size_t i = 0; i < COUNT_OF(lacks); i++)
-        if (needs & ~cell->lab->capabilities & lacks[i].capability)
+        if (missing & lacks[i].capability)
             return fail("%s=%s: lab=%s %s", name, value_of(cell->params, name),
                         value_of(cell->params, "lab"), lacks[i].lack);
     return true;
@@ -129,6 +138,16 @@ static bool check_capabilities(const struct cell *cell)
     }
     return lab_can(cell, cell->measure->needs, "measure") &&
            lab_can(cell, cell->sends && cell->real_addresses ? CAN_SEND_REAL : 0, "addresses");
+}
+
+static bool settle_shares(struct cell *cell)
+{
+    double stated_bps = cell->lab->file ? cell->lab->file->link_bps : 0;
+    return !cell_set_link(cell, stated_bps > 0 ? stated_bps : ASSUMED_LINK_BPS) ||
+           cell->lab->capabilities & CAN_FILL_LINK ||
+           fail("a rate in %% is a share of the link's speed, and the links of lab=%s have none; "
+                "give a rate such as 100k or 1Gbps",
+                cell->lab->name);
 }
 
 /* Completes and checks the keys of one stream, whose names start with `group`. */
@@ -202,15 +221,27 @@ static void identify(struct cell *cell)
     cell->router_identity = format_text("%s%s", cell->settings_identity, cell->table_identity);
 }
 
-bool cell_resolve(json_t *given, struct cell *cell)
+/* What a lab file sets counts as given, unless it is given otherwise. */
+static json_t *with_lab_defaults(json_t *given)
 {
+    json_t *all = json_copy(given);
+    const char *name = value_of(given, "lab");
+    const struct lab_kind *lab = *name ? lab_kind_find(name, &(const char *){NULL}) : NULL;
+    if (lab && lab->file)
+        json_object_update_missing(all, lab->file->defaults);
+    return all;
+}
+
+bool cell_resolve(json_t *own, struct cell *cell)
+{
+    json_auto_t *given = with_lab_defaults(own);
     *cell = (struct cell){.params = json_object()};
     for (size_t i = 0; i < key_count; i++)
         if (!key_is_group(&keys[i]))
             json_object_set_new(cell->params, keys[i].name, json_string(keys[i].fallback));
     json_object_update(cell->params, given);
     if (!apply_all(cell) || !choose_lab(cell, given) || !choose_measure(cell, given) ||
-        !check_capabilities(cell) || !choose_table(cell, given) ||
+        !check_capabilities(cell) || !settle_shares(cell) || !choose_table(cell, given) ||
         !settle_traffic(cell, given, "", &cell->traffic) || !replay_settle(cell, given) ||
         !settle_flood(cell, given) || !path_check(cell) ||
         (cell->measure->check && !cell->measure->check(cell)))

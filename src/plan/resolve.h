@@ -3,6 +3,6 @@
 
 #include "cell.h"
 
-/* `given` maps keys to strings. Fills in the defaults, some of which depend on other keys, and
+/* `own` maps keys to strings. Fills in the defaults, some of which depend on other keys, and
  * refuses what the lab cannot honour. The caller frees the cell, also on failure. */
-bool cell_resolve(json_t *given, struct cell *cell);
+bool cell_resolve(json_t *own, struct cell *cell);

@@ -85,7 +85,7 @@ lua_State *sandbox_run(const char *path, const char *source)
 {
     shown_path = printable(path);
     current_line = 1;
-    lua_State *lua = lua_newstate(limited_allocator, NULL);
+    lua_State *lua = lua_newstate(limited_allocator, shown_path);
     open_libraries(lua);
     lua_sethook(lua, note_line, LUA_MASKLINE, 0);
     limit_cpu_time(SANDBOX_CPU_SECONDS);
@@ -102,6 +102,9 @@ lua_State *sandbox_run(const char *path, const char *source)
 
 void sandbox_close(lua_State *lua)
 {
+    void *own_path; /* a scenario stays open while the lab file that it names is read */
+    lua_getallocf(lua, &own_path);
+    shown_path = own_path;
     limit_cpu_time(SANDBOX_CPU_SECONDS); /* finalizers run now */
     lua_close(lua);
     limit_cpu_time(0);

@@ -19,14 +19,14 @@ struct reader {
     size_t values;
 };
 
-/* Lua keeps no positions for values, so this is the first line that spells the word. */
-static int line_of(const struct reader *reader, const char *word)
+int source_line_of(const char *source, const char *word, int first)
 {
     int line = 1;
-    for (const char *start = reader->source; *word && *start; line++) {
+    for (const char *start = source; *word && *start; line++) {
         size_t length = strcspn(start, "\n");
         const char *comment = memmem(start, length, "--", 2);
-        if (memmem(start, comment ? (size_t)(comment - start) : length, word, strlen(word)))
+        if (line >= first &&
+            memmem(start, comment ? (size_t)(comment - start) : length, word, strlen(word)))
             return line;
         start += length + (start[length] == '\n');
     }
@@ -36,9 +36,9 @@ static int line_of(const struct reader *reader, const char *word)
 static bool blame(const struct reader *reader, const char *name, const char *text)
 {
     const char *group_end = strchr(name, '.');
-    int line = line_of(reader, text);
+    int line = source_line_of(reader->source, text, 1);
     if (!line)
-        line = line_of(reader, group_end ? group_end + 1 : name);
+        line = source_line_of(reader->source, group_end ? group_end + 1 : name, 1);
     return line ? fail_context("%s:%d", reader->path, line) : fail_context("%s", reader->path);
 }
 
@@ -122,6 +122,11 @@ static bool read_members(struct reader *reader, const char *group, json_t *grid,
             return false;
     }
     return true;
+}
+
+bool scenario_read_keys(lua_State *lua, const char *path, const char *source, json_t *grid)
+{
+    return read_members(&(struct reader){lua, path, source, 0}, "", grid, 0);
 }
 
 static int by_key_order(const void *left, const void *right)

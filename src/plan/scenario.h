@@ -1,12 +1,21 @@
 /* Scenarios: Lua files that return a table of keys, or a list of such tables. */
 #pragma once
 
+#include <lua.h>
+
 #include "plan.h"
 
 enum { SCENARIO_GRIDS_MAX = 10000 };
 
 /* `name` is a shipped scenario or a file. Sets the plan's name and title, and adds its grids. */
 bool scenario_load(const char *name, struct plan *plan);
+
+/* Adds to a grid the keys of the table on top of the stack, which `source` has made. */
+bool scenario_read_keys(lua_State *lua, const char *path, const char *source, json_t *grid);
+
+/* Lua keeps no positions for values, so this is the first line from `first` on that spells the
+ * word, or 0. */
+int source_line_of(const char *source, const char *word, int first);
 
 /* The names of the shipped scenarios, in order. */
 json_t *scenario_names(void);

@@ -34,14 +34,15 @@ bool parse_duration(const char *text, int64_t least_ns, int64_t *duration_ns)
 
 bool parse_rate(const char *text, struct rate *rate)
 {
-    *rate = (struct rate){RATE_MAX, 0};
+    *rate = (struct rate){.unit = RATE_MAX};
     if (strcmp(text, "max") == 0)
         return true;
     const char *unit = scan_scaled(text, &rate->value);
-    if (unit && strcmp(unit, "%") == 0)
-        return fail("'%s' is a share of the link's speed, and this lab's links have none; give a "
-                    "rate such as 100k or 1Gbps",
-                    text);
+    if (unit && strcmp(unit, "%") == 0) {
+        double share = rate->value / 100;
+        *rate = (struct rate){RATE_BPS, share * ASSUMED_LINK_BPS, share};
+        return (share > 0 && share <= 1) || fail("'%s' is not above 0%% and up to 100%%", text);
+    }
     if (!unit || (*unit && strcmp(unit, "pps") != 0 && strcmp(unit, "bps") != 0))
         return fail("'%s' is not a rate such as 100k, 1.5Mpps, 10Gbps or max", text);
     rate->unit = *unit == 'b' ? RATE_BPS : RATE_PPS;

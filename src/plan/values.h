@@ -5,7 +5,7 @@
 
 /* "500ms", "1s", "2m", "1h", or "0". */
 bool parse_duration(const char *text, int64_t least_ns, int64_t *duration_ns);
-/* "100k", "1.5Mpps", "10Gbps" on the wire, or "max". */
+/* "100k", "1.5Mpps", "10Gbps" on the wire, "50%" of the link, or "max". */
 bool parse_rate(const char *text, struct rate *rate);
 /* "0.5%", "2/3" or "0.25", from 0 to 1. */
 bool parse_share(const char *text, double *share);

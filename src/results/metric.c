@@ -36,6 +36,8 @@ const struct metric metrics[] = {
     {"latency_at.50.p50", "latency at 50%", UNIT_NS, LOWER, "throughput", "", NULL},
     {"latency_at.90.p50", "latency at 90%", UNIT_NS, LOWER, "throughput", "", NULL},
     {"valid_latency_ns.p50", "latency p50", UNIT_NS, LOWER, "flood", "", NULL},
+    {"tester_latency_ns.p50", "tester's share", UNIT_NS, NEITHER, "load max churn throughput flood",
+     "", NULL},
     {"idle_ratio", "idle", UNIT_RATIO, HIGHER, "flood", "", NULL},
     {"userland_delay_ns.max", "userland late", UNIT_NS, LOWER, "flood", "", NULL},
     {"recovery_ms", "recovery", UNIT_MS, LOWER, "flood", "", NULL},

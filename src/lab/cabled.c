@@ -1,0 +1,87 @@
+#include "cabled.h"
+
+#include <stdlib.h>
+
+#include "common/memory.h"
+
+enum { FRAME_BYTES_MAX = 9018, INTERFACE_FRAME_BYTES_MAX = 3400 };
+
+static struct cabled *known;
+
+static struct lab_kind kind_of(const struct lab_file *file)
+{
+    struct lab_kind kind = file->has_dut ? cabled_unmanaged : cabled_looped;
+    kind.name = file->path;
+    kind.file = file;
+    kind.capabilities |= CAN_RECEIVE | CAN_KEEP_TIME | CAN_SCALE | CAN_FILL_LINK;
+    if (file->isolated && file->own_namespace)
+        kind.capabilities |= CAN_SEND_REAL;
+    if (file->may_reboot)
+        kind.capabilities |= CAN_BOOT;
+    bool all_pci = port_is_pci(list_text(file->tester.ports, SIDE_IN)) &&
+                   port_is_pci(list_text(file->tester.ports, SIDE_OUT));
+    kind.frame_bytes_max = all_pci ? FRAME_BYTES_MAX : INTERFACE_FRAME_BYTES_MAX;
+    kind.needs_root = !file->tester.ssh;
+    return kind;
+}
+
+const struct lab_kind *cabled_find(const char *path)
+{
+    for (struct cabled *lab = known; lab; lab = lab->next)
+        if (strcmp(lab->path, path) == 0)
+            return &lab->kind;
+    struct cabled *lab = allocate(1, sizeof *lab);
+    lab->path = format_text("%s", path);
+    if (!lab_file_read(lab->path, &lab->file)) {
+        lab_file_free(&lab->file);
+        free(lab->path);
+        free(lab);
+        return NULL;
+    }
+    lab->kind = kind_of(&lab->file);
+    lab->next = known;
+    known = lab;
+    return &lab->kind;
+}
+
+struct core_wish cores_among(const struct core_wish *wish, const struct core_wish *listed)
+{
+    struct core_wish chosen = wish->listed || !listed->count ? *wish : *listed;
+    chosen.count = wish->count;
+    return chosen;
+}
+
+json_t *cores_pack(const struct core_wish *wish)
+{
+    json_t *cpus = wish->listed ? json_array() : json_integer((json_int_t)wish->count);
+    for (size_t i = 0; wish->listed && i < wish->count; i++)
+        json_array_append_new(cpus, json_integer(wish->cpus[i]));
+    return cpus;
+}
+
+static bool check_listed(const struct core_wish *wish, const struct core_wish *listed)
+{
+    if (listed->count && wish->count > listed->count)
+        return fail("%zu cores were asked for, and the lab file lists %zu", wish->count,
+                    listed->count);
+    for (size_t i = 0; listed->count && wish->listed && i < wish->count; i++) {
+        bool found = false;
+        for (size_t j = 0; j < listed->count; j++)
+            found |= listed->cpus[j] == wish->cpus[i];
+        if (!found)
+            return fail("the lab file does not list CPU %d", wish->cpus[i]);
+    }
+    return true;
+}
+
+bool cabled_check(const struct cell *cell)
+{
+    const struct lab_file *file = cell->lab->file;
+    struct core_wish cores = cores_among(&cell->tester_cores, &file->tester.cores);
+    if (file->managed)
+        return fail("%s: only a DUT with managed = false can be used so far", file->path);
+    if (!check_listed(&cell->tester_cores, &file->tester.cores) ||
+        (!file->tester.ssh && !cores_check(&cores)))
+        return fail_context("tester_cores");
+    return check_listed(&cell->dut_cores, &file->dut.cores) || fail_context("dut_cores");
+}

@@ -1,0 +1,38 @@
+/* The labs that a lab file describes: a tester with real ports, and whatever they are cabled to. */
+#pragma once
+
+#include "lab.h"
+#include "plan/lab_file.h"
+
+/* A lab file's lab. It lasts as long as the program, so it remembers what outlives a start. */
+struct cabled {
+    struct lab_kind kind;
+    struct lab_file file;
+    char *path;
+    bool was_reached; /* the DUT has answered, so its silence would be a hang and not a typo */
+    bool is_away;     /* the DUT runs a kernel that we have started */
+    bool has_warned;
+    json_t *own_latency; /* the tester's, or NULL */
+    struct cabled *next;
+};
+
+/* Reads the file when it is first asked for. */
+const struct lab_kind *cabled_find(const char *path);
+
+static inline struct cabled *cabled_of(const struct lab_kind *kind)
+{
+    return (struct cabled *)kind;
+}
+
+/* The listed cores that a key's value picks: the first N, or those that it names. */
+struct core_wish cores_among(const struct core_wish *wish, const struct core_wish *listed);
+/* A list of CPUs, or only their number where the agent is to choose. */
+json_t *cores_pack(const struct core_wish *wish);
+
+/* cabled_tester.c: opens the tester's ports unless they are open, and learns the link's speed. */
+bool cabled_start_tester(struct lab *lab, const struct cell *cell);
+
+/* The operations of each sort of lab. */
+extern const struct lab_kind cabled_managed, cabled_unmanaged, cabled_looped;
+/* What each of them checks. */
+bool cabled_check(const struct cell *cell);
