@@ -148,7 +148,7 @@ static bool build_into(const struct recipe *recipe, const char *commit, const ch
 {
     AUTO_FREE char *workspace = workspace_of(recipe);
     AUTO_CLOSE int lock = workspace ? scratch_lock(workspace) : -1;
-    if (lock < 0 || !scratch_make_folder(folder))
+    if (lock < 0 || !folder_make(folder))
         return false;
     if (access(kept, F_OK) == 0) /* made by the run that we waited for */
         return true;

@@ -57,7 +57,7 @@ bool git_borrow(const char *folder, const char *lender)
     if (!format)
         return false;
     AUTO_FREE char *objects = format_text("%s/objects", common);
-    return scratch_make_folder(folder) &&
+    return folder_make(folder) &&
            git_run(folder, "init", "--quiet", "--template=", "--object-format", format) &&
            write_line(folder, "objects/info/alternates", objects) && copy_boundary(folder, common);
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "common/file.h"
 #include "common/memory.h"
 #include "git.h"
 #include "results/members.h"
@@ -101,7 +102,7 @@ bool journal_open(struct journal *journal, const struct question *question, cons
     *journal = (struct journal){.question = question, .lock = -1};
     json_auto_t *asked = describe(question);
     AUTO_FREE char *name = folder ? format_text("%s", folder) : name_folder(question, asked);
-    if (!name || !scratch_make_folder(name))
+    if (!name || !folder_make(name))
         return false;
     journal->folder = realpath(name, NULL);
     if (!journal->folder)

@@ -98,7 +98,7 @@ static bool add_boot(const struct journal *journal, const char *commit, const ch
     AUTO_FREE char *out = format_text("%s/unfinished", folder);
     AUTO_FREE char *log_path = format_text("%s/run.log", folder);
     AUTO_FREE char *kept = boot_folder(journal, commit, number);
-    if (!scratch_make_folder(folder))
+    if (!folder_make(folder))
         return false;
     enum boot boot = BOOT_SPOILED;
     for (int tries = 0; tries < TRIES_IF_INVALID && boot == BOOT_SPOILED; tries++) {

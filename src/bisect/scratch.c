@@ -15,18 +15,6 @@
 #define LOCK_RETRY_NS (200 * MILLISECOND_NS)
 enum { OPEN_FOLDERS_MAX = 16 };
 
-bool scratch_make_folder(const char *path)
-{
-    AUTO_FREE char *start = format_text("%s/", path);
-    for (char *slash = start; (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        if (mkdir(start, 0777) < 0 && errno != EEXIST)
-            return fail("cannot make %s: %m", start);
-        *slash = '/';
-    }
-    return true;
-}
-
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
 {
     (void)status, (void)kind, (void)place;

@@ -3,9 +3,7 @@
 
 #include <stdbool.h>
 
-/* Each of these succeeds if there is nothing to do. */
-bool scratch_make_folder(const char *path); /* with its parents */
-bool scratch_remove(const char *path);      /* with all that is under it */
+bool scratch_remove(const char *path); /* with all that is under it */
 
 bool scratch_rename(const char *from, const char *to);
 

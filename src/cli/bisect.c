@@ -12,7 +12,7 @@
 #include "privilege.h"
 #include "results/members.h"
 
-enum { EXIT_SIGNAL_BASE = 128, DEFAULT_BOOTS = 6, BOOTS_MAX = 100 };
+enum { DEFAULT_BOOTS = 6, BOOTS_MAX = 100 };
 
 /* popt fills the first part. It all lasts as long as the program. */
 struct request {
@@ -23,15 +23,11 @@ struct request {
 
 static bool read_criteria(const struct request *request, struct question *question)
 {
-    double percent = 100 * DEFAULT_THRESHOLD;
-    const char *rest = request->threshold ? scan_scaled(request->threshold, &percent) : "";
-    if (!rest || (*rest && strcmp(rest, "%") != 0) || percent >= 100)
-        return fail("--threshold '%s' is not a percentage below 100, such as 2%%",
-                    request->threshold);
+    if (!parse_threshold(request->threshold, &question->threshold))
+        return false;
     uint64_t boots = DEFAULT_BOOTS;
     if (request->boots && !parse_count(request->boots, 1, BOOTS_MAX, &boots))
         return fail_context("--boots");
-    question->threshold = percent / 100;
     question->boots_max = (unsigned)boots;
     question->metric = request->metric ? metric_find(request->metric) : NULL;
     return !request->metric || question->metric;

@@ -2,11 +2,13 @@
 #pragma once
 
 #include <popt.h>
+#include <stdbool.h>
 
 enum exit_status {
     EXIT_DONE = 0,
-    EXIT_BAD_RESULT = 1, /* an invalid or failed measurement, or a regression */
-    EXIT_BAD_USAGE = 2,  /* found before anything was touched */
+    EXIT_BAD_RESULT = 1,    /* an invalid or failed measurement, or a regression */
+    EXIT_BAD_USAGE = 2,     /* found before anything was touched */
+    EXIT_SIGNAL_BASE = 128, /* plus the signal that stopped it */
 };
 
 /* argv[0] is "fwdlab COMMAND". Each returns the exit status. */
@@ -21,6 +23,9 @@ int command_show(int argc, const char **argv);
 
 /* Prints the failure message and returns `status`. */
 int report_failure(enum exit_status status);
+
+/* A percentage; NULL gives the default. */
+bool parse_threshold(const char *text, double *share);
 
 struct operands {
     const char **words; /* valid until the program ends */

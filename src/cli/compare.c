@@ -14,16 +14,6 @@ struct request {
     struct operands folders;
 };
 
-static bool parse_threshold(const char *text, double *share)
-{
-    double percent = 100 * DEFAULT_THRESHOLD;
-    const char *rest = text ? scan_scaled(text, &percent) : "";
-    *share = percent / 100;
-    if (!rest || (*rest && strcmp(rest, "%") != 0) || percent >= 100)
-        return fail("--threshold '%s' is not a percentage below 100, such as 2%%", text);
-    return true;
-}
-
 static bool check_usage(const struct request *request)
 {
     if (request->json && request->markdown)

@@ -1,15 +1,27 @@
 /* Options and error reporting for every subcommand. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "commands.h"
 #include "common/memory.h"
 #include "common/text.h"
+#include "results/comparison.h"
 
 int report_failure(enum exit_status status)
 {
     AUTO_FREE char *message = printable(failure_message());
     fprintf(stderr, "fwdlab: %s\n", message);
     return status;
+}
+
+bool parse_threshold(const char *text, double *share)
+{
+    double percent = 100 * DEFAULT_THRESHOLD;
+    const char *rest = text ? scan_scaled(text, &percent) : "";
+    *share = percent / 100;
+    if (!rest || (*rest && strcmp(rest, "%") != 0) || percent >= 100)
+        return fail("--threshold '%s' is not a percentage below 100, such as 2%%", text);
+    return true;
 }
 
 static void explain_bad_option(const char *typed, int error, const struct poptOption *options)

@@ -15,7 +15,7 @@
 #include "results/show.h"
 
 #define RESULTS_FOLDER "results"
-enum { EXIT_SIGNAL_BASE = 128, SHARDS_MAX = 10000 };
+enum { SHARDS_MAX = 10000 };
 
 struct run_options {
     char *folder, *shard;

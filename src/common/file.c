@@ -107,3 +107,15 @@ bool file_check_writable(const char *path)
     return faccessat(AT_FDCWD, exists ? path : dirname(copy), W_OK, AT_EACCESS) == 0 ||
            fail("cannot write %s: %m", path);
 }
+
+bool folder_make(const char *path)
+{
+    AUTO_FREE char *start = format_text("%s/", path);
+    for (char *slash = start; (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        if (mkdir(start, 0777) < 0 && errno != EEXIST)
+            return fail("cannot make the folder %s: %m", start);
+        *slash = '/';
+    }
+    return true;
+}

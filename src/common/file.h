@@ -22,3 +22,6 @@ bool file_digest(const char *path, uint64_t *digest);
 
 /* Fails unless the file could be made or replaced. It changes nothing. */
 bool file_check_writable(const char *path);
+
+/* Makes a folder and those above it, unless they exist. */
+bool folder_make(const char *path);

@@ -37,7 +37,7 @@ char *kernel_local_file(const char *name)
         return NULL;
     if (strcmp(name, "running") == 0)
         return running_image();
-    return format_text("%s%s", name, has_type(name, S_IFDIR) ? "/" TREE_IMAGE : "");
+    return format_text("%s%s", name, has_type(name, S_IFDIR) ? "/" KERNEL_IMAGE : "");
 }
 
 static bool is_package(const char *path)

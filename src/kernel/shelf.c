@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "bisect/scratch.h"
+#include "common/file.h"
 #include "common/memory.h"
 #include "common/process.h"
 #include "image.h"
@@ -50,7 +51,7 @@ static bool make_entry(const char *entry, bool (*fill)(const char *, const char 
 {
     AUTO_FREE char *draft = format_text("%s.partial", entry);
     AUTO_FREE char *scratch = format_text("%s/" SHELF_SCRATCH, draft);
-    if (!scratch_remove(draft) || !scratch_remove(entry) || !scratch_make_folder(scratch))
+    if (!scratch_remove(draft) || !scratch_remove(entry) || !folder_make(scratch))
         return false;
     if (fill(source, draft) && index_modules(draft) && scratch_remove(scratch))
         return scratch_rename(draft, entry);

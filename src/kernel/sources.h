@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-#define TREE_IMAGE "arch/x86/boot/bzImage"
+#include "bisect/build.h"
 
 /* deb.c */
 bool deb_check(const char *package);

@@ -16,7 +16,7 @@ static bool install(const char *tree, const char *folder)
 {
     AUTO_FREE char *image = format_text("%s/" SHELF_IMAGE, folder);
     AUTO_FREE char *target = format_text("INSTALL_MOD_PATH=%s", folder);
-    AUTO_FREE char *copied = shelf_run((const char *[]){"cp", TREE_IMAGE, image, NULL}, tree);
+    AUTO_FREE char *copied = shelf_run((const char *[]){"cp", KERNEL_IMAGE, image, NULL}, tree);
     AUTO_FREE char *installed =
         copied ? shelf_run((const char *[]){"make", "-s", "modules_install", target,
                                             "INSTALL_MOD_STRIP=1", "DEPMOD=true", NULL},
@@ -46,7 +46,7 @@ static bool mix_in_modules(const char *tree, uint64_t *digest)
 
 char *tree_install(const char *tree)
 {
-    AUTO_FREE char *image = format_text("%s/" TREE_IMAGE, tree);
+    AUTO_FREE char *image = format_text("%s/" KERNEL_IMAGE, tree);
     uint64_t digest;
     if (!file_digest(image, &digest))
         return NULL;

@@ -1,13 +1,11 @@
 #include "cache.h"
 
-#include <errno.h>
 #include <pwd.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/fsuid.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/file.h"
 #include "common/memory.h"
 
 static char *cache_root(void)
@@ -25,15 +23,9 @@ static char *cache_root(void)
 char *cache_folder(const char *name)
 {
     AUTO_FREE char *root = cache_root();
-    AUTO_FREE char *path = format_text("%s/%s/", root, name);
-    for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        if (mkdir(path, 0777) < 0 && errno != EEXIST) {
-            failure_set("cannot make %s: %m", path);
-            return NULL;
-        }
-        *slash = '/';
-    }
+    AUTO_FREE char *path = format_text("%s/%s", root, name);
+    if (!folder_make(path))
+        return NULL;
     char *absolute = realpath(path, NULL);
     if (!absolute)
         failure_set("cannot use %s: %m", path);

@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/file.h"
 #include "common/memory.h"
 #include "folder.h"
 #include "members.h"
@@ -20,7 +21,10 @@ struct store {
     char *records_path;
     int folder; /* holds the lock */
     int records;
-    json_t *newest; /* records by slot_name() */
+    /* By slot_name(): a record that was there at the start, or the offset of one appended since,
+     * so that a long campaign does not grow in memory. */
+    json_t *newest;
+    json_t *found; /* the one last read back */
 };
 
 struct slot_name {
@@ -51,17 +55,6 @@ static bool append_synced(int file, const char *path, const char *text)
     if (ftruncate(file, before) != 0)
         failure_prepend("part of a line was left behind");
     return false;
-}
-
-static bool make_folders(const char *folder)
-{
-    for (const char *end = folder; *end;) {
-        end = strchrnul(end + 1, '/');
-        AUTO_FREE char *parent = format_text("%.*s", (int)(end - folder), folder);
-        if (mkdir(parent, 0777) != 0 && errno != EEXIST)
-            return fail("cannot make the folder %s: %m", parent);
-    }
-    return true;
 }
 
 static bool lock_folder(struct store *store, const char *folder)
@@ -150,7 +143,7 @@ struct store *store_open(const char *folder, const json_t *campaign)
                             .folder = -1,
                             .records = -1,
                             .newest = json_object()};
-    if (make_folders(folder) && lock_folder(store, folder) &&
+    if (folder_make(folder) && lock_folder(store, folder) &&
         settle_header(store, folder, campaign) && open_records(store))
         return store;
     store_close(store);
@@ -164,15 +157,23 @@ void store_close(struct store *store)
     close_indirect(&store->records);
     close_indirect(&store->folder);
     json_decref(store->newest);
+    json_decref(store->found);
     free(store->header_path);
     free(store->records_path);
     free(store);
 }
 
-const json_t *store_find(const struct store *store, size_t cell, unsigned repeat)
+const json_t *store_find(struct store *store, size_t cell, unsigned repeat)
 {
     struct slot_name name = slot_name((long)cell, repeat);
-    return json_object_get(store->newest, name.text);
+    const json_t *entry = json_object_get(store->newest, name.text);
+    if (!json_is_integer(entry))
+        return entry;
+    json_decref(store->found);
+    lseek(store->records, (off_t)json_integer_value(entry), SEEK_SET);
+    AUTO_FCLOSE FILE *file = fdopen(dup(store->records), "r");
+    store->found = json_loadf(file, JSON_DISABLE_EOF_CHECK, NULL);
+    return store->found;
 }
 
 bool store_append(struct store *store, json_t *record)
@@ -181,9 +182,11 @@ bool store_append(struct store *store, json_t *record)
         return fail_context("cannot write %s", store->records_path);
     AUTO_FREE char *json = record_line(record);
     AUTO_FREE char *line = format_text("%s\n", json);
+    off_t offset = lseek(store->records, 0, SEEK_END);
     if (!append_synced(store->records, store->records_path, line))
         return false;
-    remember(store, record);
+    struct slot_name name = slot_name(record_cell(record), record_repeat(record));
+    json_object_set_new(store->newest, name.text, json_integer(offset));
     return true;
 }
 

@@ -11,10 +11,10 @@ struct store;
 struct store *store_open(const char *folder, const json_t *campaign);
 void store_close(struct store *store);
 
-/* The newest record of that cell and repeat, or NULL. The store owns it. */
-const json_t *store_find(const struct store *store, size_t cell, unsigned repeat);
+/* The newest record of that cell and repeat, or NULL. It is valid until the next call. */
+const json_t *store_find(struct store *store, size_t cell, unsigned repeat);
 
-/* Takes a reference of its own. On failure, such as a full disk, the file is left as it was. */
+/* On failure, such as a full disk, the file is left as it was. */
 bool store_append(struct store *store, json_t *record);
 
 /* The record as its line in records.jsonl, without the newline. The caller frees it. */

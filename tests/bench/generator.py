@@ -9,6 +9,7 @@ from pathlib import Path
 from running import Row, records
 
 ROUNDS = 3
+TWO_CORES = "lab=null dst=random tester_cores=2"
 FLOWGEN = """dpdk-testpmd -l 0,1 --no-huge --no-shconf -m 512 --no-pci --no-telemetry
     --vdev net_null0,no-rx=1 -- --forward-mode=flowgen --burst=256 --mbcache=512
     --total-num-mbufs=8192 --stats-period 1 --auto-start""".split()
@@ -17,6 +18,8 @@ CASES = [
     "lab=null dst=table routes=view4:1M",
     "lab=null dst=zipf routes=view4:1M",
     "lab=null dst=table routes=view6:260k",
+    "lab=null dst=table size=imix",
+    "lab=null flood.proto=tcp-syn",
     "lab=loop dst=table routes=view4:1M",
 ]
 
@@ -45,19 +48,23 @@ def flowgen_pps() -> float:
 
 
 def our_pps(fwdlab: Path, case: str) -> float:
-    found = records(fwdlab, "measure=load", "rate=max", "src=random", "repeats=2", *case.split())
+    keys = [] if "flood." in case else ["measure=load", "rate=max"]
+    keys += [] if "replay=" in case else ["src=random"]
+    found = records(fwdlab, "repeats=2", "duration=500ms", *keys, *case.split())
     return max(record["metrics"]["offered_pps"] for record in found)
 
 
 def rows(fwdlab: Path, data: Path | None) -> Iterator[Row]:
     peer: list[float] = []
-    ours: dict[str, list[float]] = {case: [] for case in CASES}
+    replays = [f"lab=null replay={data}/captures/{name}"
+               for name in ("DnsPackets.pcap", "four_ipv6_http_streams.pcap") if data]
+    ours: dict[str, list[float]] = {case: [] for case in [*CASES, *replays, TWO_CORES]}
     for _ in range(ROUNDS):
         peer.append(flowgen_pps())
-        for case in CASES:
+        for case in ours:
             ours[case].append(our_pps(fwdlab, case))
-    baseline = statistics.median(peer)
     for case, rates in ours.items():
-        rate = statistics.median(rates)
-        yield (f"`{case}`", f"{rate / 1e6:.0f} Mpps", f"flowgen {baseline / 1e6:.0f} Mpps",
-               f"{rate / baseline:.2f}x")
+        name, others = ("one core", ours[CASES[0]]) if case == TWO_CORES else ("flowgen", peer)
+        rate, baseline = statistics.median(rates), statistics.median(others)
+        yield (f"`{case.replace(f'{data}/captures/', '')}`", f"{rate / 1e6:.0f} Mpps",
+               f"{name} {baseline / 1e6:.0f} Mpps", f"{rate / baseline:.2f}x")

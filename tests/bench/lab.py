@@ -1,5 +1,7 @@
 """What the netns lab costs around its trials: time, memory, and how well figures repeat."""
+import math
 import statistics
+import struct
 import subprocess
 import tempfile
 import time
@@ -27,7 +29,8 @@ def ip_batch_seconds(fwdlab: Path, table: Path) -> float:
 def install_row(fwdlab: Path, table: Path) -> Row:
     ours = records(fwdlab, f"routes={table}", *BRIEF)[0]["dut"]["install_seconds"]
     peer = ip_batch_seconds(fwdlab, table)
-    return "install the full view", f"{ours:.1f} s", f"ip -batch {peer:.1f} s", f"{peer / ours:.1f}x"
+    return ("install the full view", f"{ours:.1f} s", f"ip -batch {peer:.1f} s",
+            f"{peer / ours:.1f}x")
 
 
 def overhead_row(fwdlab: Path) -> Row:
@@ -86,9 +89,38 @@ def lookup_rows(fwdlab: Path) -> Iterator[Row]:
            "", "")
 
 
+def poisson_row(fwdlab: Path) -> Row:
+    """The gaps between frames as they come back, beside the exponential distribution's."""
+    with tempfile.TemporaryDirectory() as folder:
+        records(fwdlab, "lab=loop", "rate=100k", "pattern=poisson", "repeats=1",
+                f"capture={folder}/back.pcap")
+        capture = Path(folder, "back.pcap").read_bytes()
+    times = [struct.unpack_from("II", capture, at) for at in range(24, len(capture), 16 + 60)]
+    micros = [seconds * 1e6 + nanoseconds / 1e3 for seconds, nanoseconds in times]
+    deciles = statistics.quantiles([b - a for a, b in zip(micros, micros[1:])], n=10)
+    return ("Poisson gaps at 100 kpps on `lab=loop`: p10, p50, p90",
+            ", ".join(f"{deciles[i]:.1f}" for i in (0, 4, 8)) + " µs",
+            "intended " + ", ".join(f"{-10 * math.log(1 - p):.1f}" for p in (.1, .5, .9)) + " µs",
+            "")
+
+
+def sampling_row(fwdlab: Path) -> Row:
+    """Only measure=flood samples the DUT's health. Its valid stream is too slow to matter."""
+    def pps(*keys: str) -> float:
+        found = records(fwdlab, "repeats=1", "duration=500ms", *keys)
+        return float(found[0]["metrics"]["forwarded_pps"])
+
+    pairs = [(pps("flood.src=valid", "rate=10"), pps("measure=load", "rate=max")) for _ in range(7)]
+    watched, plain = (statistics.median(rates) for rates in zip(*pairs))
+    return ("forwarding while health is sampled", f"{watched / 1e3:.0f} kpps",
+            f"unwatched {plain / 1e3:.0f} kpps", f"{watched / plain:.3f}x")
+
+
 def rows(fwdlab: Path, data: Path | None) -> Iterator[Row]:
     yield overhead_row(fwdlab)
     yield gap_row(fwdlab)
+    yield poisson_row(fwdlab)
+    yield sampling_row(fwdlab)
     yield from lookup_rows(fwdlab)
     yield memory_row(fwdlab, "view4:1M")
     if data:

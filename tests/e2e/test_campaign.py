@@ -122,7 +122,8 @@ def test_two_runs_at_once_both_measure_truly(fwdlab):
     for process in processes:
         output, errors = process.communicate(timeout=120)
         assert process.returncode == 0, errors
-        assert [json.loads(line)["metrics"]["received"] for line in output.splitlines()] == [400] * 4
+        records = map(json.loads, output.splitlines())
+        assert [record["metrics"]["received"] for record in records] == [400] * 4
     assert len(os.listdir(fwdlab.folder / "results")) == 2
 
 

@@ -6,7 +6,7 @@ from guests import KERNEL, run_cells
 
 def test_a_flood_that_the_router_can_take_harms_nothing(fwdlab):
     metrics = fwdlab.metrics("flood.rate=1500", "rate=500", "flood.proto=tcp-syn", "duration=400ms")
-    assert [(stream["sent"], stream["lost"]) for stream in metrics["streams"]] == [(500, 0), (600, 0)]
+    assert [(each["sent"], each["lost"]) for each in metrics["streams"]] == [(500, 0), (600, 0)]
     assert (metrics["valid_survival"], metrics["recovery_ms"], metrics["gave_way"]) == (1, 0, None)
     assert metrics["verdict"].startswith("Nothing gave way")
     rows = metrics["timeline"]
@@ -51,7 +51,8 @@ def neighbors(limit):
 
 @pytest.fixture(scope="module")
 def guest(tmp_path_factory):
-    cells = {"small": conntrack("conntrack", 512, 32768), "notrack": conntrack("notrack", 512, 32768),
+    cells = {"small": conntrack("conntrack", 512, 32768),
+             "notrack": conntrack("notrack", 512, 32768),
              "default": conntrack("conntrack", 2048, 2048),
              "neighbors": neighbors(512), "roomy": neighbors(8192)}
     records = run_cells(Fwdlab(tmp_path_factory.mktemp("floods")), cells, KERNEL, "measure=flood",

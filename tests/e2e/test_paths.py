@@ -74,7 +74,8 @@ def test_a_profile_shows_where_the_time_went(fwdlab):
     lines = (fwdlab.folder / "out" / profile["folded"]).read_text().splitlines()
     assert sum(int(line.rpartition(" ")[2]) for line in lines) == profile["samples"] > 100
     assert any("ip_forward;" in line for line in lines)
-    [pair] = json.loads(fwdlab("compare", "out", "--by", "nft", "--json", status=None).stdout)["pairs"]
+    compared = fwdlab("compare", "out", "--by", "nft", "--json", status=None).stdout
+    [pair] = json.loads(compared)["pairs"]
     assert "nft_" in pair["grown_symbols"][0]["symbol"]
 
 

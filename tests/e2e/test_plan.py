@@ -115,7 +115,7 @@ def test_a_scenario_computes_its_table(fwdlab, text):
 
 
 def test_the_command_line_overrides_a_scenario(fwdlab):
-    scenario = fwdlab.write("s.lua", 'return { seed = 5, { size = 128 }, { size = 256, seed = 6 } }')
+    scenario = fwdlab.write("s.lua", "return {seed = 5, {size = 128}, {size = 256, seed = 6}}")
     assert [(c["size"], c["seed"]) for c in cells(fwdlab, scenario, "size=512")] == [
         ("512", "5"), ("512", "6")]
     assert len(cells(fwdlab, scenario, "size=512", "seed=1")) == 1

@@ -22,7 +22,8 @@ def test_each_capture_crosses_a_router_whole(fwdlab, data, name):
 @pytest.mark.parametrize("name, family", [("DnsPackets.pcap", 4), ("raw_ip.pcap", 4),
                                           ("raw_ip.pcap", 6), ("VlanPackets.pcap", 4)])
 def test_addresses_are_folded_and_checksums_mended(fwdlab, data, name, family):
-    fwdlab("run", "lab=pcap:out.pcap", f"replay={data}/captures/{name}", f"family={family}", "rate=1k")
+    fwdlab("run", "lab=pcap:out.pcap", f"replay={data}/captures/{name}", f"family={family}",
+           "rate=1k")
     ip = "ip" if family == 4 else "ipv6"
     frames = decode(fwdlab.folder / "out.pcap", f"{ip}.src", f"{ip}.dst",
                     *(f"{layer}.checksum.status" for layer in ("ip", "udp", "tcp", "icmp")))

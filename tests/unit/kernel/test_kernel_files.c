@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "bisect/scratch.h"
+#include "common/file.h"
 #include "common/json.h"
 #include "common/memory.h"
 #include "kernel/initramfs.h"
@@ -146,7 +147,7 @@ static void the_initramfs_has_the_wanted_modules_and_what_they_need(void **state
     const char *const files[] = {"m/virtio_net.ko.xz", "m/failover.ko",       "m/veth.ko",
                                  "modules.dep.bin",    "modules.builtin.bin", "modules.alias.bin",
                                  "modules.softdep"};
-    assert_true(scratch_make_folder("m"));
+    assert_true(folder_make("m"));
     for (size_t i = 0; i < COUNT_OF(files); i++)
         write_file(files[i], "x", 1);
     write_file("modules.dep", index, strlen(index));

@@ -36,7 +36,7 @@ static bool append(struct store *store, unsigned repeat, const char *status)
     return store_append(store, record);
 }
 
-static unsigned first_missing(const struct store *store)
+static unsigned first_missing(struct store *store)
 {
     unsigned repeat = 1;
     while (store_find(store, 0, repeat))
@@ -80,7 +80,7 @@ static void write_file(const char *path, const char *text)
     fputs(text, file);
 }
 
-static void assert_refused(const struct store *store, const char *words)
+static void assert_refused(struct store *store, const char *words)
 {
     assert_null(store);
     if (!strstr(failure_message(), words))
