@@ -110,6 +110,15 @@ static bool search_path(struct search *search, const char *path)
         file, &(struct record_reader){.visit = visit, .context = search, .unwanted = "dut"});
 }
 
+static bool search_shards(struct search *search, const char *path)
+{
+    json_auto_t *shards = folder_shards(path);
+    for (size_t i = 0; i < json_array_size(shards); i++)
+        if (!search_path(search, json_string_value(json_array_get(shards, i))))
+            return false;
+    return shards != NULL;
+}
+
 json_t *evidence_gather(const struct campaign *campaign, const char *const *paths, size_t count)
 {
     json_auto_t *evidence = json_array(), *wanted = json_object();
@@ -120,7 +129,7 @@ json_t *evidence_gather(const struct campaign *campaign, const char *const *path
         want_typical(wanted, cell, json_array_get(evidence, cell->arrival));
     struct search search = {.wanted = wanted};
     for (size_t i = 0; i < count && json_object_size(wanted); i++)
-        if (!search_path(&search, paths[i]))
+        if (!search_shards(&search, paths[i]))
             return NULL;
     return json_incref(evidence);
 }

@@ -131,9 +131,18 @@ static bool load_path(struct loader *loader, const char *path)
         return true;
     json_object_set_new(loader->files, identity, json_true());
     json_object_clear(loader->slots);
-    loader->folder = path;
     struct record_reader reader = {.visit = add_record, .context = loader, .unwanted = "trials"};
     return records_read(file, &reader);
+}
+
+static bool load_shards(struct loader *loader, const char *path)
+{
+    json_auto_t *shards = folder_shards(path);
+    loader->folder = path;
+    for (size_t i = 0; i < json_array_size(shards); i++)
+        if (!load_path(loader, json_string_value(json_array_get(shards, i))))
+            return false;
+    return shards != NULL;
 }
 
 static int in_plan_order(const void *left, const void *right)
@@ -161,7 +170,7 @@ bool campaign_load(struct campaign *campaign, const char *const *paths, size_t c
     json_auto_t *files = json_object(), *places = json_object(), *slots = json_object();
     struct loader loader = {.campaign = campaign, .files = files, .places = places, .slots = slots};
     for (size_t i = 0; i < count; i++)
-        if (!load_path(&loader, paths[i]))
+        if (!load_shards(&loader, paths[i]))
             return false;
     if (campaign->cell_count)
         qsort(campaign->cells, campaign->cell_count, sizeof *campaign->cells, in_plan_order);

@@ -21,8 +21,8 @@ struct campaign {
     size_t cell_count;
 };
 
-/* Each path is a campaign's folder or a file of records. The records' "trials" are left out.
- * Call campaign_free() even on failure. */
+/* Each path is a campaign's folder, a folder of its shards, or a file of records. The records'
+ * "trials" are left out. Call campaign_free() even on failure. */
 bool campaign_load(struct campaign *campaign, const char *const *paths, size_t count);
 void campaign_free(struct campaign *campaign);
 

@@ -1,11 +1,15 @@
 #include "folder.h"
 
+#include <dirent.h>
 #include <limits.h>
 #include <math.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 #include "common/memory.h"
 #include "members.h"
 #include "parse.h"
+#include "resume.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
@@ -26,6 +30,65 @@ json_t *header_read(const char *path)
     else
         return json_incref(header);
     return NULL;
+}
+
+static bool holds(const char *folder, const char *name)
+{
+    AUTO_FREE char *path = format_text("%s/%s", folder, name);
+    return access(path, F_OK) == 0;
+}
+
+static int is_visible(const struct dirent *entry)
+{
+    return entry->d_name[0] != '.' && strcmp(entry->d_name, "lost+found") != 0;
+}
+
+/* Files are passed over: a report and the logs of jobs may lie beside the shards. A path need not
+ * be UTF-8. */
+static json_t *subfolders(const char *folder)
+{
+    json_t *paths = json_array();
+    AUTO_FREE struct dirent **entries = NULL;
+    int count = scandir(folder, &entries, is_visible, versionsort);
+    for (int i = 0; i < count; i++) {
+        AUTO_FREE char *path = format_text("%s/%s", folder, entries[i]->d_name);
+        if (holds(path, "."))
+            json_array_append_new(paths, json_string_nocheck(path));
+        free(entries[i]);
+    }
+    return paths;
+}
+
+static bool check_shards(const json_t *paths)
+{
+    json_auto_t *first = NULL;
+    for (size_t i = 0; i < json_array_size(paths); i++) {
+        const char *shard = json_string_value(json_array_get(paths, i));
+        if (!holds(shard, HEADER_FILE))
+            return fail("%s has no " HEADER_FILE, shard);
+        AUTO_FREE char *path = format_text("%s/" HEADER_FILE, shard);
+        json_auto_t *header = header_read(path);
+        if (!header)
+            return false;
+        first = first ?: json_incref(header);
+        if (!same_campaign(first, header))
+            return fail_context("%s is unlike %s", shard,
+                                json_string_value(json_array_get(paths, 0)));
+    }
+    return true;
+}
+
+json_t *folder_shards(const char *path)
+{
+    bool is_campaign = holds(path, RECORDS_FILE) || holds(path, HEADER_FILE);
+    json_auto_t *paths = is_campaign ? json_array() : subfolders(path);
+    if (!check_shards(paths)) {
+        failure_prepend("%s is not a campaign, nor the shards of one", path);
+        return NULL;
+    }
+    if (!json_array_size(paths))
+        json_array_append_new(paths, json_string_nocheck(path));
+    return json_incref(paths);
 }
 
 static bool is_index(const json_t *value)

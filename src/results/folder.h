@@ -12,6 +12,10 @@ enum { RECORDS_FORMAT = 1, NO_CELL = -1 };
 /* The contents of a campaign.json, if this program knows its format. */
 json_t *header_read(const char *path);
 
+/* The paths that `path` stands for: the folders in it, if it is no campaign itself and they are
+ * the shards of one; otherwise only itself. NULL if those folders are not all one campaign's. */
+json_t *folder_shards(const char *path);
+
 struct record_reader {
     /* Called for each record in turn. It takes a reference if it keeps the record. */
     void (*visit)(void *context, json_t *record);
