@@ -1,5 +1,5 @@
 project('fwdlab', 'c', version: '0.1.0', license: 'MIT', meson_version: '>=1.0',
-  default_options: ['c_std=gnu17', 'optimization=3', 'debug=true', 'warning_level=2', 'werror=true'])
+  default_options: ['c_std=gnu17', 'optimization=3', 'debug=true', 'warning_level=2'])
 
 cc = meson.get_compiler('c')
 add_project_arguments(
@@ -19,4 +19,14 @@ subdir('src')
 subdir('traffic-gen')
 subdir('dut-config')
 subdir('lua')
+subdir('man')
 subdir('tests')
+
+install_symlink('fwdlab', install_dir: get_option('bindir'),
+  pointing_to: get_option('prefix') / home / 'src/fwdlab')
+install_subdir('lua', install_dir: home,
+  exclude_files: ['meson.build', 'labs/meson.build', 'rules/meson.build'])
+install_data('src/bisect/dut.config', install_dir: home / 'src/bisect')
+install_data('contrib/fwdlab.sbatch', install_dir: get_option('datadir') / 'fwdlab')
+install_data('contrib/bash-completion.sh', rename: 'fwdlab',
+  install_dir: get_option('datadir') / 'bash-completion/completions')

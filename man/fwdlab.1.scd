@@ -1,0 +1,151 @@
+fwdlab(1)
+
+# NAME
+
+fwdlab - measure how many packets a Linux router forwards, and how late
+
+# SYNOPSIS
+
+*fwdlab* _COMMAND_ [_ARGUMENT_]...
+
+# DESCRIPTION
+
+A DPDK generator sends frames through a device under test and counts what
+returns, across kernels, route tables, traffic mixes and forwarding paths. By
+default the router is a sealed network namespace of this machine, which takes
+root. Under *sudo*(8), results belong to the user who called it. *list*,
+*routes*, *show*, *compare* and *report* need no root.
+
+Results go to standard output, and progress to standard error. Every command
+takes *--help*.
+
+# COMMANDS
+
+## run [SCENARIO] [KEY=VALUE]...
+
+Runs a campaign. _SCENARIO_ is the name of a shipped one, or a Lua file. The
+keys are in *fwdlab-keys*(7).
+
+*-o*, *--out* _DIR_
+	The folder for the results, by default a new one in _results/_. One that
+	holds this campaign is resumed.
+
+*--json*
+	Print each record as a line of JSON.
+
+*--shard* _I_/_N_
+	Run only the Ith of N parts, from 1. Each needs a folder of its own.
+
+*-n*, *--dry-run*
+	Print the cells and an estimate of the time.
+
+## list
+
+Prints the shipped scenarios, and every key with its values and default.
+
+*--markdown*
+	Print only the keys, as a Markdown table.
+
+## routes TABLE [KEY=VALUE]...
+
+Describes a route table. The keys are *family*, *subset*, *seed* and
+*addresses*.
+
+*--json*
+	Print the description as JSON.
+
+*--list*
+	Print the prefixes as they are installed.
+
+## show DIR...
+
+Prints results as a table. Here and in the next two commands, _DIR_ is a
+campaign's folder, a folder of its shards, or a file of records.
+
+*--json*, *--csv*, *--markdown*
+	Print that format instead.
+
+## compare BASELINE CANDIDATE, compare DIR... --by KEY
+
+Prints differences with confidence intervals.
+
+*--by* _KEY_
+	Compare a key's values with its first.
+
+*--metric* _NAME_
+	What to compare, by default each measure's main result.
+
+*--threshold* _PERCENT_
+	The least change that matters, by default 2%.
+
+*--json*, *--markdown*
+	Print that format instead.
+
+## report DIR...
+
+Writes one HTML page that opens offline.
+
+*-o*, *--out* _FILE_
+	The file to write, by default _report.html_ in the first _DIR_.
+
+## bisect --repo DIR --good REV --bad REV [SCENARIO] [KEY=VALUE]...
+
+Finds the kernel commit that made a metric worse. The clone of Linux in _DIR_ is
+only read. *--metric* and *--threshold* are those of *compare*.
+
+*--boots* _N_
+	The most boots of a commit that stays unclear, by default 6.
+
+*--build* _COMMAND_
+	Builds a kernel in the work tree, in place of make with the shipped
+	configuration.
+
+*--kernel* _FILE_
+	The bzImage or .deb that *--build* leaves.
+
+*-o*, *--out* _DIR_
+	The folder for the results. One that holds this bisection is resumed.
+
+*--json*
+	Print JSON.
+
+## doctor [lab=LAB]
+
+Says what this machine or lab can do, what will add noise, and how to fix each.
+
+# EXIT STATUS
+
+*0*
+	Done.
+
+*1*
+	A measurement was invalid or failed, or *compare* found a regression.
+
+*2*
+	Bad usage or input, found before anything was touched.
+
+# ENVIRONMENT
+
+*FWDLAB_SUDO*
+	A program, such as sudo, through which *fwdlab* starts itself again when a
+	lab takes root.
+
+*FWDLAB_CACHE*
+	The folder for cached tables and kernels, by default _fwdlab_ in
+	*XDG_CACHE_HOME* or _~/.cache_.
+
+*FWDLAB_DEBIAN_MIRROR*
+	Where *kernel=debian:*_SUITE_ is fetched from, by default apt's mirror.
+
+# EXAMPLES
+
+Valid against random sources, over a small and a large table:
+
+```
+sudo fwdlab run quickstart --out first
+fwdlab compare first --by src
+```
+
+# SEE ALSO
+
+*fwdlab-keys*(7), and the manual in _/usr/share/doc/fwdlab/docs_.
