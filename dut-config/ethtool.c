@@ -16,9 +16,12 @@
 
 enum { FEATURES_MAX = 256, FEATURE_BLOCKS = FEATURES_MAX / 32 };
 
-#define RING(member) ETHTOOL_GRINGPARAM, ETHTOOL_SRINGPARAM, offsetof(struct ethtool_ringparam, member)
-#define CHANNEL(member) ETHTOOL_GCHANNELS, ETHTOOL_SCHANNELS, offsetof(struct ethtool_channels, member)
-#define COALESCE(member) ETHTOOL_GCOALESCE, ETHTOOL_SCOALESCE, offsetof(struct ethtool_coalesce, member)
+#define RING(member) \
+    ETHTOOL_GRINGPARAM, ETHTOOL_SRINGPARAM, offsetof(struct ethtool_ringparam, member)
+#define CHANNEL(member) \
+    ETHTOOL_GCHANNELS, ETHTOOL_SCHANNELS, offsetof(struct ethtool_channels, member)
+#define COALESCE(member) \
+    ETHTOOL_GCOALESCE, ETHTOOL_SCOALESCE, offsetof(struct ethtool_coalesce, member)
 
 static const struct parameter {
     const char *name;
@@ -43,11 +46,16 @@ static const struct parameter {
 
 /* The program's short names, each for the kernel's features that match. */
 static const char *const aliases[][2] = {
-    {"rx", "rx-checksum"},          {"tx", "tx-checksum-*"},
-    {"sg", "tx-scatter-gather*"},   {"tso", "tx-tcp*-segmentation"},
-    {"gro", "rx-gro"},              {"gso", "tx-generic-segmentation"},
-    {"lro", "rx-lro"},              {"rxvlan", "rx-vlan-hw-parse"},
-    {"txvlan", "tx-vlan-hw-insert"}, {"ntuple", "rx-ntuple-filter"},
+    {"rx", "rx-checksum"},
+    {"tx", "tx-checksum-*"},
+    {"sg", "tx-scatter-gather*"},
+    {"tso", "tx-tcp*-segmentation"},
+    {"gro", "rx-gro"},
+    {"gso", "tx-generic-segmentation"},
+    {"lro", "rx-lro"},
+    {"rxvlan", "rx-vlan-hw-parse"},
+    {"txvlan", "tx-vlan-hw-insert"},
+    {"ntuple", "rx-ntuple-filter"},
     {"rxhash", "rx-hashing"},
 };
 
@@ -77,12 +85,15 @@ static bool set_parameter(const char *link, const struct parameter *parameter, u
     words[0] = parameter->set;
     *word = value;
     if (before != value && !ask_driver(link, words))
-        return errno == EOPNOTSUPP ? fail_unsupported("the driver of link %s cannot change %s", link, parameter->name)
-                                   : fail("link %s refused %s=%u: %m", link, parameter->name, value);
+        return errno == EOPNOTSUPP
+                   ? fail_unsupported("the driver of link %s cannot change %s", link,
+                                      parameter->name)
+                   : fail("link %s refused %s=%u: %m", link, parameter->name, value);
     remember(link, "", parameter->name, before);
     words[0] = parameter->get;
     return (ask_driver(link, words) && *word == value) ||
-           fail("%s of link %s was set to %u but reads back as %u", parameter->name, link, value, *word);
+           fail("%s of link %s was set to %u but reads back as %u", parameter->name, link, value,
+                *word);
 }
 
 struct features {
@@ -100,7 +111,8 @@ static bool features_read(const char *link, struct features *features)
 {
     features_free(features);
     features->names = allocate(1, sizeof *features->names + FEATURES_MAX * ETH_GSTRING_LEN);
-    features->states = allocate(1, sizeof *features->states + FEATURE_BLOCKS * sizeof *features->states->features);
+    features->states =
+        allocate(1, sizeof *features->states + FEATURE_BLOCKS * sizeof *features->states->features);
     *features->names = (struct ethtool_gstrings){ETHTOOL_GSTRINGS, ETH_SS_FEATURES, 0};
     *features->states = (struct ethtool_gfeatures){ETHTOOL_GFEATURES, FEATURE_BLOCKS};
     return (ask_driver(link, features->names) && ask_driver(link, features->states)) ||
@@ -115,7 +127,8 @@ static const char *feature_name(const struct features *features, unsigned index)
 static bool any_active(const struct features *features, const char *pattern)
 {
     for (unsigned i = 0; i < features->names->len; i++)
-        if (fnmatch(pattern, feature_name(features, i), 0) == 0 && features->states->features[i / 32].active >> i % 32 & 1)
+        if (fnmatch(pattern, feature_name(features, i), 0) == 0 &&
+            features->states->features[i / 32].active >> i % 32 & 1)
             return true;
     return false;
 }
@@ -137,7 +150,8 @@ static bool set_feature(const char *link, const char *name, bool on)
         pattern = strcmp(name, aliases[i][0]) == 0 ? aliases[i][1] : pattern;
         suggestion_offer(&suggestion, aliases[i][0]);
     }
-    AUTO_FREE struct ethtool_sfeatures *change = allocate(1, sizeof *change + FEATURE_BLOCKS * sizeof *change->features);
+    AUTO_FREE struct ethtool_sfeatures *change =
+        allocate(1, sizeof *change + FEATURE_BLOCKS * sizeof *change->features);
     *change = (struct ethtool_sfeatures){ETHTOOL_SFEATURES, features.states->size};
     bool known = false;
     for (unsigned i = 0; i < features.names->len; i++) {
@@ -153,11 +167,13 @@ static bool set_feature(const char *link, const char *name, bool on)
             remember(link, "feature.", feature_name(&features, i), !!(state->requested & bit));
     }
     if (!known)
-        return fail_unsupported("the DUT has no feature %s; did you mean %s?", name, suggestion.nearest);
+        return fail_unsupported("the DUT has no feature %s; did you mean %s?", name,
+                                suggestion.nearest);
     if (!ask_driver(link, change) || !features_read(link, &features))
         return fail("cannot set feature %s of link %s: %m", name, link);
     return any_active(&features, pattern) == on ||
-           fail_unsupported("the driver of link %s keeps feature %s %s", link, name, on ? "off" : "on");
+           fail_unsupported("the driver of link %s keeps feature %s %s", link, name,
+                            on ? "off" : "on");
 }
 
 bool ethtool_set(const char *link, const char *name, unsigned value)

@@ -21,7 +21,8 @@ static int take_route(struct nl_msg *message, void *counts)
 
 static int take_flow(struct nl_msg *message, void *counts)
 {
-    struct nlattr *status = nlmsg_find_attr(nlmsg_hdr(message), sizeof(struct nfgenmsg), CTA_STATUS);
+    struct nlattr *status =
+        nlmsg_find_attr(nlmsg_hdr(message), sizeof(struct nfgenmsg), CTA_STATUS);
     uint32_t flags = status ? be32toh(nla_get_u32(status)) : 0;
     json_add_count(counts, "flows", 1);
     json_add_count(counts, "flows_in_flowtable", !!(flags & IPS_OFFLOAD));
@@ -35,9 +36,12 @@ json_t *op_offloads(const struct message *request)
     int family, flows;
     if (!unpack(request->body, "{s:i, s:b}", "family", &family, "flows", &flows))
         return NULL;
-    json_t *counts = json_pack("{s:b}", "hw_tc_offload", ethtool_feature_is_on("in", "hw-tc-offload") && ethtool_feature_is_on("out", "hw-tc-offload"));
+    json_t *counts = json_pack("{s:b}", "hw_tc_offload",
+                               ethtool_feature_is_on("in", "hw-tc-offload") &&
+                                   ethtool_feature_is_on("out", "hw-tc-offload"));
     netlink_dump(NETLINK_ROUTE, RTM_GETROUTE, socket_family(family), take_route, counts);
     if (flows)
-        netlink_dump(NETLINK_NETFILTER, NFNL_SUBSYS_CTNETLINK << 8 | IPCTNL_MSG_CT_GET, AF_UNSPEC, take_flow, counts);
+        netlink_dump(NETLINK_NETFILTER, NFNL_SUBSYS_CTNETLINK << 8 | IPCTNL_MSG_CT_GET, AF_UNSPEC,
+                     take_flow, counts);
     return counts;
 }

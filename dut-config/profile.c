@@ -45,7 +45,8 @@ static bool start_sampler(int thread, int cpu, int64_t period_ns)
         .exclude_user = true,
         .exclude_callchain_user = true,
     };
-    int event = (int)syscall(SYS_perf_event_open, &attributes, thread, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+    int event =
+        (int)syscall(SYS_perf_event_open, &attributes, thread, cpu, -1, PERF_FLAG_FD_CLOEXEC);
     if (event < 0)
         return fail_unsupported("the kernel has no perf sampling (CONFIG_PERF_EVENTS): %m");
     void *page = mmap(NULL, mapped_bytes(), PROT_READ | PROT_WRITE, MAP_SHARED, event, 0);
@@ -63,7 +64,8 @@ json_t *op_profile(const struct message *request)
     json_t *threads;
     json_int_t period_ns;
     release_samplers();
-    bool started = unpack(request->body, "{s:o, s:I}", "threads", &threads, "period_ns", &period_ns);
+    bool started =
+        unpack(request->body, "{s:o, s:I}", "threads", &threads, "period_ns", &period_ns);
     for (size_t i = 0; started && i < json_array_size(threads) && i < SAMPLERS_MAX; i++) {
         int thread = (int)json_integer_value(json_array_get(threads, i));
         started = !thread || start_sampler(thread, -1, period_ns);
@@ -81,14 +83,15 @@ static void add_stack(json_t *stacks, const uint64_t *chain, const struct symbol
     size_t length = 0;
     for (uint64_t i = chain[0]; i && length < sizeof text; i--)
         if (chain[i] < PERF_CONTEXT_MAX)
-            length += (size_t)snprintf(text + length, sizeof text - length, "%s%s", length ? ";" : "",
-                                       symbols_find(symbols, chain[i]));
+            length += (size_t)snprintf(text + length, sizeof text - length, "%s%s",
+                                       length ? ";" : "", symbols_find(symbols, chain[i]));
     if (length)
         json_add_count(stacks, text, 1);
 }
 
 /* The buffer is never drained, so it does not wrap: once it is full, the kernel adds nothing. */
-static void add_samples(json_t *stacks, const struct perf_event_mmap_page *page, const struct symbols *symbols)
+static void add_samples(json_t *stacks, const struct perf_event_mmap_page *page,
+                        const struct symbols *symbols)
 {
     const char *data = (const char *)page + getpagesize();
     uint64_t end = __atomic_load_n(&page->data_head, __ATOMIC_ACQUIRE);

@@ -22,7 +22,8 @@ bool symbols_read(struct symbols *symbols)
 {
     *symbols = (struct symbols){.text = file_read_text("/proc/kallsyms")};
     if (symbols->text)
-        symbols->entries = allocate(strlen(symbols->text) / strlen("0 t x\n") + 1, sizeof *symbols->entries);
+        symbols->entries =
+            allocate(strlen(symbols->text) / strlen("0 t x\n") + 1, sizeof *symbols->entries);
     for (char *rest = symbols->text; rest;) {
         char *line = strsep(&rest, "\n");
         uint64_t address = strtoull(line, &line, 16);

@@ -25,7 +25,8 @@ bool path_addresses(const json_t *request, unsigned char addresses[12])
 {
     const char *destination, *source;
     return unpack(request, "{s:s, s:s}", "next_hop_mac", &destination, "mac", &source) &&
-           parse_mac(destination, (void *)addresses) && parse_mac(source, (void *)(addresses + ETH_ALEN));
+           parse_mac(destination, (void *)addresses) &&
+           parse_mac(source, (void *)(addresses + ETH_ALEN));
 }
 
 void xdp_release(void)
@@ -42,37 +43,44 @@ static bool load_ours(void)
     libbpf_set_print(NULL);
     xdp.ours = bpf_object__open_mem(forward_object, forward_object_bytes, NULL);
     return (xdp.ours && bpf_object__load(xdp.ours) == 0) ||
-           fail_unsupported("the kernel did not load an XDP program with a device map (Linux 5.9 or later): %m");
+           fail_unsupported(
+               "the kernel did not load an XDP program with a device map (Linux 5.9 or later): %m");
 }
 
 static struct bpf_program *load_users(const struct attachment *file, const char *name)
 {
     char log[1 << 16] = "";
-    LIBBPF_OPTS(bpf_object_open_opts, options, .kernel_log_buf = log, .kernel_log_size = sizeof log);
+    LIBBPF_OPTS(bpf_object_open_opts, options, .kernel_log_buf = log,
+                .kernel_log_size = sizeof log);
     xdp.users = bpf_object__open_mem(file->data, file->bytes, &options);
     struct bpf_program *program = NULL;
     while (xdp.users && (program = bpf_object__next_program(xdp.users, program)))
-        if (bpf_program__type(program) == BPF_PROG_TYPE_XDP && bpf_program__expected_attach_type(program) == BPF_XDP)
+        if (bpf_program__type(program) == BPF_PROG_TYPE_XDP &&
+            bpf_program__expected_attach_type(program) == BPF_XDP)
             break;
     if (!program)
         failure_set("%s is not a BPF object with a program in SEC(\"xdp\")", name);
     else if (bpf_object__load(xdp.users) == 0)
         return program;
     else
-        failure_set("the kernel refused %s: %m: %s", name, log + (strlen(log) > 400 ? strlen(log) - 400 : 0));
+        failure_set("the kernel refused %s: %m: %s", name,
+                    log + (strlen(log) > 400 ? strlen(log) - 400 : 0));
     return NULL;
 }
 
-/* A hash gets each port under its index; an array gets them from 0, and also under their indexes. */
+/* A hash gets each port under its index; an array gets them from 0, and also under their indexes.
+ */
 static void fill_device_maps(const struct bpf_object *object, const json_t *ports)
 {
     for (const struct bpf_map *map = NULL; (map = bpf_object__next_map(object, map));) {
         enum bpf_map_type type = bpf_map__type(map);
         for (uint32_t i = 0; i < json_array_size(ports); i++) {
-            uint32_t value[2] = {if_nametoindex(json_string_value(json_array_get(ports, i))), UINT32_MAX};
+            uint32_t value[2] = {if_nametoindex(json_string_value(json_array_get(ports, i))),
+                                 UINT32_MAX};
             if (type == BPF_MAP_TYPE_DEVMAP)
                 bpf_map_update_elem(bpf_map__fd(map), &i, value, BPF_ANY);
-            if (type == BPF_MAP_TYPE_DEVMAP_HASH || (type == BPF_MAP_TYPE_DEVMAP && value[0] >= json_array_size(ports)))
+            if (type == BPF_MAP_TYPE_DEVMAP_HASH ||
+                (type == BPF_MAP_TYPE_DEVMAP && value[0] >= json_array_size(ports)))
                 bpf_map_update_elem(bpf_map__fd(map), &value[0], value, BPF_ANY);
         }
     }
@@ -83,50 +91,60 @@ static bool check_broadcast(const struct bpf_program *program)
 {
     const uint8_t frame[ETH_ZLEN] = {[12] = ETHERTYPE_IP >> 8};
     LIBBPF_OPTS(bpf_test_run_opts, options, .data_in = frame, .data_size_in = sizeof frame);
-    return (bpf_prog_test_run_opts(bpf_program__fd(program), &options) == 0 && options.retval == XDP_REDIRECT) ||
+    return (bpf_prog_test_run_opts(bpf_program__fd(program), &options) == 0 &&
+            options.retval == XDP_REDIRECT) ||
            fail_unsupported("the kernel cannot broadcast from XDP (Linux 5.14 or later)");
 }
 
 static bool attach(const char *link, const struct bpf_program *program, bool native)
 {
-    int ifindex = (int)if_nametoindex(link), mode = native ? XDP_FLAGS_DRV_MODE : XDP_FLAGS_SKB_MODE;
+    int ifindex = (int)if_nametoindex(link),
+        mode = native ? XDP_FLAGS_DRV_MODE : XDP_FLAGS_SKB_MODE;
     LIBBPF_OPTS(bpf_link_create_opts, options, .flags = (uint32_t)mode);
     int attached = bpf_link_create(bpf_program__fd(program), ifindex, BPF_XDP, &options);
     if (attached < 0)
-        return fail_unsupported("link %s takes no %s XDP program: %m", link, native ? "native" : "generic");
+        return fail_unsupported("link %s takes no %s XDP program: %m", link,
+                                native ? "native" : "generic");
     xdp.links[xdp.link_count++] = attached;
     uint32_t id = 0;
-    return (bpf_xdp_query_id(ifindex, mode, &id) == 0 && id) || fail("link %s shows no XDP program", link);
+    return (bpf_xdp_query_id(ifindex, mode, &id) == 0 && id) ||
+           fail("link %s shows no XDP program", link);
 }
 
 static bool set_next_hop(const json_t *request)
 {
     struct next_hop hop = {.ifindex = if_nametoindex("out")};
     return path_addresses(request, hop.addresses) &&
-           (bpf_map_update_elem(bpf_object__find_map_fd_by_name(xdp.ours, "next_hop"), &(uint32_t){0}, &hop, BPF_ANY) == 0 ||
+           (bpf_map_update_elem(bpf_object__find_map_fd_by_name(xdp.ours, "next_hop"),
+                                &(uint32_t){0}, &hop, BPF_ANY) == 0 ||
             fail("cannot fill a BPF map: %m"));
 }
 
-/* "program" names one of ours, or the attached file. "ports" are the links that frames may leave by;
- * with "in" among them, the program runs on both links. */
+/* "program" names one of ours, or the attached file. "ports" are the links that frames may leave
+ * by; with "in" among them, the program runs on both links. */
 json_t *op_xdp(const struct message *request)
 {
     const char *name;
     int native;
     json_t *ports;
     xdp_release();
-    if (!unpack(request->body, "{s:s, s:b, s:o}", "program", &name, "native", &native, "ports", &ports) ||
+    if (!unpack(request->body, "{s:s, s:b, s:o}", "program", &name, "native", &native, "ports",
+                &ports) ||
         !load_ours() || !set_next_hop(request->body))
         return NULL;
-    const struct bpf_program *program = request->attachment.bytes ? load_users(&request->attachment, name)
-                                                                  : bpf_object__find_program_by_name(xdp.ours, name);
+    const struct bpf_program *program = request->attachment.bytes
+                                            ? load_users(&request->attachment, name)
+                                            : bpf_object__find_program_by_name(xdp.ours, name);
     if (!program || json_array_size(ports) > EGRESS_PORTS_MAX ||
-        (strcmp(name, "xdp_broadcast") == 0 && !check_broadcast(program)) || !attach("in", program, native))
+        (strcmp(name, "xdp_broadcast") == 0 && !check_broadcast(program)) ||
+        !attach("in", program, native))
         return NULL;
-    bool both_ways = strcmp(json_string_value(json_array_get(ports, json_array_size(ports) - 1)), "in") == 0;
+    bool both_ways =
+        strcmp(json_string_value(json_array_get(ports, json_array_size(ports) - 1)), "in") == 0;
     for (size_t i = 0; i < json_array_size(ports) - both_ways; i++)
         if (!attach(json_string_value(json_array_get(ports, i)),
-                    both_ways ? program : bpf_object__find_program_by_name(xdp.ours, "xdp_pass"), native))
+                    both_ways ? program : bpf_object__find_program_by_name(xdp.ours, "xdp_pass"),
+                    native))
             return NULL;
     fill_device_maps(xdp.users ? xdp.users : xdp.ours, ports);
     return json_pack("{s:s}", "program", bpf_program__name(program));
@@ -138,7 +156,8 @@ void xdp_count(json_t *counters)
         return;
     int cpus = libbpf_num_possible_cpus();
     AUTO_FREE uint64_t *counts = allocate((size_t)cpus, sizeof *counts);
-    if (bpf_map_lookup_elem(bpf_object__find_map_fd_by_name(xdp.ours, "carried"), &(uint32_t){0}, counts) == 0)
+    if (bpf_map_lookup_elem(bpf_object__find_map_fd_by_name(xdp.ours, "carried"), &(uint32_t){0},
+                            counts) == 0)
         for (int cpu = 0; cpu < cpus; cpu++)
             json_add_count(counters, "path.carried", (int64_t)counts[cpu]);
 }

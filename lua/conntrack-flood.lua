@@ -8,7 +8,7 @@ end
 
 return {
   title = "A spoofed flood against conntrack: table sizes and defences",
-  lab = "vm",
+  kernel = "debian:bookworm",
   measure = "flood",
   rate = 200,
   duration = "2s",

@@ -4,7 +4,7 @@ local neighbors = "net.ipv4.neigh."
 
 return {
   title = "A scan of the egress link against the neighbor table: sizes and timers",
-  lab = "vm",
+  kernel = "debian:bookworm",
   measure = "flood",
   dst = "on-link",
   rate = 100,

@@ -11,7 +11,7 @@
 enum { PIECE_BYTES = 64, IPV6_HOP_LIMIT_AT = 21 };
 
 struct playback_frame {
-    uint32_t at; /* in the playback's bytes, where it has room for an Ethernet header first */
+    uint32_t at;  /* in the playback's bytes, where it has room for an Ethernet header first */
     uint32_t sum; /* of what its checksum covers, less the signature */
     uint16_t length, checksum_at, signature_at, zero_checksum;
 };
@@ -27,7 +27,8 @@ static uint64_t digest(const uint8_t *frame, size_t end)
 
 static int ascending(const void *left, const void *right)
 {
-    return (*(const uint64_t *)left > *(const uint64_t *)right) - (*(const uint64_t *)left < *(const uint64_t *)right);
+    return (*(const uint64_t *)left > *(const uint64_t *)right) -
+           (*(const uint64_t *)left < *(const uint64_t *)right);
 }
 
 /* Returns the bytes that the frames need, or 0 if the recording is malformed. */
@@ -39,7 +40,8 @@ static size_t measure(const struct attachment *recording, uint32_t *count)
         if (recording->bytes - at < sizeof packet)
             return 0;
         memcpy(&packet, (const char *)recording->data + at, sizeof packet);
-        if (recording->bytes - at - sizeof packet < packet.length || packet.length > FRAME_BYTES_MAX - ETHER_HDR_LEN - FCS_BYTES ||
+        if (recording->bytes - at - sizeof packet < packet.length ||
+            packet.length > FRAME_BYTES_MAX - ETHER_HDR_LEN - FCS_BYTES ||
             MAX(packet.signature_at + SIGNATURE_BYTES, packet.checksum_at + 2) > packet.length)
             return 0;
         bytes += roundup(ETHER_HDR_LEN + packet.length, PIECE_BYTES);
@@ -47,18 +49,21 @@ static size_t measure(const struct attachment *recording, uint32_t *count)
     return bytes;
 }
 
-static void add_frame(struct playback *playback, size_t at, struct recorded_packet packet, const void *data)
+static void add_frame(struct playback *playback, size_t at, struct recorded_packet packet,
+                      const void *data)
 {
     uint8_t *bytes = playback->bytes + at;
     memcpy(bytes + ETHER_HDR_LEN, data, packet.length);
-    struct playback_frame frame = {.at = (uint32_t)at, .length = MAX(ETH_ZLEN, ETHER_HDR_LEN + packet.length)};
+    struct playback_frame frame = {.at = (uint32_t)at,
+                                   .length = MAX(ETH_ZLEN, ETHER_HDR_LEN + packet.length)};
     if (packet.signature_at) {
         frame.checksum_at = ETHER_HDR_LEN + packet.checksum_at;
         frame.signature_at = ETHER_HDR_LEN + packet.signature_at;
         frame.zero_checksum = packet.zero_checksum;
         frame.sum = checksum_add(0, bytes + frame.checksum_at, 2) ^ 0xffff;
     } else {
-        playback->unsigned_digests[playback->unsigned_count++] = digest(bytes, ETHER_HDR_LEN + packet.length);
+        playback->unsigned_digests[playback->unsigned_count++] =
+            digest(bytes, ETHER_HDR_LEN + packet.length);
     }
     playback->frames[playback->count++] = frame;
 }
@@ -129,14 +134,15 @@ FOR_EACH_CPU void playback_stamp(const struct playback *playback, const struct s
     memcpy(ethernet, stamper->frame.bytes, sizeof ethernet);
     for (uint32_t i = 0, index = first % own.count; i < count; i++) {
         struct playback_frame frame = own.frames[index];
-        write_frame(own.bytes, frame, ethernet, (uint32_t[]){first + i, time, seals[i]}, sums[i], (uint8_t *)buffers[i] + offset);
+        write_frame(own.bytes, frame, ethernet, (uint32_t[]){first + i, time, seals[i]}, sums[i],
+                    (uint8_t *)buffers[i] + offset);
         lengths[i] = frame.length;
         index = index + 1 == own.count || first + i == UINT32_MAX ? 0 : index + 1;
     }
 }
 
-static bool is_as_sent(const struct playback *playback, const struct stamper *stamper, const uint8_t *data,
-                       size_t length, const uint32_t signature[3])
+static bool is_as_sent(const struct playback *playback, const struct stamper *stamper,
+                       const uint8_t *data, size_t length, const uint32_t signature[3])
 {
     struct playback_frame frame = playback->frames[signature[0] % playback->count];
     uint8_t expected[FRAME_BYTES_MAX + PIECE_BYTES];
@@ -156,10 +162,12 @@ static bool is_as_sent(const struct playback *playback, const struct stamper *st
 }
 
 enum recognition playback_recognize(const struct playback *playback, const struct stamper *stamper,
-                                    const uint8_t *frame, size_t length, uint32_t *number, uint32_t *time)
+                                    const uint8_t *frame, size_t length, uint32_t *number,
+                                    uint32_t *time)
 {
     const uint8_t *length_at = frame + stamper->frame.ip_length_at;
-    size_t packet_bytes = ((size_t)length_at[0] << 8 | length_at[1]) + (stamper->frame.family == 4 ? 0 : 40);
+    size_t packet_bytes =
+        ((size_t)length_at[0] << 8 | length_at[1]) + (stamper->frame.family == 4 ? 0 : 40);
     if (packet_bytes < SIGNATURE_BYTES || ETHER_HDR_LEN + packet_bytes > length)
         return PLAYBACK_FOREIGN;
     uint32_t signature[3];
@@ -167,7 +175,11 @@ enum recognition playback_recognize(const struct playback *playback, const struc
     *number = signature[0];
     *time = signature[1];
     if (signature[2] == stamper_seal(stamper, *number, *time))
-        return is_as_sent(playback, stamper, frame, length, signature) ? PLAYBACK_INTACT : PLAYBACK_CORRUPTED;
+        return is_as_sent(playback, stamper, frame, length, signature) ? PLAYBACK_INTACT
+                                                                       : PLAYBACK_CORRUPTED;
     uint64_t found = digest(frame, ETHER_HDR_LEN + packet_bytes);
-    return bsearch(&found, playback->unsigned_digests, playback->unsigned_count, sizeof found, ascending) ? PLAYBACK_UNSIGNED : PLAYBACK_FOREIGN;
+    return bsearch(&found, playback->unsigned_digests, playback->unsigned_count, sizeof found,
+                   ascending)
+               ? PLAYBACK_UNSIGNED
+               : PLAYBACK_FOREIGN;
 }

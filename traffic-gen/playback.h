@@ -1,5 +1,6 @@
-/* A stream that sends a capture's packets in turn, in place of a template. Frame N is packet N modulo
- * their count. A packet with no room for a signature is known by its content, and only counted. */
+/* A stream that sends a capture's packets in turn, in place of a template. Frame N is packet N
+ * modulo their count. A packet with no room for a signature is known by its content, and only
+ * counted. */
 #pragma once
 
 #include "stamp.h"
@@ -16,12 +17,15 @@ struct playback {
 bool playback_load(struct playback *playback, const struct attachment *recording);
 void playback_free(struct playback *playback);
 
-/* As stamp_frames(), for buffers that hold the stamper's Ethernet header; it also gives the lengths. */
+/* As stamp_frames(), for buffers that hold the stamper's Ethernet header; it also gives the
+ * lengths. */
 void playback_stamp(const struct playback *playback, const struct stamper *stamper, uint32_t first,
-                    uint32_t time, void *const *buffers, size_t offset, size_t count, uint16_t *lengths);
+                    uint32_t time, void *const *buffers, size_t offset, size_t count,
+                    uint16_t *lengths);
 
 enum recognition { PLAYBACK_FOREIGN, PLAYBACK_UNSIGNED, PLAYBACK_CORRUPTED, PLAYBACK_INTACT };
 
 /* The last two give the signature's number and time. */
 enum recognition playback_recognize(const struct playback *playback, const struct stamper *stamper,
-                                    const uint8_t *frame, size_t length, uint32_t *number, uint32_t *time);
+                                    const uint8_t *frame, size_t length, uint32_t *number,
+                                    uint32_t *time);

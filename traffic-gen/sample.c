@@ -55,8 +55,10 @@ json_t *sample_report(const struct sample *sample, uint64_t start, double ticks_
     struct capture_file *file = capture_file_create(path);
     if (!file)
         return NULL;
-    for (const struct sampled_frame *frame = sample->frames; frame < sample->frames + sample->count; frame++)
-        capture_file_write(file, frame->bytes, frame->length, (uint64_t)((double)(frame->ticks - start) * 1e9 / ticks_per_s));
+    for (const struct sampled_frame *frame = sample->frames; frame < sample->frames + sample->count;
+         frame++)
+        capture_file_write(file, frame->bytes, frame->length,
+                           (uint64_t)((double)(frame->ticks - start) * 1e9 / ticks_per_s));
     capture_file_close(file);
     return in_hexadecimal(path);
 }

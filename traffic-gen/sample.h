@@ -14,7 +14,8 @@ void sample_reset(struct sample *sample, size_t wanted);
 void sample_free(struct sample *sample);
 
 /* Takes as many as it still wants. */
-void sample_add(struct sample *sample, struct rte_mbuf *const *frames, size_t count, uint64_t ticks);
+void sample_add(struct sample *sample, struct rte_mbuf *const *frames, size_t count,
+                uint64_t ticks);
 
 /* A pcap file in hexadecimal, whose times count from `start`. NULL on failure. */
 json_t *sample_report(const struct sample *sample, uint64_t start, double ticks_per_s);

@@ -71,7 +71,8 @@ bool stream_prepare(struct stream *stream, const json_t *description,
     if (stream->playback && !stream->playback->count)
         return fail("no recording is loaded");
     stream->queue = (uint16_t)setting->share.index;
-    stream->unrouted = stream->refused = stream->announced = 0;
+    stream->unrouted = stream->refused = 0;
+    stream->announced = 0;
     free(stream->timeline);
     stream->timeline = allocate(setting->slots, sizeof *stream->timeline);
     stamper_name(&stream->stamper, setting->trial, setting->index);

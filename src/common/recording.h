@@ -1,4 +1,5 @@
-/* The packets of a capture as they go to the generator: for each, this header and then its bytes. */
+/* The packets of a capture as they go to the generator: for each, this header and then its bytes.
+ */
 #pragma once
 
 #include <stddef.h>

@@ -67,7 +67,7 @@ struct health health_between(const json_t *samples, int64_t from_ns, int64_t end
     size_t last = first_from(samples, (double)end_ns), first = first_from(samples, (double)from_ns);
     last += !last;
     if (first >= last ||
-        (first && time_of(samples, first) > (double)(from_ns + HEALTH_PERIOD_NS / 2)))
+        (first && time_of(samples, first) > (double)from_ns + HEALTH_PERIOD_NS / 2.0))
         first = (first < last ? first : last) - 1;
     const json_t *opening = json_array_get(samples, first),
                  *closing = json_array_get(samples, last);

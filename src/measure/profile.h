@@ -1,4 +1,5 @@
-/* profile=on: where the DUT's kernel spends its time, from a trial of its own after the timed ones. */
+/* profile=on: where the DUT's kernel spends its time, from a trial of its own after the timed ones.
+ */
 #pragma once
 
 #include "measure.h"

@@ -218,6 +218,8 @@ static bool is_member_name(const char *name)
 const struct key *key_find(const char *name)
 {
     for (size_t i = 0; i < key_count; i++) {
+        if (*name != *keys[i].name)
+            continue;
         size_t length = strlen(keys[i].name);
         if (key_is_group(&keys[i])
                 ? strncmp(name, keys[i].name, length) == 0 && is_member_name(name + length)

@@ -28,7 +28,12 @@ size_t packet_length(const uint8_t *packet, size_t bytes, int family)
 static struct layout ipv4_layout(const uint8_t *packet)
 {
     unsigned fragment = get16(packet + 6);
-    return (struct layout){12, 8, IPV4_HEADER_BYTES, packet[9], fragment & 0x3fff, fragment & 0x1fff,
+    return (struct layout){12,
+                           8,
+                           IPV4_HEADER_BYTES,
+                           packet[9],
+                           fragment & 0x3fff,
+                           fragment & 0x1fff,
                            (packet[0] & 0xf) != IPV4_HEADER_BYTES / 4};
 }
 
@@ -36,7 +41,8 @@ static struct layout ipv6_layout(const uint8_t *packet, size_t length)
 {
     struct layout layout = {8, 7, IPV6_HEADER_BYTES, .protocol = packet[6]};
     while (!layout.later_fragment && layout.l4_at + EXTENSION_UNIT <= length &&
-           (layout.protocol == IPPROTO_HOPOPTS || layout.protocol == IPPROTO_DSTOPTS || layout.protocol == IPPROTO_FRAGMENT)) {
+           (layout.protocol == IPPROTO_HOPOPTS || layout.protocol == IPPROTO_DSTOPTS ||
+            layout.protocol == IPPROTO_FRAGMENT)) {
         const uint8_t *extension = packet + layout.l4_at;
         bool fragment = layout.protocol == IPPROTO_FRAGMENT;
         layout.fragment |= fragment;
@@ -74,7 +80,8 @@ static const char *place_addresses(uint8_t *addresses, const struct space *space
 }
 
 /* Where the transport's checksum and payload are; 0 for a protocol that we do not know. */
-static size_t find_payload(const uint8_t *packet, size_t length, const struct layout *layout, size_t *checksum_at)
+static size_t find_payload(const uint8_t *packet, size_t length, const struct layout *layout,
+                           size_t *checksum_at)
 {
     bool tcp = layout->protocol == IPPROTO_TCP, udp = layout->protocol == IPPROTO_UDP;
     bool icmp = layout->protocol == IPPROTO_ICMP || layout->protocol == IPPROTO_ICMPV6;
@@ -98,7 +105,7 @@ const char *packet_adapt(uint8_t *packet, const struct space *space, struct reco
     struct layout layout = space->family == 4 ? ipv4_layout(packet) : ipv6_layout(packet, length);
     uint8_t *addresses = packet + layout.addresses_at;
     uint32_t old_sum = checksum_add(0, addresses, address_bytes);
-    const char *refusal = layout.has_route_options          ? "options" /* they may hold addresses */
+    const char *refusal = layout.has_route_options ? "options" /* they may hold addresses */
                           : packet[layout.hop_limit_at] < 2 ? "hop_limit"
                                                             : place_addresses(addresses, space);
     if (refusal)
@@ -108,12 +115,15 @@ const char *packet_adapt(uint8_t *packet, const struct space *space, struct reco
         put_checksum(packet + 10, checksum_add(0, packet, IPV4_HEADER_BYTES), 0);
     }
     size_t checksum_at = 0, payload_at = find_payload(packet, length, &layout, &checksum_at);
-    uint32_t new_sum = layout.protocol == IPPROTO_ICMP ? 0 : checksum_add(0, addresses, address_bytes);
+    uint32_t new_sum =
+        layout.protocol == IPPROTO_ICMP ? 0 : checksum_add(0, addresses, address_bytes);
     header->zero_checksum = layout.protocol == IPPROTO_UDP ? 0xffff : 0;
     if (payload_at && layout.fragment) { /* the rest of what it covers is in other packets */
         uint32_t before = checksum_add(0, packet + checksum_at, 2);
         if (new_sum && before)
-            put_checksum(packet + checksum_at, (before ^ 0xffff) + checksum_finish(old_sum) + new_sum, header->zero_checksum);
+            put_checksum(packet + checksum_at,
+                         (before ^ 0xffff) + checksum_finish(old_sum) + new_sum,
+                         header->zero_checksum);
     } else if (payload_at) {
         if (payload_at + SIGNATURE_BYTES <= length) {
             header->checksum_at = (uint16_t)checksum_at;
@@ -124,7 +134,9 @@ const char *packet_adapt(uint8_t *packet, const struct space *space, struct reco
         if (layout.protocol != IPPROTO_ICMP)
             new_sum += (uint32_t)htobe16(layout.protocol) + htobe16((uint16_t)l4_bytes);
         memset(packet + checksum_at, 0, 2);
-        put_checksum(packet + checksum_at, checksum_add(new_sum, packet + layout.l4_at, (l4_bytes + 1) & ~1UL), header->zero_checksum);
+        put_checksum(packet + checksum_at,
+                     checksum_add(new_sum, packet + layout.l4_at, (l4_bytes + 1) & ~1UL),
+                     header->zero_checksum);
     }
     return NULL;
 }

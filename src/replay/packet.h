@@ -9,4 +9,5 @@ size_t packet_length(const uint8_t *packet, size_t bytes, int family);
 
 /* Folds its addresses, clears a place for the signature, and mends its checksums. `packet` has its
  * whole length and a zero byte after it. Returns NULL, or why no router would forward it. */
-const char *packet_adapt(uint8_t *packet, const struct space *space, struct recorded_packet *header);
+const char *packet_adapt(uint8_t *packet, const struct space *space,
+                         struct recorded_packet *header);

@@ -16,8 +16,11 @@ static json_t *mean_shares(const struct result *cell)
     json_array_foreach(cell->ok, repeat, record)
         json_array_foreach(member_at(record, "metrics.profile.top"), i, entry) {
             const char *symbol = member_text(entry, "symbol");
-            double share = json_number_value(json_object_get(entry, "share")) / (double)json_array_size(cell->ok);
-            json_object_set_new(shares, symbol, json_real(share + json_number_value(json_object_get(shares, symbol))));
+            double share = json_number_value(json_object_get(entry, "share")) /
+                           (double)json_array_size(cell->ok);
+            json_object_set_new(
+                shares, symbol,
+                json_real(share + json_number_value(json_object_get(shares, symbol))));
         }
     return shares;
 }
@@ -40,16 +43,18 @@ json_t *pair_growth(struct pair pair)
         const char *symbol, *most = NULL;
         double growth = NOTABLE_SHARE;
         json_object_foreach(after, symbol, value) {
-            double change = json_number_value(value) - scale * json_number_value(json_object_get(before, symbol));
+            double change = json_number_value(value) -
+                            scale * json_number_value(json_object_get(before, symbol));
             most = change > growth ? symbol : most;
             growth = fmax(growth, change);
         }
         if (!most)
             break;
-        json_array_append_new(grown, json_pack("{s:s, s:f, s:O, s:o}", "symbol", most, "baseline",
-                                               json_number_value(json_object_get(before, most)), "candidate",
-                                               json_object_get(after, most), "change_ns",
-                                               json_measured(isnan(before_ns) ? NAN : growth * after_ns)));
+        json_array_append_new(grown,
+                              json_pack("{s:s, s:f, s:O, s:o}", "symbol", most, "baseline",
+                                        json_number_value(json_object_get(before, most)),
+                                        "candidate", json_object_get(after, most), "change_ns",
+                                        json_measured(isnan(before_ns) ? NAN : growth * after_ns)));
         json_object_del(after, most);
     }
     return grown;

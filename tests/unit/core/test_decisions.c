@@ -15,9 +15,11 @@ static unsigned climb(double top, double collapse, double *best)
     struct rung rungs[LADDER_RUNGS_MAX];
     unsigned count = 0;
     *best = 0;
-    for (double load = top; load > 0; load = ladder_next(rungs, count)) {
+    double load = top;
+    while (load > 0) {
         rungs[count] = (struct rung){load, load <= 1 ? load : pow(load, -collapse)};
         *best = fmax(*best, rungs[count++].handled_pps);
+        load = ladder_next(rungs, count);
     }
     return count;
 }
