@@ -13,6 +13,7 @@
 #include "common/stop.h"
 
 #define CALIBRATION_NS (20 * MILLISECOND_NS)
+#define PLAIN_MEGABYTES 512 /* for each core, without huge pages; untouched until used */
 
 struct instant {
     uint64_t ticks;
@@ -20,6 +21,7 @@ struct instant {
 };
 
 static struct instant started;
+static bool running;
 
 /* Both clocks at one moment: the tightest of a few tries, in case one is interrupted. */
 static struct instant read_clocks(void)
@@ -44,15 +46,44 @@ double eal_ticks_per_s(void)
     return (double)(now.ticks - started.ticks) * 1e9 / (double)(now.ns - started.ns);
 }
 
-static char *lcores_option(const json_t *cpus)
+static json_t *lcores_option(const json_t *cpus)
 {
-    char *option = format_text("--lcores=");
+    json_t *option = json_string("--lcores=");
     for (size_t i = 0; i < json_array_size(cpus); i++) {
-        AUTO_FREE char *before = option;
-        option = format_text("%s%s%zu@%d", before, i ? "," : "", i,
-                             (int)json_integer_value(json_array_get(cpus, i)));
+        json_auto_t *before = option;
+        option = json_sprintf("%s%s%zu@%d", json_string_value(before), i ? "," : "", i,
+                              (int)json_integer_value(json_array_get(cpus, i)));
     }
     return option;
+}
+
+/* All of it is mapped at once, and for good. */
+static json_t *memory_option(const size_t megabytes[RTE_MAX_NUMA_NODES])
+{
+    json_t *option = json_string("--socket-mem=");
+    for (size_t node = 0; node < RTE_MAX_NUMA_NODES; node++) {
+        json_auto_t *before = option;
+        option =
+            json_sprintf("%s%s%zu", json_string_value(before), node ? "," : "", megabytes[node]);
+    }
+    return option;
+}
+
+static json_t *arguments_for(const struct eal_needs *needs)
+{
+    json_t *words = json_pack("[s, o, s, s]", "fwdlab-gen", lcores_option(needs->cpus),
+                              "--no-telemetry", "--log-level=error");
+    size_t devices = json_array_size(needs->pci_addresses);
+    json_auto_t *memory =
+        devices ? json_pack("[s, o]", "--in-memory", memory_option(needs->megabytes))
+                : json_pack("[s, s, s, s, o]", "--no-pci", "--no-huge", "--no-shconf", "-m",
+                            json_sprintf("%zu", PLAIN_MEGABYTES * json_array_size(needs->cpus)));
+    json_array_extend(words, memory);
+    for (size_t i = 0; i < devices; i++)
+        json_array_append_new(
+            words,
+            json_sprintf("--allow=%s", json_string_value(json_array_get(needs->pci_addresses, i))));
+    return words;
 }
 
 static int favor_this_core(void *unused)
@@ -62,19 +93,23 @@ static int favor_this_core(void *unused)
     return 0;
 }
 
-bool eal_start(const json_t *cpus)
+bool eal_was_started(void)
 {
-    if (started.ns)
-        return fail("the ports are open already");
+    return started.ns;
+}
+
+bool eal_start(const struct eal_needs *needs)
+{
     started = read_clocks();
     setenv("LIBXDP_SKIP_DISPATCHER", "1", true); /* the port is ours alone */
-    AUTO_FREE char *cores = lcores_option(cpus);
-    AUTO_FREE char *megabytes =
-        format_text("%zu", 512 * json_array_size(cpus)); /* untouched until used */
-    const char *argv[] = {"fwdlab-gen", cores,      "--no-huge",      "--no-shconf",      "-m",
-                          megabytes,    "--no-pci", "--no-telemetry", "--log-level=error"};
-    if (rte_eal_init(COUNT_OF(argv), (char **)argv) < 0)
+    json_auto_t *words = arguments_for(needs);
+    AUTO_FREE const char **argv = allocate(json_array_size(words) + 1, sizeof *argv);
+    for (size_t i = 0; i < json_array_size(words); i++)
+        argv[i] = json_string_value(json_array_get(words, i));
+    const char *cores = argv[1];
+    if (rte_eal_init((int)json_array_size(words), (char **)argv) < 0)
         return fail("DPDK did not start with %s: %s", cores, rte_strerror(rte_errno));
+    running = true;
     rte_eal_mp_remote_launch(favor_this_core, NULL, CALL_MAIN);
     rte_eal_mp_wait_lcore();
     int64_t left_ns = started.ns + CALIBRATION_NS - now_ns();
@@ -83,6 +118,6 @@ bool eal_start(const json_t *cpus)
 
 void eal_stop(void)
 {
-    if (started.ns)
+    if (running)
         rte_eal_cleanup();
 }

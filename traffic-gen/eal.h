@@ -1,11 +1,19 @@
 /* Starts DPDK on the tester's cores, and keeps its clock. */
 #pragma once
 
+#include <rte_config.h>
+
 #include "common/json.h"
 
-/* It needs no huge pages, probes no device, and leaves no file behind. The caller becomes lcore 0.
- */
-bool eal_start(const json_t *cpus);
+struct eal_needs {
+    const json_t *cpus;
+    const json_t *pci_addresses;          /* the only devices that it probes */
+    size_t megabytes[RTE_MAX_NUMA_NODES]; /* of huge pages; without devices it uses none */
+};
+
+/* It leaves no file behind. The caller becomes lcore 0. It can be tried only once. */
+bool eal_start(const struct eal_needs *needs);
+bool eal_was_started(void);
 void eal_stop(void);
 
 /* The rate of rte_rdtsc(). DPDK may round its own figure to 10 MHz, which would put a paced rate

@@ -1,11 +1,12 @@
 /* fwdlab-gen: the agent that sends frames and accounts for those that return. */
+#include <err.h>
 #include <stdlib.h>
-
-#include <rte_version.h>
 
 #include "common/memory.h"
 #include "common/serve.h"
 #include "eal.h"
+#include "loan.h"
+#include "opening.h"
 #include "resolve.h"
 #include "tester.h"
 
@@ -13,28 +14,7 @@ static struct tester tester;
 
 static json_t *open_ports(const struct message *request)
 {
-    int frame_bytes;
-    json_t *cpus, *ports;
-    if (!unpack(request->body, "{s:o, s:i, s:o}", "cpus", &cpus, "frame_bytes", &frame_bytes,
-                "ports", &ports))
-        return NULL;
-    if (json_array_size(cpus) - 1 >= WORKERS_MAX || json_array_size(ports) - 1 >= PORTS_MAX)
-        return result_of(
-            fail("a tester has 1 to %d cores and 1 to %d ports", WORKERS_MAX, PORTS_MAX));
-    if (!eal_start(cpus))
-        return NULL;
-    tester.worker_count = json_array_size(cpus);
-    for (size_t i = 0; i < json_array_size(ports); i++) {
-        if (!port_open(&tester.ports[i], json_array_get(ports, i), (unsigned)frame_bytes,
-                       (uint16_t)tester.worker_count))
-            return NULL;
-        tester.port_count++;
-    }
-    json_t *described = json_array();
-    for (size_t i = 0; i < tester.port_count; i++)
-        json_array_append_new(described, port_describe(&tester.ports[i]));
-    return json_pack("{s:s, s:s, s:O, s:o}", "dpdk", rte_version(), "port",
-                     tester.ports[0].kind->name, "cpus", cpus, "ports", described);
+    return opening_run(&tester, request->body);
 }
 
 static json_t *resolve(const struct message *request)
@@ -95,7 +75,7 @@ static void free_worker(struct worker *worker)
     }
 }
 
-int main(void)
+static void run_agent(void)
 {
     static const struct operation operations[] = {
         {"open", open_ports},          {"resolve", resolve},    {"destinations", load_destinations},
@@ -112,5 +92,17 @@ int main(void)
     playback_free(&tester.playback);
     sample_free(&tester.sample);
     eal_stop();
-    return 0;
+    loans_settle_on_exit();
+}
+
+int main(int argc, char **argv)
+{
+    if (argc == 1)
+        run_agent();
+    else if (argc > 3 || strcmp(argv[1], GIVE_BACK_OPTION) != 0)
+        errx(2, "fwdlab starts this program; its one option, " GIVE_BACK_OPTION
+                ", returns the NICs that a killed run has kept");
+    else if (!loans_give_back(argv[2]))
+        errx(EXIT_FAILURE, "%s", failure_message());
+    return EXIT_SUCCESS;
 }

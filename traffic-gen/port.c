@@ -1,16 +1,18 @@
 #include "port.h"
 
-#include <linux/bpf.h>
+#include <stdlib.h>
 #include <sys/socket.h>
-#include <unistd.h>
 
-#include <rte_dev.h>
+#include <rte_cycles.h>
 
 #include "capture_file.h"
 #include "common/memory.h"
+#include "device.h"
+#include "guard.h"
 #include "stamp.h"
 
-enum { RECEIVE_RING = 2048, SEND_RING = 1024, POOL_FRAMES = 4095, POOL_CACHE = 256 };
+#define FALLBACK_MAC "02:00:00:00:00:01" /* for a port that has none of its own */
+#define ROOM_WAIT_S 100e-6 /* a NIC frees 32 slots of a full ring in 22 us at 1 Gbit/s */
 
 /* A frame counts against its socket's send buffer while it waits in the DUT's ring. If that buffer
  * filled before the ring did, a slow DUT would hold the tester back and not drop frames. */
@@ -28,101 +30,109 @@ static bool enlarge_xdp_send_buffers(void)
     return true;
 }
 
+static bool open_virtual(struct port *port)
+{
+    return device_open_virtual(port, "");
+}
+
+static bool open_file(struct port *port)
+{
+    port->file = capture_file_create(port->name);
+    return port->file;
+}
+
+/* A virtual link without a guard is one that a lab has made for us, and set up as it wants. */
+static bool find_interface(struct port *port)
+{
+    struct link_hardware hardware;
+    if (!link_hardware(port->name, &hardware))
+        return false;
+    if (!port->guarded && !*hardware.bus)
+        return true;
+    port->nic = NIC_KERNEL;
+    port->node = pci_numa_node(hardware.bus);
+    port->promiscuous =
+        port->has_mac && memcmp(&port->identity.mac, &hardware.mac, sizeof hardware.mac) != 0;
+    memcpy(port->driver, hardware.driver, sizeof port->driver);
+    return true;
+}
+
+static bool open_interface(struct port *port)
+{
+    AUTO_FREE char *queues = format_text(",queue_count=%u", port->queues);
+    return device_open_virtual(port, queues) && enlarge_xdp_send_buffers();
+}
+
+static bool find_pci(struct port *port)
+{
+    char address[PCI_ADDRESS_BYTES];
+    if (!pci_find(port->name, address))
+        return false;
+    free(port->name);
+    port->name = format_text("%s", address);
+    port->nic = NIC_DPDK;
+    port->node = pci_numa_node(address);
+    return true;
+}
+
+/* A NIC's burst is no more than ixgbe receives in one call. */
 static const struct port_kind kinds[] = {
-    {"null", "net_null", "no-rx=1", BATCH, false, NULL, false},
-    {"loop", "net_ring", "", BATCH, true, NULL, false},
-    {"pcap", NULL, NULL, 1, false, NULL, false},
-    {"interface", "net_af_xdp", "busy_budget=0,iface=", 32, true, enlarge_xdp_send_buffers, false},
-    {"vhost", "net_vhost", "iface=", 32, true, NULL, true},
+    {"null", BATCH, .driver = "net_null", .arguments = "no-rx=1", .open = open_virtual},
+    {"loop", BATCH, .receives = true, .driver = "net_ring", .arguments = "", .open = open_virtual},
+    {"pcap", 1, .open = open_file},
+    {"interface", 32, .receives = true, .driver = "net_af_xdp",
+     .arguments = "busy_budget=0,iface=", .find = find_interface, .open = open_interface},
+    {"vhost", 32, .receives = true, .sends_into_dut = true, .driver = "net_vhost",
+     .arguments = "iface=", .open = open_virtual},
+    {"pci", 32, .receives = true, .find = find_pci, .open = device_open_pci},
 };
 
-static bool checked(int result, const char *step)
+static bool blame(const struct port *port)
 {
-    return result >= 0 || fail("DPDK could not %s: %s", step, rte_strerror(-result));
+    return fail_context("%s port '%s'", port->kind->name, port->name);
 }
 
-/* The first buffer was moved up to a page boundary, which pushed the last one past the end. */
-static void withhold_last_buffer(struct rte_mempool *pool)
+bool port_find(struct port *port, const json_t *description, unsigned frame_bytes)
 {
-    void *buffers[POOL_FRAMES];
-    if (rte_mempool_generic_get(pool, buffers, POOL_FRAMES, NULL) < 0)
-        return;
-    size_t last = 0;
-    for (size_t i = 0; i < POOL_FRAMES; i++)
-        last = buffers[i] > buffers[last] ? i : last;
-    buffers[last] = buffers[POOL_FRAMES - 1];
-    rte_mempool_generic_put(pool, buffers, POOL_FRAMES - 1, NULL);
-}
-
-/* Each buffer fills whole pages. The AF_XDP driver registers count times size bytes of the pool
- * with the kernel, so any padding between buffers would leave the last ones outside, to be dropped.
- */
-static struct rte_mempool *make_pool(const char *name, unsigned frame_bytes, int node)
-{
-    const unsigned flags = RTE_MEMPOOL_F_NO_SPREAD,
-                   overhead = rte_mempool_calc_obj_size(0, flags, NULL);
-    size_t needed = overhead + sizeof(struct rte_mbuf) + RTE_PKTMBUF_HEADROOM +
-                    XDP_PACKET_HEADROOM + frame_bytes;
-    unsigned object_bytes = (unsigned)RTE_ALIGN_CEIL(needed, (size_t)getpagesize());
-    struct rte_mempool *pool =
-        rte_mempool_create(name, POOL_FRAMES, object_bytes - overhead, POOL_CACHE,
-                           sizeof(struct rte_pktmbuf_pool_private), rte_pktmbuf_pool_init, NULL,
-                           rte_pktmbuf_init, NULL, node, flags);
-    if (pool)
-        withhold_last_buffer(pool);
-    return pool;
-}
-
-static bool start_device(struct port *port, const char *device, unsigned frame_bytes)
-{
-    int node = rte_eth_dev_socket_id(port->id);
-    if (!checked(
-            rte_eth_dev_configure(port->id, port->queues, port->queues, &(struct rte_eth_conf){0}),
-            "configure it"))
-        return false;
-    for (uint16_t queue = 0; queue < port->queues; queue++) {
-        AUTO_FREE char *name = format_text("%s.%u", device, queue);
-        struct rte_mempool *pool = port->pools[queue] = make_pool(name, frame_bytes, node);
-        if (!checked(pool ? 0 : -rte_errno, "make a pool") ||
-            !checked(
-                rte_eth_rx_queue_setup(port->id, queue, RECEIVE_RING, (unsigned)node, NULL, pool),
-                "set up a receive queue") ||
-            !checked(rte_eth_tx_queue_setup(port->id, queue, SEND_RING, (unsigned)node, NULL),
-                     "set up a send queue"))
-            return false;
-    }
-    return checked(rte_eth_dev_start(port->id), "start it");
-}
-
-static bool open_device(struct port *port, const char *name, unsigned frame_bytes)
-{
-    const struct port_kind *kind = port->kind;
-    AUTO_FREE char *device = format_text("%s%u", kind->driver, rte_eth_dev_count_total());
-    AUTO_FREE char *arguments = format_text("%s%s", kind->arguments, name);
-    return checked(rte_eal_hotplug_add("vdev", device, arguments), "add it") &&
-           checked(rte_eth_dev_get_port_by_name(device, &port->id), "find it") &&
-           start_device(port, device, frame_bytes) && (!kind->adjust || kind->adjust());
-}
-
-bool port_open(struct port *port, const json_t *description, unsigned frame_bytes, uint16_t queues)
-{
-    port->queues = queues;
     const char *kind, *name = "", *mac = NULL;
-    if (!unpack(description, "{s:s, s?s, s?s}", "kind", &kind, "name", &name, "mac", &mac) ||
-        !parse_mac(mac ? mac : "02:00:00:00:00:01", &port->identity.mac))
+    int guarded = false;
+    if (!unpack(description, "{s:s, s?s, s?s, s?b}", "kind", &kind, "name", &name, "mac", &mac,
+                "guard", &guarded))
         return false;
+    *port = (struct port){.name = format_text("%s", name),
+                          .frame_bytes = frame_bytes,
+                          .guarded = guarded,
+                          .has_mac = mac,
+                          .node = -1};
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         if (strcmp(kind, kinds[i].name) == 0)
             port->kind = &kinds[i];
     if (!port->kind)
         return fail("unknown kind of port '%s'", kind);
-    if (port->kind->driver)
-        return (open_device(port, name, frame_bytes) &&
-                (mac || checked(rte_eth_macaddr_get(port->id, (void *)&port->identity.mac),
-                                "read its address"))) ||
-               fail_context("%s port '%s'", kind, name);
-    port->file = capture_file_create(name);
-    return port->file;
+    return (parse_mac(mac ? mac : FALLBACK_MAC, &port->identity.mac) &&
+            (!port->kind->find || port->kind->find(port))) ||
+           blame(port);
+}
+
+bool port_check(const struct port *port, const json_t *pci_addresses)
+{
+    if (port->nic == NIC_KERNEL)
+        return ((!port->guarded || guard_check(port->name)) && link_check(port->name)) ||
+               blame(port);
+    return port->nic == NIC_NONE || pci_check(port->name, pci_addresses) || blame(port);
+}
+
+bool port_borrow(struct port *port)
+{
+    if (port->nic == NIC_KERNEL)
+        return link_borrow(port->name, port_mtu(port), port->queues, port->promiscuous) ||
+               blame(port);
+    return port->nic == NIC_NONE || pci_borrow(port->name) || blame(port);
+}
+
+bool port_open(struct port *port)
+{
+    return port->kind->open(port) || (port->kind->open != open_file && blame(port));
 }
 
 void port_close(struct port *port)
@@ -131,7 +141,15 @@ void port_close(struct port *port)
         capture_file_close(port->file);
     else if (port->pools[0] && rte_eth_dev_stop(port->id) == 0)
         rte_eth_dev_close(port->id);
+    free(port->name);
     *port = (struct port){0};
+}
+
+struct link_status port_status(const struct port *port)
+{
+    return port->nic == NIC_DPDK     ? device_status(port)
+           : port->nic == NIC_KERNEL ? link_status(port->name)
+                                     : (struct link_status){.up = true};
 }
 
 json_t *json_mac(const struct ether_addr *mac)
@@ -143,8 +161,19 @@ json_t *json_mac(const struct ether_addr *mac)
 
 json_t *port_describe(const struct port *port)
 {
-    return json_pack("{s:o, s:n, s:n, s:s?, s:n, s:[]}", "mac", json_mac(&port->identity.mac),
-                     "speed_mbps", "numa_node", "driver", port->kind->driver, "pause", "offloads");
+    struct link_status status = port_status(port);
+    json_t *offloads = json_array();
+    if (port->fast_free)
+        json_array_append_new(offloads, json_string("fast_free"));
+    if (port->rss)
+        json_array_append_new(offloads, json_string("rss"));
+    return json_pack("{s:o, s:o, s:o, s:s?, s:o, s:o, s:i, s:b}", "mac",
+                     json_mac(&port->identity.mac), "speed_mbps",
+                     status.speed_mbps ? json_integer(status.speed_mbps) : json_null(), "numa_node",
+                     port->node < 0 ? json_null() : json_integer(port->node), "driver",
+                     *port->driver ? port->driver : port->kind->driver, "pause",
+                     status.knows_pause ? json_boolean(status.pause) : json_null(), "offloads",
+                     offloads, "queues", port->queues, "promiscuous", port->promiscuous);
 }
 
 bool port_take_addresses(struct port *port, size_t index, const struct space *space,
@@ -157,18 +186,37 @@ bool port_take_addresses(struct port *port, size_t index, const struct space *sp
     return !own || neighbor_parse_address(own, space->family, &port->identity.address);
 }
 
+/* DPDK's rx_nombuf is left out: it counts attempts to refill a ring, not frames. */
 uint64_t port_missed(const struct port *port)
 {
     struct rte_eth_stats stats;
-    return port->kind->receives && rte_eth_stats_get(port->id, &stats) == 0 ? stats.imissed : 0;
+    if (!port->kind->receives || rte_eth_stats_get(port->id, &stats) != 0)
+        return 0;
+    return stats.imissed + stats.ierrors + (port->nic == NIC_KERNEL ? link_missed(port->name) : 0);
 }
 
+bool port_send_queue(struct port *port, uint16_t worker, const struct rte_mempool *pool,
+                     uint16_t *queue)
+{
+    unsigned lane = port->fast_free ? lanes_find(&port->lanes[worker], pool) : 0;
+    *queue = (uint16_t)(lane * port->queues + worker);
+    return lane || !port->fast_free ||
+           fail("port '%s' has no send queue left for another pool", port->name);
+}
+
+/* At line rate a NIC's ring is always full, and the DUT must still get its answers. */
 void port_send_copy(const struct port *port, uint16_t queue, const uint8_t *frame, size_t length)
 {
     struct rte_mbuf *buffer = rte_pktmbuf_alloc(port->pools[queue]);
     if (!buffer)
         return;
     memcpy(rte_pktmbuf_append(buffer, (uint16_t)length), frame, length);
-    if (!rte_eth_tx_burst(port->id, queue, &buffer, 1))
-        rte_pktmbuf_free(buffer);
+    uint64_t end = port->nic == NIC_DPDK
+                       ? rte_rdtsc() + (uint64_t)(ROOM_WAIT_S * (double)rte_get_tsc_hz())
+                       : 0;
+    while (!rte_eth_tx_burst(port->id, queue, &buffer, 1))
+        if (rte_rdtsc() >= end) {
+            rte_pktmbuf_free(buffer);
+            return;
+        }
 }

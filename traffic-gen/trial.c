@@ -67,7 +67,9 @@ static bool prepare_share(struct tester *tester, const json_t *description, size
     if (!*stream)
         *stream = memset(allocate_huge(sizeof **stream), 0, sizeof **stream);
     choose_ports(tester, *stream, json_is_true(json_object_get(description, "reverse")));
-    if (!stream_prepare(*stream, description, setting))
+    if (!stream_prepare(*stream, description, setting) ||
+        !port_send_queue((*stream)->port, (uint16_t)setting->share.index, (*stream)->pool,
+                         &(*stream)->queue))
         return false;
     for (size_t port = 0; port < tester->port_count; port++)
         for (size_t w = 0; (*stream)->return_ports >> port & 1 && w < tester->worker_count; w++)

@@ -1,0 +1,237 @@
+"""Physical ports, on emulated hardware. One guest serves every test, and each leaves it as it was.
+"""
+import ipaddress
+import json
+
+import pytest
+from conftest import Fwdlab
+from guests import debian_kernel
+from pci_guest import E1000E, GEN, ROUTER_MACS, TWINS, VIRTIO, VIRTIO_MACS, Generator, Guest
+
+pytestmark = [pytest.mark.slow, pytest.mark.once]
+
+DUT_ADDRESSES = (("252.97.32.1/20", "2001:2:0:8:10::1/94"),
+                 ("252.97.48.1/20", "2001:2:0:8:10:4:0:1/94"))
+TESTER_ADDRESSES = {4: ("252.97.32.2", "252.97.48.2"),
+                    6: ("2001:2:0:8:10::2", "2001:2:0:8:10:4:0:2")}
+DEVICES = "/sys/bus/pci/devices"
+POOL = "/sys/devices/system/node/node{}/hugepages/hugepages-2048kB/{}_hugepages"
+FRAMES = 200
+
+
+def state(guest):
+    """All that a generator may change."""
+    links = json.loads(guest("ip -json link"))
+    return {
+        "drivers": guest(f"for device in {DEVICES}/*; do readlink $device/driver; "
+                         "cat $device/driver_override; done"),
+        "links": {link["ifname"]: (link["mtu"], link.get("xdp"),
+                                   {"UP", "PROMISC", "ALLMULTI"} & set(link["flags"]))
+                  for link in links},
+        "queues": guest("ethtool -l nic0; ethtool -l nic1"),
+        "ipv6": guest("cat /proc/sys/net/ipv6/conf/nic?/disable_ipv6"),
+        "pages": guest("cat " + POOL.format("*", "*")),
+        "files": guest("ls /run"),
+    }
+
+
+@pytest.fixture(scope="module", name="booted")
+def boot(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("guest")
+    guest = Guest(folder, debian_kernel(Fwdlab(folder)))
+    try:
+        guest.set_up(DUT_ADDRESSES)
+        guest("ip link set nic1 mtu 1400 up")
+        yield guest
+    finally:
+        guest.stop()
+
+
+@pytest.fixture(name="guest")
+def unchanged(booted):
+    before = state(booted)
+    yield booted
+    booted("exec 4>&- 5<&-; wait; ip -n router neighbor flush all")
+    booted.wait_until("! pidof fwdlab-gen fwdlab-keeper")
+    assert state(booted) == before
+
+
+def pci(addresses, **more):
+    return [{"kind": "pci", "name": address, **more} for address in addresses]
+
+
+def interfaces(**more):
+    return [{"kind": "interface", "name": name, "guard": True, **more} for name in ("nic0", "nic1")]
+
+
+def opened(guest, ports, cpus=1, frame_bytes=1518):
+    generator = Generator(guest)
+    return generator, generator.ask("open", cpus=cpus, frame_bytes=frame_bytes, ports=ports)
+
+
+def refusal(guest, ports, cpus=1, **members):
+    generator = Generator(guest)
+    reply = generator.request("open", cpus=cpus, frame_bytes=1518, ports=ports, **members)
+    generator.end()
+    return reply["error"]
+
+
+def driver(guest, address):
+    return guest(f"basename $(readlink {DEVICES}/{address}/driver)")
+
+
+def trial(generator, family=4, frame_bytes=78, frames=FRAMES, destination=None, **members):
+    """Sends across the router, after one frame that makes it find the tester."""
+    source, far_end = map(ipaddress.ip_address, TESTER_ADDRESSES[family])
+    far_end = ipaddress.ip_address(destination or far_end)
+    space = {"family": family, "folded": True}
+    generator.ask("destinations", stream=0, family=family, unrouted=0,
+                  attached=far_end.packed.ljust(16, b"\0") + bytes([far_end.max_prefixlen]))
+    gateway = generator.ask("resolve", port=0, **space)["mac"]
+    assert gateway == ROUTER_MACS[0]
+    stream = {"sources": f"{source}/{source.max_prefixlen}", "seed": 1, "zipf": False, "hits": 1,
+              "protocol": 0, "frame_bytes": frame_bytes, "mixed": False, "flows": 64,
+              "rate_pps": 500, "duration_ns": 30 * 10**9, "gateway_mac": gateway}
+    for count in 1, frames:
+        report = generator.ask("trial", streams=[{**stream, "frames": count}], quiet_ns=3 * 10**9,
+                               linger_ns=10**7, **space, **members)
+    return report
+
+
+def assert_all_return(generator, **options):
+    report = trial(generator, **options)
+    [stream] = report["streams"]
+    [back] = stream["returns"]
+    assert (stream["sent"], back["received"]) == (FRAMES, FRAMES), report
+    assert (back["corrupted"], back["duplicated"], back["reordered_in_flow"]) == (0, 0, 0)
+    assert [port["missed"] for port in report["ports"]] == [0, 0]
+
+
+def test_a_pci_port_is_borrowed_on_its_node_and_measures(guest):
+    generator, reply = opened(guest, pci(VIRTIO))
+    assert [driver(guest, address) for address in VIRTIO] == ["vfio-pci"] * 2
+    assert reply["ports"] == [
+        {"mac": mac, "speed_mbps": None, "numa_node": 1, "driver": "net_virtio", "pause": None,
+         "offloads": [], "queues": 1, "promiscuous": False} for mac in VIRTIO_MACS]
+    assert (reply["cpus"], reply["warnings"]) == ([3], [])
+    pages = str(reply["huge_megabytes"] // 2)
+    assert [guest("cat " + POOL.format(node, which)) for node, which in
+            ((0, "nr"), (1, "nr"), (1, "surplus"))] == ["0", pages, pages]
+    assert_all_return(generator)
+    assert_all_return(generator, family=6)
+    assert_all_return(generator, frame_bytes=1518, destination="252.97.48.77",
+                      own_addresses=[None, "252.97.48.77"])
+    generator.end()
+    assert driver(guest, VIRTIO[0]) == "virtio-pci"
+
+
+def test_two_cores_with_rss_jumbo_frames_and_a_given_mac(guest):
+    ports = [{**port, "mac": f"02:fd:00:00:0{i}:02"} for i, port in enumerate(pci(VIRTIO))]
+    generator, reply = opened(guest, ports, cpus=[2, 1], frame_bytes=9018)
+    assert [(port["mac"], port["offloads"], port["queues"], port["promiscuous"])
+            for port in reply["ports"]] == [(port["mac"], ["rss"], 2, True) for port in ports]
+    assert reply["warnings"] == [f"CPU 1 is on NUMA node 0, and port {address} on node 1"
+                                 for address in VIRTIO]
+    assert_all_return(generator)
+    assert_all_return(generator, frame_bytes=9018)
+
+
+def test_an_intel_nic_with_no_driver_and_no_node(guest):
+    generator, reply = opened(guest, pci(address[len("0000:"):] for address in E1000E))
+    assert [(port["driver"], port["speed_mbps"], port["pause"], port["numa_node"])
+            for port in reply["ports"]] == [("net_e1000_em", 1000, False, None)] * 2
+    assert_all_return(generator)
+
+
+def test_pages_that_were_reserved_are_used_and_stay(guest):
+    guest(f"echo 10 >{POOL.format(1, 'nr')}")
+    generator, reply = opened(guest, pci(VIRTIO))
+    assert guest("cat " + POOL.format(1, "nr")) == str(reply["huge_megabytes"] // 2)
+    generator.end()
+    assert guest("cat " + POOL.format(1, "free")) == "10"
+    guest(f"echo 0 >{POOL.format(1, 'nr')}")
+
+
+@pytest.mark.parametrize("cores", [1, 2])
+def test_an_interface_gets_as_many_queues_as_are_read(guest, cores):
+    generator, reply = opened(guest, interfaces(), cpus=cores)
+    assert [(port["mac"], port["driver"], port["numa_node"]) for port in reply["ports"]] == [
+        (mac, "virtio_net", 1) for mac in VIRTIO_MACS]
+    assert guest("ethtool -l nic1").split()[-1] == str(cores)
+    assert_all_return(generator)
+    assert_all_return(generator, family=6)
+
+
+@pytest.mark.parametrize("ports", [pci(VIRTIO), interfaces()], ids=["pci", "interface"])
+def test_the_keeper_gives_back_after_kill_9(guest, ports):
+    generator, _ = opened(guest, ports)
+    guest(f"kill -9 {generator.pid}")
+
+
+@pytest.mark.parametrize("ports", [pci(VIRTIO), interfaces()], ids=["pci", "interface"])
+def test_a_new_start_gives_back_when_the_keeper_was_killed_too(guest, ports):
+    generator, _ = opened(guest, ports)
+    guest(f"kill -9 $(pidof fwdlab-keeper) {generator.pid}")
+    generator.end(status=137)
+    assert "fwdlab-loans" in guest("ls /run")
+    assert guest("cat " + POOL.format(1, "nr")) == "0"
+    generator, _ = opened(guest, ports)
+    assert_all_return(generator)
+
+
+def test_giving_back_by_hand_spares_a_running_generator(guest):
+    generator, _ = opened(guest, pci(VIRTIO))
+    guest(f"{GEN} --give-back")
+    request = json.dumps({"op": "open", "cpus": 1, "frame_bytes": 64, "ports": pci(VIRTIO)})
+    assert "another program is using it" in guest(f"(echo '{request}'; sleep 5) | {GEN}")
+    guest(f"kill -9 $(pidof fwdlab-keeper) {generator.pid}")
+    generator.end(status=137)
+    assert driver(guest, VIRTIO[0]) == "vfio-pci"
+    guest(f"{GEN} --give-back")
+
+
+USES = {
+    "has the address 252.97.40.9/24": ("ip address add 252.97.40.9/24 dev nic1",
+                                       "ip address flush dev nic1"),
+    "has the address 2001:2::9/64": ("ip address add 2001:2::9/64 dev nic1",
+                                     "ip address del 2001:2::9/64 dev nic1"),
+    "has the route 250.0.0.0/8": ("ip route add 250.0.0.0/8 dev nic1 table 7",
+                                  "ip route flush table 7"),
+    "has the master br7": ("ip link add br7 type bridge; ip link set nic1 master br7",
+                           "ip link del br7"),
+    "carries the interface tagged": ("ip link add link nic1 name tagged type vlan id 5",
+                                     "ip link del tagged"),
+}
+
+
+@pytest.mark.parametrize("use", USES)
+def test_a_nic_in_use_is_refused_before_any_is_touched(guest, use):
+    make, remove = USES[use]
+    index = guest("cat /sys/class/net/nic0/ifindex")
+    guest(make)
+    generator = Generator(guest)
+    errors = [generator.request("open", cpus=1, frame_bytes=64, ports=ports)["error"]
+              for ports in (pci(VIRTIO), interfaces())]
+    guest(remove)
+    assert f"pci port '{VIRTIO[1]}': nic1 {use}" in errors[0]
+    assert f"interface port 'nic1': nic1 {use}" in errors[1]
+    assert guest("cat /sys/class/net/nic0/ifindex") == index
+
+
+def test_other_refusals(guest):
+    generator = Generator(guest)
+    for addresses, reason in {
+        ("0000:00:1f.2",): "not a network controller",
+        ("0000:00:06.0",): "no interface in this network namespace",
+        ("0000:77:00.0",): "no such device",
+        ("nic0",): "not a PCI address",
+        (VIRTIO[0], "81:00.0"): "named twice",
+        TWINS[:1]: f"shares its IOMMU group with {TWINS[1]}",
+    }.items():
+        assert reason in generator.request("open", cpus=1, frame_bytes=64,
+                                           ports=pci(addresses))["error"]
+
+
+def test_a_start_that_fails_late_gives_back(guest):
+    assert "each of the tester's 2 cores needs a queue, and it has 1" in refusal(
+        guest, pci(TWINS), cpus=2)

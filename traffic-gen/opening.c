@@ -1,0 +1,190 @@
+#include "opening.h"
+
+#include <rte_version.h>
+
+#include "common/memory.h"
+#include "device.h"
+#include "eal.h"
+#include "huge_pages.h"
+#include "loan.h"
+#include "patience.h"
+#include "placement.h"
+
+#define LINK_TIMEOUT_NS (20 * SECOND_NS) /* 10GBASE-T can take half of that */
+enum {
+    DRIVER_BYTES = 16 << 20, /* on each node, for the tables of DPDK and its drivers */
+    STREAM_POOL_FRAMES = 4096,
+};
+
+static bool is_named_earlier(const struct tester *tester, const struct port *port)
+{
+    for (const struct port *other = tester->ports; other < port; other++)
+        if (port->nic && other->nic && strcmp(port->name, other->name) == 0)
+            return true;
+    return false;
+}
+
+static bool find_ports(struct tester *tester, const json_t *ports, unsigned frame_bytes,
+                       json_t *pci_addresses)
+{
+    if (json_array_size(ports) - 1 >= PORTS_MAX || frame_bytes > FRAME_BYTES_MAX)
+        return fail("a tester has 1 to %d ports, for frames of up to %d bytes", PORTS_MAX,
+                    FRAME_BYTES_MAX);
+    while (tester->port_count < json_array_size(ports)) {
+        const json_t *description = json_array_get(ports, tester->port_count);
+        struct port *port = &tester->ports[tester->port_count++];
+        if (!port_find(port, description, frame_bytes))
+            return false;
+        if (is_named_earlier(tester, port))
+            return fail("port '%s' is named twice", port->name);
+        if (port->nic == NIC_DPDK)
+            json_array_append_new(pci_addresses, json_string(port->name));
+    }
+    return true;
+}
+
+/* A stream has a pool for each of three sizes of buffer, and makes the largest only if it must. */
+static size_t stream_bytes(unsigned frame_bytes)
+{
+    const size_t overhead = BUFFER_OVERHEAD_BYTES + RTE_PKTMBUF_HEADROOM;
+    size_t bytes = 2 * overhead + HEAD_BYTES + RTE_MBUF_DEFAULT_DATAROOM;
+    if (frame_bytes > RTE_MBUF_DEFAULT_DATAROOM)
+        bytes += overhead + FRAME_BYTES_MAX;
+    return STREAM_POOL_FRAMES * bytes;
+}
+
+/* A stream's pools lie with the port that it is first sent from, which can be either of two. */
+static void plan_memory(const struct tester *tester, struct eal_needs *needs)
+{
+    size_t bytes[RTE_MAX_NUMA_NODES] = {0};
+    for (size_t i = 0; i < tester->port_count; i++) {
+        const struct port *port = &tester->ports[i];
+        int node = port->nic == NIC_DPDK && port->node >= 0
+                       ? port->node
+                       : placement_node_of_cpu(json_array_get(needs->cpus, 0));
+        size_t *sum = &bytes[node % RTE_MAX_NUMA_NODES];
+        if (!*sum)
+            *sum = DRIVER_BYTES + (i < SIDE_COUNT ? port->queues * TRIAL_STREAMS_MAX *
+                                                        stream_bytes(port->frame_bytes)
+                                                  : 0);
+        *sum += port->queues * device_queue_bytes(port);
+    }
+    for (size_t node = 0; node < RTE_MAX_NUMA_NODES; node++)
+        needs->megabytes[node] = RTE_ALIGN_CEIL(bytes[node], RTE_PGSIZE_2M) >> 20;
+}
+
+static bool start_dpdk(const struct eal_needs *needs)
+{
+    bool started = true;
+    for (int node = 0; started && node < RTE_MAX_NUMA_NODES; node++)
+        started = !needs->megabytes[node] || huge_pages_borrow(node, needs->megabytes[node]);
+    started = started && eal_start(needs);
+    return loans_settle("pages") && started;
+}
+
+static bool for_each_port(struct tester *tester, bool (*step)(struct port *port))
+{
+    for (size_t i = 0; i < tester->port_count; i++)
+        if (!step(&tester->ports[i]))
+            return false;
+    return true;
+}
+
+static bool take_ports(struct tester *tester, const struct eal_needs *needs)
+{
+    for (size_t i = 0; i < tester->port_count; i++)
+        if (!port_check(&tester->ports[i], needs->pci_addresses))
+            return false;
+    return for_each_port(tester, port_borrow) && start_dpdk(needs) &&
+           for_each_port(tester, port_open);
+}
+
+static bool start(struct tester *tester, struct eal_needs *needs)
+{
+    bool borrows = false;
+    tester->worker_count = json_array_size(needs->cpus);
+    for (size_t i = 0; i < tester->port_count; i++) {
+        tester->ports[i].queues = (uint16_t)tester->worker_count;
+        borrows |= tester->ports[i].nic != NIC_NONE;
+    }
+    if (json_array_size(needs->pci_addresses))
+        plan_memory(tester, needs);
+    placement_prefer(tester->ports[SIDE_IN].node);
+    bool started = (!borrows || loans_begin()) && take_ports(tester, needs);
+    loans_end();
+    return started;
+}
+
+static bool links_are_up(const void *context)
+{
+    const struct tester *tester = context;
+    for (size_t i = 0; i < tester->port_count; i++)
+        if (!port_status(&tester->ports[i]).up)
+            return fail("port '%s' has no link; check its cable, and that the other end is up",
+                        tester->ports[i].name);
+    return true;
+}
+
+static void warn_about(const struct port *port, const json_t *cpus, json_t *warnings)
+{
+    for (size_t i = 0; port->node >= 0 && i < json_array_size(cpus); i++) {
+        const json_t *cpu = json_array_get(cpus, i);
+        if (placement_node_of_cpu(cpu) != port->node)
+            json_array_append_new(warnings,
+                                  json_sprintf("CPU %d is on NUMA node %d, and port %s on node %d",
+                                               (int)json_integer_value(cpu),
+                                               placement_node_of_cpu(cpu), port->name, port->node));
+    }
+    if (port_status(port).pause)
+        json_array_append_new(
+            warnings,
+            json_sprintf("port %s keeps pause frames on, so a DUT can slow the tester down",
+                         port->name));
+    if (port->nic == NIC_DPDK && port->queues > 1 && !port->rss)
+        json_array_append_new(
+            warnings,
+            json_sprintf("port %s has no RSS, so one core may do all the receiving", port->name));
+}
+
+static json_t *describe(const struct tester *tester, const struct eal_needs *needs)
+{
+    json_t *ports = json_array(), *warnings = json_array();
+    size_t megabytes = 0;
+    for (size_t i = 0; i < tester->port_count; i++) {
+        json_array_append_new(ports, port_describe(&tester->ports[i]));
+        warn_about(&tester->ports[i], needs->cpus, warnings);
+    }
+    for (size_t node = 0; node < RTE_MAX_NUMA_NODES; node++)
+        megabytes += needs->megabytes[node];
+    return json_pack("{s:s, s:s, s:O, s:o, s:I, s:o}", "dpdk", rte_version(), "port",
+                     tester->ports[0].kind->name, "cpus", needs->cpus, "ports", ports,
+                     "huge_megabytes", (json_int_t)megabytes, "warnings", warnings);
+}
+
+static json_t *open_all(struct tester *tester, const json_t *request)
+{
+    unsigned frame_bytes;
+    json_t *wish, *ports;
+    json_int_t link_timeout_ns = LINK_TIMEOUT_NS;
+    json_auto_t *pci_addresses = json_array();
+    if (!unpack(request, "{s:o, s:i, s:o, s?I}", "cpus", &wish, "frame_bytes", &frame_bytes,
+                "ports", &ports, "link_timeout_ns", &link_timeout_ns) ||
+        !find_ports(tester, ports, frame_bytes, pci_addresses))
+        return NULL;
+    json_auto_t *cpus = placement_choose_cpus(wish, tester->ports[SIDE_IN].node, WORKERS_MAX);
+    struct eal_needs needs = {.cpus = cpus, .pci_addresses = pci_addresses};
+    bool open = cpus && start(tester, &needs) && keep_trying(links_are_up, tester, link_timeout_ns);
+    return open ? describe(tester, &needs) : NULL;
+}
+
+json_t *opening_run(struct tester *tester, const json_t *request)
+{
+    if (eal_was_started()) {
+        failure_set("the ports are open already");
+        return NULL;
+    }
+    json_t *reply = open_all(tester, request);
+    while (!reply && tester->port_count)
+        port_close(&tester->ports[--tester->port_count]);
+    return reply;
+}
