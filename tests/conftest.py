@@ -5,10 +5,14 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from _pytest.runner import runtestprotocol
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("FWDLAB_BUILD", ROOT / "build" / "release")).resolve()
 DATA = Path(os.environ.get("FWDLAB_DATA", ROOT.parent / "shared" / "data"))
+
+ATTEMPTS = 3
+DISTURBED = "the tester was stalled", "the tester fell short", "something else had", "a hypervisor"
 
 
 class Fwdlab:
@@ -26,9 +30,14 @@ class Fwdlab:
         assert status is None or done.returncode == status, done.stderr + done.stdout
         return done
 
-    def records(self, *arguments, **options):
-        lines = self("run", "--json", *arguments, **options).stdout.splitlines()
-        return [json.loads(line) for line in lines]
+    def records(self, *arguments, status=0, **options):
+        """Runs again, as a user would, if fwdlab itself says that the machine disturbed it."""
+        for left in reversed(range(ATTEMPTS if status == 0 else 1)):
+            done = self("run", "--json", *arguments, status=None if left else status, **options)
+            if not left or not any(words in done.stderr for words in DISTURBED):
+                break
+        assert status is None or done.returncode == status, done.stderr + done.stdout
+        return [json.loads(line) for line in done.stdout.splitlines()]
 
     def record(self, *arguments, **options):
         """The one record of a single cell."""
@@ -54,6 +63,24 @@ def data():
     if not DATA.is_dir():
         pytest.skip(f"{DATA} is absent")
     return DATA
+
+
+def stolen_ticks():
+    return int(Path("/proc/stat").read_text().split()[8])
+
+
+def pytest_runtest_protocol(item, nextitem):
+    """A test of live traffic gets another try if a hypervisor took 50 ms while it failed."""
+    if not item.get_closest_marker("live"):
+        return None
+    for _ in range(ATTEMPTS):
+        before = stolen_ticks()
+        reports = runtestprotocol(item, nextitem=nextitem, log=False)
+        if not any(report.failed for report in reports) or stolen_ticks() - before < 5:
+            break
+    for report in reports:
+        item.ihook.pytest_runtest_logreport(report=report)
+    return True
 
 
 def pytest_terminal_summary(terminalreporter):

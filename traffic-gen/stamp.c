@@ -10,7 +10,7 @@ struct fields {
     struct address_batch source, destination;
     uint32_t seals[BATCH], ip_checksums[BATCH], l4_checksums[BATCH];
     /* Only for a stream that is not plain. */
-    uint32_t flows[BATCH], ports[BATCH], ip_sums[BATCH], l4_sums[BATCH];
+    uint32_t ports[BATCH], ip_sums[BATCH], l4_sums[BATCH];
 };
 
 /* The body of each loop is compiled once for each of these. Plain means one size and no flows. */
@@ -59,15 +59,16 @@ ALWAYS_INLINE void compute_sizes(const struct frame_template *frame, const uint3
 
 /* The ports spell the flow's number, so that no two flows are alike whatever their addresses. */
 ALWAYS_INLINE void compute_flows(const struct stamper *stamper, const uint32_t *numbers,
-                                 size_t lanes, struct fields *restrict fields)
+                                 size_t lanes, uint32_t *restrict flow_of,
+                                 struct fields *restrict fields)
 {
     /* The remainder without a division, after Lemire, Kaser and Kurz (2019). */
     const uint64_t inverse = UINT64_MAX / stamper->flows + 1, flows = stamper->flows;
     for (size_t i = 0; i < lanes; i++)
-        fields->flows[i] = stamper->first_flow +
-                           (uint32_t)((unsigned __int128)(inverse * numbers[i]) * flows >> 64);
+        flow_of[i] = stamper->first_flow +
+                     (uint32_t)((unsigned __int128)(inverse * numbers[i]) * flows >> 64);
     for (size_t i = 0; i < lanes; i++) {
-        uint32_t flow = fields->flows[i], source_port = (flow | 1U << FLOW_PORT_BITS) & 0xffff;
+        uint32_t flow = flow_of[i], source_port = (flow | 1U << FLOW_PORT_BITS) & 0xffff;
         fields->ports[i] =
             htonl(source_port << 16 | (FIRST_DESTINATION_PORT + (flow >> FLOW_PORT_BITS)));
         fields->l4_sums[i] += checksum_halves(fields->ports[i]);
@@ -80,11 +81,12 @@ ALWAYS_INLINE void compute(const struct stamper *stamper, const struct signature
 {
     const struct frame_template *frame = &stamper->frame;
     const uint32_t *draws = signatures->numbers;
+    uint32_t flows[BATCH] CACHE_ALIGNED;
     if (!variant.plain)
         compute_sizes(frame, signatures->numbers, whole_lanes(count), fields);
     if (!variant.plain && stamper->flows) {
-        compute_flows(stamper, signatures->numbers, whole_lanes(count), fields);
-        draws = fields->flows;
+        compute_flows(stamper, signatures->numbers, whole_lanes(count), flows, fields);
+        draws = flows;
     }
     sampler_draw(&stamper->addresses.source, draws, count, NULL, &fields->source);
     sampler_draw(&stamper->addresses.destination, draws, count, ahead, &fields->destination);

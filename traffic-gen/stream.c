@@ -23,7 +23,7 @@ static void fill_buffer(struct rte_mempool *pool, void *context, void *object, u
 static bool fill_pool(struct stream *stream, unsigned index)
 {
     unsigned size = 0;
-    while (pool_rooms[size] < stream->stamper.frame.length)
+    while (size + 1 < POOL_SIZES && pool_rooms[size] < stream->stamper.frame.length)
         size++;
     if (!stream->pools[size]) {
         AUTO_FREE char *name = format_text("stream%u.%u", index, size);

@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.live
+
 KEYS = "rate=2k", "duration=200ms", "warmup=0", "src=valid", "src=random", "repeats=2"
 EVERY_RECORD = [(0, 1), (1, 1), (0, 2), (1, 2)]
 

@@ -3,6 +3,8 @@ import pytest
 from conftest import Fwdlab
 from guests import KERNEL, run_cells
 
+pytestmark = pytest.mark.live
+
 
 def test_a_flood_that_the_router_can_take_harms_nothing(fwdlab):
     metrics = fwdlab.metrics("flood.rate=1500", "rate=500", "flood.proto=tcp-syn", "duration=400ms")

@@ -6,6 +6,8 @@ import subprocess
 
 import pytest
 
+pytestmark = pytest.mark.live
+
 LAB_RANGES = {4: ipaddress.ip_network("240.0.0.0/4"), 6: ipaddress.ip_network("2001:2::/48")}
 LINKS = ipaddress.ip_network("252.97.32.0/19")
 

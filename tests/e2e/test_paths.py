@@ -7,6 +7,8 @@ from conftest import Fwdlab
 from guests import KERNEL, run_cells
 from test_router import GENTLE, counts, ruleset
 
+pytestmark = pytest.mark.live
+
 
 @pytest.mark.parametrize("family", [4, 6])
 @pytest.mark.parametrize("keys", [

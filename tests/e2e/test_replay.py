@@ -5,6 +5,8 @@ import pytest
 from test_frames import LAB_RANGES, decode
 from test_router import GENTLE, counts, ruleset
 
+pytestmark = pytest.mark.live
+
 CAPTURES = {"DnsPackets.pcap": (464, 449, 15), "VlanPackets.pcap": (26, 20, 0),
             "raw_ip.pcap": (100, 50, 50), "four_ipv6_http_streams.pcap": (81, 0, 81),
             "nanosecs_big_endian.pcap": (10, 10, 0), "ipv6.pcapng": (35, 14, 21)}

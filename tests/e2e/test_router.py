@@ -1,6 +1,8 @@
 """A real kernel router in the netns lab, set up so that the truth is known."""
 import pytest
 
+pytestmark = pytest.mark.live
+
 # Slow enough that the 256-slot ring rides out a 100 ms stall.
 GENTLE = "rate=2k", "duration=500ms"
 FAMILIES = pytest.mark.parametrize("family", [4, 6])
