@@ -1,1 +1,1 @@
-core_sources += files()
+core_sources += files('checks.c', 'doctor.c', 'findings.c', 'hardware.c', 'noise.c', 'readings.c')

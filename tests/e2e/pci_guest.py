@@ -134,7 +134,7 @@ class Guest:
              "qemu-system-x86_64", "-nodefaults", "-no-user-config", "-no-reboot",
              "-display", "none", *" ".join(machine()).split(), "-serial", f"file:{self.console}",
              "-kernel", kernel / "vmlinuz", "-initrd", folder / "initramfs", "-append",
-             "console=ttyS0 quiet panic=-1 no_timer_check intel_iommu=on mitigations=off"],
+             "console=ttyS0 quiet panic=-1 no_timer_check intel_iommu=on iommu=pt isolcpus=2"],
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
 
     def stop(self):

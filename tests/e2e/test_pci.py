@@ -6,7 +6,8 @@ import json
 import pytest
 from conftest import Fwdlab
 from guests import debian_kernel
-from pci_guest import E1000E, GEN, ROUTER_MACS, TWINS, VIRTIO, VIRTIO_MACS, Generator, Guest
+from pci_guest import (E1000E, FWDLAB, GEN, ROUTER_MACS, TWINS, VIRTIO, VIRTIO_MACS, Generator,
+                       Guest)
 
 pytestmark = [pytest.mark.slow, pytest.mark.once]
 
@@ -113,7 +114,7 @@ def test_a_pci_port_is_borrowed_on_its_node_and_measures(guest):
     assert reply["ports"] == [
         {"mac": mac, "speed_mbps": None, "numa_node": 1, "driver": "net_virtio", "pause": None,
          "offloads": [], "queues": 1, "promiscuous": False} for mac in VIRTIO_MACS]
-    assert (reply["cpus"], reply["warnings"]) == ([3], [])
+    assert (reply["cpus"], reply["warnings"]) == ([2], [])  # the node's isolated CPU
     pages = str(reply["huge_megabytes"] // 2)
     assert [guest("cat " + POOL.format(node, which)) for node, which in
             ((0, "nr"), (1, "nr"), (1, "surplus"))] == ["0", pages, pages]
@@ -183,7 +184,7 @@ def test_giving_back_by_hand_spares_a_running_generator(guest):
     generator, _ = opened(guest, pci(VIRTIO))
     guest(f"{GEN} --give-back")
     request = json.dumps({"op": "open", "cpus": 1, "frame_bytes": 64, "ports": pci(VIRTIO)})
-    assert "another program is using it" in guest(f"(echo '{request}'; sleep 5) | {GEN}")
+    assert "another program is using it" in guest(f"echo '{request}' | {GEN}")
     guest(f"kill -9 $(pidof fwdlab-keeper) {generator.pid}")
     generator.end(status=137)
     assert driver(guest, VIRTIO[0]) == "vfio-pci"
@@ -235,3 +236,56 @@ def test_other_refusals(guest):
 def test_a_start_that_fails_late_gives_back(guest):
     assert "each of the tester's 2 cores needs a queue, and it has 1" in refusal(
         guest, pci(TWINS), cpus=2)
+
+
+def write_lab(guest, ports, tester=""):
+    names = ", ".join(f'"{port}"' for port in ports)
+    guest(f"echo 'return {{ tester = {{ ports = {{ {names} }}, {tester} }}, "
+          "dut = { managed = false } }' >lab.lua")
+
+
+def lines_of(guest, command, status):
+    output = guest(f"{FWDLAB} {command} lab=lab.lua --json 2>errors", status=status)
+    return [json.loads(line) for line in output.splitlines()]
+
+
+@pytest.fixture(name="routed")
+def with_default_route(guest):
+    guest("ip -n router route add 240.0.0.0/4 via 252.97.48.2")
+    yield guest
+    guest("ip -n router route del 240.0.0.0/4")
+
+
+def test_a_campaign_through_a_lab_file(routed):
+    write_lab(routed, E1000E)
+    # An emulated tester on a busy machine may fall short of any rate, which is then "invalid".
+    [record] = lines_of(routed, "run rate=0.01% duration=2s repeats=1", None)
+    assert record["status"] == "ok" or "tester" in record["reason"], record["reason"]
+    metrics = record["metrics"]
+    assert 0 < metrics["sent"] == metrics["received"]
+    assert record["status"] != "ok" or metrics["sent"] in (297, 298)  # 148.8 a second
+    assert (record["tester"]["port"], record["tester"]["link_bps"]) == ("pci", 10**9)
+    assert record["dut"]["macs"] == list(ROUTER_MACS)
+
+
+def test_a_campaign_refuses_a_port_with_an_address(guest):
+    write_lab(guest, VIRTIO)
+    guest("ip address add 252.97.40.9/24 dev nic1")
+    [record] = lines_of(guest, "run rate=100 repeats=1", 1)
+    guest("ip address flush dev nic1")
+    assert "nic1 has the address 252.97.40.9/24" in record["reason"]
+
+
+def test_the_doctor_sees_the_iommu_the_nodes_and_the_cables(routed):
+    write_lab(routed, VIRTIO, 'cores = "1"')
+    found = [(line["check"], line["status"], line["finding"])
+             for line in lines_of(routed, "doctor", 0)]
+    assert ("nics", "ok", f"{VIRTIO[0]}: driver virtio-pci, interface nic0, NUMA node 1") in found
+    assert ("nics", "ok", f"{E1000E[0]}: driver none, interface none, NUMA node any") in found
+    assert ("iommu", "ok", "on, so PCI ports can go to vfio-pci") in found
+    assert ("numa", "noise", f"port {VIRTIO[1]} is on node 1, and these cores are not: 1") in found
+    assert ("cabling", "ok", "a probe frame came back") in found
+
+    write_lab(routed, reversed(VIRTIO))
+    [problem] = [line for line in lines_of(routed, "doctor", 1) if line["status"] == "problem"]
+    assert problem["check"] == "cabling" and "ethtool --identify" in problem["fix"]

@@ -1,0 +1,9 @@
+/* Examines the machines of a lab, and tries the lab itself. */
+#pragma once
+
+#include "findings.h"
+#include "plan/cell.h"
+
+/* Returns the findings for the cell's lab. `arguments` are the user's, for fixes that repeat them.
+ * Without root it leaves out the trial of a lab that needs root. */
+json_t *doctor_examine(const struct cell *cell, const char *arguments);
