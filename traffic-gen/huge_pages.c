@@ -1,48 +1,66 @@
 #include "huge_pages.h"
 
+#include <limits.h>
+#include <numa.h>
+#include <numaif.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "common/file.h"
 #include "common/memory.h"
 #include "loan.h"
 
-#define NODES "/sys/devices/system/node"
-#define POOL "hugepages/hugepages-2048kB"
-enum { PAGE_MEGABYTES = 2 };
+#define POOL "hugepages/hugepages-2048kB/"
+#define WHOLE_POOL "/sys/kernel/mm/" POOL
+enum { PAGE_MEGABYTES = 2, ALL_NODES = -1, NODE_BITS = 1024 };
 
-static char *pool_folder(int node)
+static long count(int node, const char *which)
 {
-    return access(NODES, F_OK) == 0 ? format_text(NODES "/node%d/" POOL, node)
-                                    : format_text("/sys/kernel/mm/" POOL);
-}
-
-static long count(const char *pool, const char *which)
-{
-    AUTO_FREE char *text = file_read_text("%s/%s_hugepages", pool, which);
+    AUTO_FREE char *text =
+        node == ALL_NODES || numa_available() < 0
+            ? file_read_text(WHOLE_POOL "%s_hugepages", which)
+            : file_read_text("/sys/devices/system/node/node%d/" POOL "%s_hugepages", node, which);
     return text ? atol(text) : 0;
 }
 
-static bool resize(const char *pool, long pages)
+static long count_lasting(int node)
 {
-    AUTO_FREE char *text = format_text("%ld", pages);
-    return file_write_text(text, "%s/nr_hugepages", pool);
+    return count(node, "nr") - count(node, "surplus");
 }
 
-/* Reading the size counts surplus pages, such as another generator's; setting it makes them stay.
- */
+/* A node has a file of its own for this, but some kernels, such as 6.1, add the other nodes'
+ * surplus to what is written there. So the whole pool is resized, under a policy that names the
+ * node. */
+static bool resize(int node, long lasting)
+{
+    AUTO_FREE char *text =
+        format_text("%ld", count_lasting(ALL_NODES) - count_lasting(node) + lasting);
+    int policy;
+    unsigned long nodes[NODE_BITS / LONG_WIDTH];
+    if (numa_available() < 0)
+        return file_write_text(text, WHOLE_POOL "nr_hugepages");
+    if (get_mempolicy(&policy, nodes, NODE_BITS, NULL, 0) < 0)
+        return fail("cannot read the memory policy: %m");
+    numa_set_preferred(node);
+    bool resized = numa_preferred() == node
+                       ? file_write_text(text, WHOLE_POOL "nr_hugepages_mempolicy")
+                       : fail("this process may use no memory of NUMA node %d", node);
+    set_mempolicy(policy, nodes, NODE_BITS);
+    return resized;
+}
+
+/* The kernel grows a pool by making its surplus pages last, such as another generator's, and only
+ * then adds new ones. */
 bool huge_pages_borrow(int node, size_t megabytes)
 {
-    AUTO_FREE char *pool = pool_folder(node);
     long needed = (long)(megabytes + PAGE_MEGABYTES - 1) / PAGE_MEGABYTES;
-    long total = count(pool, "nr"), lacking = needed - count(pool, "free");
+    long lacking = needed - count(node, "free");
     if (lacking <= 0)
         return true;
-    json_int_t lasting = total - count(pool, "surplus");
-    if (!loan_record("pages", json_pack("{s:s, s:I}", "pool", pool, "pages", lasting)) ||
-        !resize(pool, total + lacking))
+    if (!loan_record("pages", json_pack("{s:i, s:I}", "node", node, "pages",
+                                        (json_int_t)count_lasting(node))) ||
+        !resize(node, count(node, "nr") + lacking))
         return fail_context("cannot reserve huge pages");
-    long found = count(pool, "free");
+    long found = count(node, "free");
     return found >= needed ||
            fail(
                "NUMA node %d has room for only %ld of the %ld huge pages needed; free some memory, "
@@ -52,7 +70,8 @@ bool huge_pages_borrow(int node, size_t megabytes)
 
 bool huge_pages_give_back(const json_t *state)
 {
-    const char *pool;
+    int node;
     json_int_t pages;
-    return unpack(state, "{s:s, s:I}", "pool", &pool, "pages", &pages) && resize(pool, (long)pages);
+    return unpack(state, "{s:i, s:I}", "node", &node, "pages", &pages) &&
+           (count_lasting(node) == pages || resize(node, (long)pages));
 }

@@ -95,9 +95,9 @@ bool link_record(const char *name, const char *pci_address)
     json_t *numbers = json_array();
     for (size_t i = 0; i < LINK_SETTINGS; i++)
         json_array_append_new(numbers, json_integer(settings[i]));
-    return loan_record("link", json_pack("{s:s, s:i, s:s*, s:b, s:o}", "name", name, "index",
+    return loan_record("link", json_pack("{s:s, s:i, s:s*, s:o}", "name", name, "index",
                                          (int)if_nametoindex(name), "pci_address", pci_address,
-                                         "had_xdp", xdp_mode(name), "settings", numbers));
+                                         "settings", numbers));
 }
 
 /* A driver that is bound again makes a new interface, with the first name that is free. */
@@ -123,17 +123,17 @@ bool link_give_back(const json_t *state)
 {
     struct link_loan loan = {0};
     char address[PCI_ADDRESS_BYTES];
-    int index, had_xdp;
+    int index;
     json_t *numbers;
-    if (!unpack(state, "{s:s, s:i, s?s, s:b, s:o}", "name", &loan.name, "index", &index,
-                "pci_address", &loan.pci_address, "had_xdp", &had_xdp, "settings", &numbers))
+    if (!unpack(state, "{s:s, s:i, s?s, s:o}", "name", &loan.name, "index", &index, "pci_address",
+                &loan.pci_address, "settings", &numbers))
         return false;
     if (loan.pci_address ? !pci_find(loan.pci_address, address)
                          : (int)if_nametoindex(loan.name) != index)
         return true; /* it is gone */
     for (size_t i = 0; i < LINK_SETTINGS; i++)
         loan.settings[i] = (unsigned)json_integer_value(json_array_get(numbers, i));
-    if (!loan.pci_address && !had_xdp && xdp_mode(loan.name))
+    if (!loan.pci_address && xdp_mode(loan.name))
         bpf_xdp_detach(index, xdp_mode(loan.name), NULL);
     return keep_trying(restore, &loan, RESTORE_TIMEOUT_NS);
 }

@@ -53,24 +53,24 @@ static size_t stream_bytes(unsigned frame_bytes)
     return STREAM_POOL_FRAMES * bytes;
 }
 
-/* A stream's pools lie with the port that it is first sent from, which can be either of two. */
+/* A stream's pools lie with the port that it is first sent from, which can be either of two. DPDK
+ * keeps its own tables with the first core, and aborts if that node has no memory. */
 static void plan_memory(const struct tester *tester, struct eal_needs *needs)
 {
-    size_t bytes[RTE_MAX_NUMA_NODES] = {0};
+    size_t queues[RTE_MAX_NUMA_NODES] = {0}, streams[RTE_MAX_NUMA_NODES] = {0};
+    int home = placement_node_of_cpu(json_array_get(needs->cpus, 0));
     for (size_t i = 0; i < tester->port_count; i++) {
         const struct port *port = &tester->ports[i];
-        int node = port->nic == NIC_DPDK && port->node >= 0
-                       ? port->node
-                       : placement_node_of_cpu(json_array_get(needs->cpus, 0));
-        size_t *sum = &bytes[node % RTE_MAX_NUMA_NODES];
-        if (!*sum)
-            *sum = DRIVER_BYTES + (i < SIDE_COUNT ? port->queues * TRIAL_STREAMS_MAX *
-                                                        stream_bytes(port->frame_bytes)
-                                                  : 0);
-        *sum += port->queues * device_queue_bytes(port);
+        int node =
+            (port->nic == NIC_DPDK && port->node >= 0 ? port->node : home) % RTE_MAX_NUMA_NODES;
+        queues[node] += port->queues * device_queue_bytes(port);
+        if (i < SIDE_COUNT)
+            streams[node] = port->queues * TRIAL_STREAMS_MAX * stream_bytes(port->frame_bytes);
     }
-    for (size_t node = 0; node < RTE_MAX_NUMA_NODES; node++)
-        needs->megabytes[node] = RTE_ALIGN_CEIL(bytes[node], RTE_PGSIZE_2M) >> 20;
+    for (int node = 0; node < RTE_MAX_NUMA_NODES; node++)
+        if (queues[node] || node == home)
+            needs->megabytes[node] =
+                RTE_ALIGN_CEIL(DRIVER_BYTES + queues[node] + streams[node], RTE_PGSIZE_2M) >> 20;
 }
 
 static bool start_dpdk(const struct eal_needs *needs)

@@ -98,7 +98,7 @@ static bool check_interfaces(const char *address, const char *driver)
     AUTO(globfree) glob_t found = {0};
     find_interfaces(address, &found);
     for (size_t i = 0; i < found.gl_pathc; i++)
-        if (!guard_check(basename(found.gl_pathv[i])))
+        if (!guard_check(basename(found.gl_pathv[i])) || !link_check(basename(found.gl_pathv[i])))
             return false;
     return found.gl_pathc || is_among(driver, harmless) ||
            fail("its driver is %s, but it has no interface in this network namespace, so something "

@@ -77,25 +77,34 @@ def refusal(guest, ports, cpus=1, **members):
     return reply["error"]
 
 
+def second_reply(guest, ports, environment=""):
+    """From a generator beside the one that the test holds."""
+    request = json.dumps({"op": "open", "cpus": 1, "frame_bytes": 64, "ports": ports})
+    return guest(f"rm -f reply; (echo '{request}'; until [ -s reply ]; do sleep 0.2; done) | "
+                 f"{environment} {GEN} >reply; cat reply")
+
+
 def driver(guest, address):
     return guest(f"basename $(readlink {DEVICES}/{address}/driver)")
 
 
-def trial(generator, family=4, frame_bytes=78, frames=FRAMES, destination=None, **members):
+def trial(generator, family=4, frame_bytes=78, frames=FRAMES, destination=None, streams=1,
+          **members):
     """Sends across the router, after one frame that makes it find the tester."""
     source, far_end = map(ipaddress.ip_address, TESTER_ADDRESSES[family])
     far_end = ipaddress.ip_address(destination or far_end)
     space = {"family": family, "folded": True}
-    generator.ask("destinations", stream=0, family=family, unrouted=0,
-                  attached=far_end.packed.ljust(16, b"\0") + bytes([far_end.max_prefixlen]))
+    for index in range(streams):
+        generator.ask("destinations", stream=index, family=family, unrouted=0,
+                      attached=far_end.packed.ljust(16, b"\0") + bytes([far_end.max_prefixlen]))
     gateway = generator.ask("resolve", port=0, **space)["mac"]
     assert gateway == ROUTER_MACS[0]
     stream = {"sources": f"{source}/{source.max_prefixlen}", "seed": 1, "zipf": False, "hits": 1,
               "protocol": 0, "frame_bytes": frame_bytes, "mixed": False, "flows": 64,
               "rate_pps": 500, "duration_ns": 30 * 10**9, "gateway_mac": gateway}
     for count in 1, frames:
-        report = generator.ask("trial", streams=[{**stream, "frames": count}], quiet_ns=3 * 10**9,
-                               linger_ns=10**7, **space, **members)
+        report = generator.ask("trial", streams=[{**stream, "frames": count}] * streams,
+                               quiet_ns=3 * 10**9, linger_ns=10**7, **space, **members)
     return report
 
 
@@ -137,10 +146,46 @@ def test_two_cores_with_rss_jumbo_frames_and_a_given_mac(guest):
     assert_all_return(generator, frame_bytes=9018)
 
 
+def test_the_only_core_is_on_another_node(guest):
+    generator, reply = opened(guest, pci(VIRTIO), cpus=[1])
+    assert len(reply["warnings"]) == 2
+    assert_all_return(generator)
+
+
 def test_an_intel_nic_with_no_driver_and_no_node(guest):
     generator, reply = opened(guest, pci(address[len("0000:"):] for address in E1000E))
     assert [(port["driver"], port["speed_mbps"], port["pause"], port["numa_node"])
             for port in reply["ports"]] == [("net_e1000_em", 1000, False, None)] * 2
+    assert_all_return(generator)
+
+
+@pytest.mark.parametrize("cpus, frame_bytes, megabytes", [(1, 1518, 88), (2, 9018, 570)])
+def test_the_pages_suffice_for_every_pool(guest, cpus, frame_bytes, megabytes):
+    generator, reply = opened(guest, pci(VIRTIO), cpus, frame_bytes)
+    for size in {78, 1518, frame_bytes}:
+        trial(generator, frame_bytes=size, frames=2, streams=4)
+    assert reply["huge_megabytes"] == megabytes
+
+
+def test_too_little_memory_is_named_and_leaves_none_reserved(guest):
+    guest("mkdir -p full; mount -t tmpfs -o size=90%,mpol=bind:1 full full; "
+          "fallocate -l 500M full/file")
+    generator = Generator(guest)
+    reply = generator.request("open", cpus=2, frame_bytes=9018, ports=pci(VIRTIO))
+    guest("umount full")
+    assert "NUMA node 1 has room for only" in reply["error"]
+
+
+def test_two_generators_share_the_pool(guest):
+    request = json.dumps({"op": "open", "cpus": [0], "frame_bytes": 64, "ports": pci(E1000E)})
+    guest(f"(echo '{request}'; until [ -e enough ]; do sleep 0.2; done) | {GEN} >first &")
+    guest.wait_until("[ -s first ]")
+    first = json.loads(guest("cat first"))["ok"]["huge_megabytes"]
+    generator, second = opened(guest, pci(VIRTIO), cpus=[1])
+    assert guest("cat /proc/meminfo | grep HugePages_[TS]").split()[1::2] == [
+        str((first + second["huge_megabytes"]) // 2)] * 2
+    guest("touch enough")
+    guest.wait_until(f"[ ! -e {DEVICES}/{E1000E[0]}/driver ]")
     assert_all_return(generator)
 
 
@@ -183,8 +228,7 @@ def test_a_new_start_gives_back_when_the_keeper_was_killed_too(guest, ports):
 def test_giving_back_by_hand_spares_a_running_generator(guest):
     generator, _ = opened(guest, pci(VIRTIO))
     guest(f"{GEN} --give-back")
-    request = json.dumps({"op": "open", "cpus": 1, "frame_bytes": 64, "ports": pci(VIRTIO)})
-    assert "another program is using it" in guest(f"echo '{request}' | {GEN}")
+    assert "another program is using it" in second_reply(guest, pci(VIRTIO))
     guest(f"kill -9 $(pidof fwdlab-keeper) {generator.pid}")
     generator.end(status=137)
     assert driver(guest, VIRTIO[0]) == "vfio-pci"
@@ -217,6 +261,14 @@ def test_a_nic_in_use_is_refused_before_any_is_touched(guest, use):
     assert f"pci port '{VIRTIO[1]}': nic1 {use}" in errors[0]
     assert f"interface port 'nic1': nic1 {use}" in errors[1]
     assert guest("cat /sys/class/net/nic0/ifindex") == index
+
+
+def test_an_interface_of_another_tester_or_of_ssh_is_refused(guest):
+    session = "SSH_CONNECTION='fe80::1%nic1 5000 fe80::2%nic1 22'"
+    assert "nic1 carries this SSH session" in second_reply(guest, pci(VIRTIO), session)
+    opened(guest, interfaces())
+    assert "nic0 runs an XDP program" in second_reply(guest, interfaces())
+    assert "nic0 runs an XDP program" in second_reply(guest, pci(VIRTIO))
 
 
 def test_other_refusals(guest):
