@@ -8,6 +8,7 @@
 #include <linux/tc_act/tc_mirred.h>
 #include <linux/tc_act/tc_pedit.h>
 #include <net/if.h>
+#include <netlink/route/qdisc.h>
 
 #include "netlink.h"
 #include "operations.h"
@@ -198,4 +199,15 @@ json_t *op_flower(const struct message *request)
     json_t *result = json_object();
     flower_count(result);
     return result;
+}
+
+void flower_release(void)
+{
+    if (!flower.in_use)
+        return;
+    struct rtnl_qdisc *qdisc = rtnl_qdisc_alloc();
+    rtnl_tc_set_ifindex(TC_CAST(qdisc), (int)if_nametoindex("in"));
+    rtnl_tc_set_parent(TC_CAST(qdisc), TC_H_CLSACT);
+    rtnl_qdisc_delete(netlink_socket(), qdisc);
+    rtnl_qdisc_put(qdisc);
 }

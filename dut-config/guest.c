@@ -21,6 +21,7 @@
 #define MODPROBE "/sbin/modprobe"
 #define RENEWED "FWDLAB_RENEWED"
 #define FIRST_NAMESPACE "/proc/2/ns/net" /* kthreadd's */
+#define OWN_NAMESPACE "/proc/self/ns/net"
 #define DEVICE_TIMEOUT_NS (20 * SECOND_NS)
 #define LOOK_NS (2 * MILLISECOND_NS)
 enum { LOG_READ_ALL = 3, LOG_CONSOLE_LEVEL = 8, LOG_ERRORS_ONLY = 4, LOG_BYTES = 1 << 20 };
@@ -30,6 +31,21 @@ static int first_namespace = -1, own_namespace = -1;
 int guest_first_namespace(void)
 {
     return first_namespace;
+}
+
+static bool leave_namespace(const char *first, bool fresh)
+{
+    first_namespace = open(first, O_RDONLY | O_CLOEXEC);
+    bool left = first_namespace >= 0 && (!fresh || unshare(CLONE_NEWNET) == 0);
+    if (!left)
+        failure_set("cannot make a network namespace; the kernel needs NET_NS: %m");
+    own_namespace = open(OWN_NAMESPACE, O_RDONLY | O_CLOEXEC);
+    return left;
+}
+
+bool guest_keep_first_namespace(bool fresh)
+{
+    return leave_namespace(OWN_NAMESPACE, fresh);
 }
 
 bool guest_enter_first_namespace(void)
@@ -87,6 +103,15 @@ static void take_control_port(void)
         err(EXIT_FAILURE, "cannot use the virtio serial port");
 }
 
+json_t *guest_describe_boot(void)
+{
+    AUTO_FREE char *log = allocate(LOG_BYTES + 1, 1);
+    klogctl(LOG_READ_ALL, log, LOG_BYTES);
+    AUTO_FREE char *cmdline = file_read_text("/proc/cmdline");
+    return json_pack("{s:o, s:o}", "cmdline", json_text(cmdline ? cmdline : ""), "log",
+                     json_text(log));
+}
+
 /* A kernel gives init the boot arguments that it does not know, beside two of its own. */
 static json_t *describe_boot(char **argv)
 {
@@ -95,11 +120,9 @@ static json_t *describe_boot(char **argv)
         json_array_append_new(unclaimed, json_text(*word));
     for (char **word = environ; *word; word++)
         json_array_append_new(unclaimed, json_text(*word));
-    AUTO_FREE char *log = allocate(LOG_BYTES + 1, 1);
-    klogctl(LOG_READ_ALL, log, LOG_BYTES);
-    AUTO_FREE char *cmdline = file_read_text("/proc/cmdline");
-    return json_pack("{s:o, s:o, s:o}", "cmdline", json_text(cmdline ? cmdline : ""), "log",
-                     json_text(log), "unclaimed", unclaimed);
+    json_t *boot = guest_describe_boot();
+    json_object_set_new(boot, "unclaimed", unclaimed);
+    return boot;
 }
 
 static json_t *set_up_guest(char **argv)
@@ -117,10 +140,8 @@ static json_t *set_up_guest(char **argv)
 /* /sys shows the links of the namespace that mounted it. */
 static void enter_new_namespace(void)
 {
-    first_namespace = open(FIRST_NAMESPACE, O_RDONLY | O_CLOEXEC);
-    if (first_namespace < 0 || unshare(CLONE_NEWNET) < 0)
-        err(EXIT_FAILURE, "cannot make a network namespace; the kernel needs NET_NS");
-    own_namespace = open("/proc/self/ns/net", O_RDONLY | O_CLOEXEC);
+    if (!leave_namespace(FIRST_NAMESPACE, true))
+        errx(EXIT_FAILURE, "%s", failure_message());
     if (umount2("/sys", MNT_DETACH) < 0 || mount("sysfs", "/sys", "sysfs", 0, NULL) < 0)
         err(EXIT_FAILURE, "cannot mount sysfs");
 }
@@ -142,7 +163,7 @@ void guest_begin(char **argv)
 json_t *op_renew(const struct message *request)
 {
     (void)request;
-    if (first_namespace < 0)
+    if (getpid() != 1)
         return result_of(fail("only a guest can be renewed"));
     xdp_release();
     ethtool_restore();

@@ -2,6 +2,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "borrow.h"
 #include "common/memory.h"
 #include "ethtool.h"
 #include "guest.h"
@@ -41,12 +42,24 @@ int main(int argc, char **argv)
         {"settle", op_settle},
         {"neighbor", op_neighbor},
         {"inject", op_inject},
+        {"claim", op_claim},
+        {"borrow", op_borrow},
+        {"pin", op_pin},
+        {"moved_irqs", op_moved_irqs},
+        {"has_modules", op_has_modules},
+        {"add_modules", op_add_modules},
+        {"remove_modules", op_remove_modules},
+        {"kexec", op_kexec},
     };
     if (argc && strcmp(argv[0], "/init") == 0 && getpid() == 1)
         guest_begin(argv);
+    if (argc > 1 && strcmp(argv[1], "--greet") == 0) /* it has just been copied over SSH */
+        dprintf(STDOUT_FILENO, "{\"ok\":{}}\n");
     serve(operations, COUNT_OF(operations));
     lookup_release();
     xdp_release();
+    bool clean = borrow_end();
     ethtool_restore();
-    return 0;
+    kexec_start();
+    return clean ? 0 : 1;
 }

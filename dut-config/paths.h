@@ -10,5 +10,8 @@ void flower_count(json_t *counters);
 /* Detaches the programs. */
 void xdp_release(void);
 
+/* Removes the rules. */
+void flower_release(void);
+
 /* A request's "next_hop_mac" and "mac", as they stand at the start of a frame. */
 bool path_addresses(const json_t *request, unsigned char addresses[12]);

@@ -3,6 +3,7 @@
 #include <netlink/route/neighbour.h>
 #include <unistd.h>
 
+#include "borrow.h"
 #include "common/file.h"
 #include "common/space.h"
 #include "common/stop.h"
@@ -130,7 +131,10 @@ static bool all_links_work(void)
     for (struct nl_object *item = working ? nl_cache_get_first(links) : NULL; item;
          item = nl_cache_get_next(item)) {
         struct rtnl_link *link = (struct rtnl_link *)item;
-        working &= !(rtnl_link_get_flags(link) & IFF_UP) || rtnl_link_get_flags(link) & IFF_RUNNING;
+        const char *name = rtnl_link_get_name(link);
+        bool is_ours = !fence_is_up() || strcmp(name, "in") == 0 || strcmp(name, "out") == 0;
+        working &= !is_ours || !(rtnl_link_get_flags(link) & IFF_UP) ||
+                   rtnl_link_get_flags(link) & IFF_RUNNING;
     }
     nl_cache_free(links);
     return working;

@@ -131,7 +131,10 @@ static int count_rules(int family)
     return count;
 }
 
-static bool add_rule(int family, uint32_t index)
+static int rule_family;
+static uint32_t rule_count; /* of those that we have added */
+
+static struct rtnl_rule *make_rule(int family, uint32_t index)
 {
     struct rtnl_rule *rule = rtnl_rule_alloc();
     rtnl_rule_set_family(rule, socket_family(family));
@@ -139,7 +142,27 @@ static bool add_rule(int family, uint32_t index)
     rtnl_rule_set_mark(rule, index + 1);
     rtnl_rule_set_action(rule, FR_ACT_TO_TBL);
     rtnl_rule_set_table(rule, RULE_TABLE);
+    return rule;
+}
+
+bool rules_remove(void)
+{
+    bool removed = true;
+    for (; rule_count; rule_count--) {
+        struct rtnl_rule *rule = make_rule(rule_family, rule_count - 1);
+        removed &=
+            netlink_checked(rtnl_rule_delete(netlink_socket(), rule, 0), "remove", "a FIB rule");
+        rtnl_rule_put(rule);
+    }
+    return removed;
+}
+
+static bool add_rule(int family, uint32_t index)
+{
+    struct rtnl_rule *rule = make_rule(family, index);
     int result = rtnl_rule_add(netlink_socket(), rule, 0);
+    rule_family = family;
+    rule_count += result == 0;
     rtnl_rule_put(rule);
     if (result == -NLE_AF_NOSUPPORT || result == -NLE_OPNOTSUPP)
         return fail_unsupported("the kernel has no IPv%d policy routing", family);

@@ -22,3 +22,6 @@ int route_socket(void);
 /* Up to 1,024 prefixes at once. */
 bool route_send(int descriptor, const struct route_message *route, const struct prefix *prefixes,
                 size_t count);
+
+/* Removes the FIB rules that were added, for a namespace that will stay. */
+bool rules_remove(void);

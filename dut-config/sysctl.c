@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "borrow.h"
 #include "common/file.h"
 #include "common/memory.h"
 #include "common/sysctl.h"
@@ -121,7 +122,8 @@ json_t *op_sysctl(const struct message *request)
 {
     json_t *settings, *optional = NULL, *value;
     const char *name;
-    if (!unpack(request->body, "{s:o, s?o}", "settings", &settings, "optional", &optional))
+    if (!unpack(request->body, "{s:o, s?o}", "settings", &settings, "optional", &optional) ||
+        !fence_confine(settings) || !fence_confine(optional))
         return NULL;
     for (int first = 1; first >= 0; first--)
         json_object_foreach(settings, name, value)
@@ -129,6 +131,8 @@ json_t *op_sysctl(const struct message *request)
                 return NULL;
     json_object_foreach(optional, name, value) {
         AUTO_FREE char *path = sysctl_path(name);
+        if (fence_is_up()) /* its namespace will stay */
+            keep_original(name, path);
         file_write_text(json_string_value(value), "%s", path);
     }
     json_auto_t *found = json_object();
@@ -142,11 +146,11 @@ bool sysctl_restore(void)
 {
     json_auto_t *changes = originals, *found = json_object();
     originals = NULL;
+    bool restored = true;
     for (size_t left = json_array_size(changes); left; left--) {
         const char *name, *value;
-        if (!unpack(json_array_get(changes, left - 1), "[s, s]", &name, &value) ||
-            !write_setting(name, *value ? value : "\n") || !read_back(name, value, found))
-            return false;
+        restored &= unpack(json_array_get(changes, left - 1), "[s, s]", &name, &value) &&
+                    write_setting(name, *value ? value : "\n") && read_back(name, value, found);
     }
-    return true;
+    return restored;
 }

@@ -8,6 +8,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -118,4 +119,30 @@ bool folder_make(const char *path)
         *slash = '/';
     }
     return true;
+}
+
+bool descriptor_map(int descriptor, struct attachment *content)
+{
+    struct stat status;
+    if (fstat(descriptor, &status) < 0)
+        return fail("%m");
+    size_t bytes = (size_t)status.st_size;
+    void *data = bytes ? mmap(NULL, bytes, PROT_READ, MAP_PRIVATE, descriptor, 0) : NULL;
+    if (data == MAP_FAILED)
+        return fail("%m");
+    *content = (struct attachment){data, bytes};
+    return true;
+}
+
+bool file_map(const char *path, struct attachment *content)
+{
+    AUTO_CLOSE int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    return (descriptor >= 0 ? descriptor_map(descriptor, content) : fail("%m")) ||
+           fail_context("cannot read %s", path);
+}
+
+void file_unmap(const struct attachment *content)
+{
+    if (content->bytes)
+        munmap(content->data, content->bytes);
 }

@@ -3,6 +3,7 @@
 
 #include <stdint.h>
 
+#include "channel.h"
 #include "fail.h"
 
 enum { FILE_BYTES_MAX = 64 << 20 };
@@ -25,3 +26,9 @@ bool file_check_writable(const char *path);
 
 /* Makes a folder and those above it, unless they exist. */
 bool folder_make(const char *path);
+
+/* A whole file of any size, ready to be sent. `content` starts as zeros, and is released with
+ * file_unmap(). */
+bool file_map(const char *path, struct attachment *content);
+bool descriptor_map(int descriptor, struct attachment *content);
+void file_unmap(const struct attachment *content);

@@ -10,7 +10,9 @@ static struct cabled *known;
 
 static struct lab_kind kind_of(const struct lab_file *file)
 {
-    struct lab_kind kind = file->has_dut ? cabled_unmanaged : cabled_looped;
+    struct lab_kind kind = file->managed   ? cabled_managed
+                           : file->has_dut ? cabled_unmanaged
+                                           : cabled_looped;
     kind.name = file->path;
     kind.file = file;
     kind.capabilities |= CAN_RECEIVE | CAN_KEEP_TIME | CAN_SCALE | CAN_FILL_LINK;
@@ -78,8 +80,6 @@ bool cabled_check(const struct cell *cell)
 {
     const struct lab_file *file = cell->lab->file;
     struct core_wish cores = cores_among(&cell->tester_cores, &file->tester.cores);
-    if (file->managed)
-        return fail("%s: only a DUT with managed = false can be used so far", file->path);
     if (!check_listed(&cell->tester_cores, &file->tester.cores) ||
         (!file->tester.ssh && !cores_check(&cores)))
         return fail_context("tester_cores");

@@ -11,7 +11,7 @@ struct cabled {
     char *path;
     bool was_reached; /* the DUT has answered, so its silence would be a hang and not a typo */
     bool is_away;     /* the DUT runs a kernel that we have started */
-    bool has_warned;
+    bool has_warned_of_rules, has_warned_of_flows;
     json_t *own_latency; /* the tester's, or NULL */
     struct cabled *next;
 };

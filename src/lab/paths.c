@@ -1,10 +1,8 @@
 #include "paths.h"
 
-#include <fcntl.h>
-#include <sys/mman.h>
 #include <sys/param.h>
-#include <sys/stat.h>
 
+#include "common/file.h"
 #include "common/memory.h"
 #include "common/text.h"
 #include "progress.h"
@@ -23,30 +21,16 @@ static json_t *next_hop(const struct lab *lab)
                      lab_port_mac(lab, SIDE_OUT, HOST_DUT));
 }
 
-static void unmap(const struct attachment *file)
-{
-    if (file->bytes)
-        munmap(file->data, file->bytes);
-}
-
 static bool map_object(const char *path, struct attachment *file)
 {
-    AUTO_CLOSE int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    struct stat status;
-    if (descriptor < 0 || fstat(descriptor, &status) < 0)
-        return fail("cannot read %s: %m", path);
-    void *data = status.st_size > OBJECT_BYTES_MAX
-                     ? MAP_FAILED
-                     : mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-    if (data == MAP_FAILED)
-        return fail("%s is not a BPF object of up to %d MB", path, OBJECT_BYTES_MAX >> 20);
-    *file = (struct attachment){data, (size_t)status.st_size};
-    return true;
+    return file_map(path, file) &&
+           ((file->bytes && file->bytes <= OBJECT_BYTES_MAX) ||
+            fail("%s is not a BPF object of up to %d MB", path, OBJECT_BYTES_MAX >> 20));
 }
 
 static bool set_up_xdp(struct lab *lab, const struct cell *cell)
 {
-    AUTO(unmap) struct attachment file = {0};
+    AUTO(file_unmap) struct attachment file = {0};
     if (cell->path_file && !map_object(cell->path_file, &file))
         return false;
     json_t *ports = json_array(), *members = next_hop(lab);

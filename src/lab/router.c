@@ -200,7 +200,8 @@ bool router_set_up(struct lab *lab, const struct cell *cell)
 
 void router_take_down(struct lab *lab)
 {
-    if (lab->dut.lost || !agent_running(&lab->dut) ||
+    /* A lab file's ports are real, and their routes go when the agent gives them back. */
+    if (lab->dut.lost || !agent_running(&lab->dut) || lab->kind->file ||
         json_get_count(lab->dut_facts, "routes_installed") < LARGE_TABLE_ROUTES)
         return;
     progress_activity("removing routes");

@@ -55,7 +55,8 @@ static void add_ssh(json_t *words, const struct site *site, const json_t *comman
     }
     add(words, "--");
     add(words, site->ssh);
-    add(words, site->sudo ? "exec sudo -n --" : "exec");
+    /* An agent reads that variable to keep off the link that it is reached by. */
+    add(words, site->sudo ? "exec sudo -n -- env \"SSH_CONNECTION=$SSH_CONNECTION\"" : "exec");
     for (size_t i = 0; i < json_array_size(command); i++) {
         AUTO_FREE char *quoted = shell_quote(list_text(command, i));
         add(words, quoted);

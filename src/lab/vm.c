@@ -20,7 +20,7 @@
 /* An emulated CPU stops for this long to translate code that it has not run before. */
 #define EMULATED_SLACK_NS (50 * MILLISECOND_NS)
 #define KVM_SLACK_NS (5 * MILLISECOND_NS)
-enum { FRAME_BYTES_MAX = 9018, CONSOLE_LINES_KEPT = 60, FLAGS_BYTES_MAX = 1800 };
+enum { FRAME_BYTES_MAX = 9018, CONSOLE_LINES_KEPT = 60 };
 
 struct guest {
     struct agent namespace;
@@ -29,26 +29,14 @@ struct guest {
     json_t *facts;
 };
 
-static char *flags_of(const struct cell *cell)
-{
-    const char *more = cell->cmdline ? cell->cmdline : "";
-    if (!cell->mitigations)
-        return format_text("%s", more);
-    return format_text("mitigations=%s%s%s", cell->mitigations, *more ? " " : "", more);
-}
-
 static bool check(const struct cell *cell)
 {
-    AUTO_FREE char *flags = flags_of(cell);
-    if (strlen(flags) > FLAGS_BYTES_MAX || strpbrk(flags, "\r\n"))
-        return fail("mitigations and cmdline must fit one line of %d bytes", FLAGS_BYTES_MAX);
-    if (cell->mitigations && strchr(cell->mitigations, ' '))
-        return fail("mitigations=%s is more than one word; use cmdline", cell->mitigations);
     if (cell->counts_instructions && cell->both_ways)
         return fail("direction=both needs clock=time");
     if (cell->sends && !cell->counts_instructions && cores_available() < CORE_ROLES)
         return fail("lab=vm needs two CPUs, one for the tester and one for the guest");
-    return kernel_check(cell->kernel, cell->kernel_repo) && qemu_check(cell->cpu);
+    return boot_check_flags(cell) && kernel_check(cell->kernel, cell->kernel_repo) &&
+           qemu_check(cell->cpu);
 }
 
 static bool fetch(const struct cell *cell)
@@ -79,7 +67,7 @@ static json_t *describe(const struct machine *machine, double boot_s)
 static bool boot(struct lab *lab, const struct cell *cell, const struct kernel *kernel)
 {
     struct guest *guest = lab->guest;
-    AUTO_FREE char *flags = flags_of(cell);
+    AUTO_FREE char *flags = boot_flags(cell);
     AUTO_FREE char *sockets = format_text("/proc/%d/root" SEAL_SCRATCH, lab->tester.process.pid);
     struct machine machine = {
         .kernel = kernel,
@@ -132,7 +120,7 @@ static bool restart(struct lab *lab, const struct cell *cell)
 static bool connect_guest(struct lab *lab, const struct cell *cell)
 {
     json_object_update(lab->dut_facts, lab->guest->facts);
-    AUTO_FREE char *flags = flags_of(cell);
+    AUTO_FREE char *flags = boot_flags(cell);
     struct boot_evidence evidence;
     return unpack(lab->guest->greeting, "{s:s, s:s, s:o}", "cmdline", &evidence.cmdline, "log",
                   &evidence.log, "unclaimed", &evidence.unclaimed) &&

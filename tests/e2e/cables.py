@@ -6,10 +6,16 @@ import subprocess
 import time
 from pathlib import Path
 
+import pytest
+
 from conftest import Fwdlab
 
 CORE = max(os.sched_getaffinity(0))
 LIFETIME_S = "1800"
+# IPv6, so that the IPv4 lab range is free where a DUT's ports stay beside its management link.
+MANAGEMENT, DUT, CONTROLLER = "2001:2:0:ffff::/64", "2001:2:0:ffff::1", "2001:2:0:ffff::2"
+
+needs_sshd = pytest.mark.skipif(not os.path.exists("/usr/sbin/sshd"), reason="sshd is absent")
 
 
 def wait_until(condition, timeout_s=60):
@@ -66,10 +72,15 @@ class Bench(Fwdlab):
             f'#!/bin/sh\nexec {" ".join(self.tester.enter)} {Fwdlab.program} "$@"\n')
         self.program.chmod(0o755)
 
-    def cable(self, near, far, namespace, queues=1):
-        sizes = f"numrxqueues {queues} numtxqueues {queues}"
-        self.tester.ip(f"link add name {near} {sizes} type veth peer name {far} {sizes} "
+    def cable(self, near, far, namespace, far_queues=1):
+        self.tester.ip(f"link add name {near} numrxqueues 1 numtxqueues 1 type veth "
+                       f"peer name {far} numrxqueues {far_queues} numtxqueues 1 "
                        f"netns {namespace.pid}", f"link set {near} up")
+
+    def raise_management_link(self):
+        self.tester.sysctl("net.ipv6.conf.m0.accept_dad=0", "net.ipv6.conf.m0.disable_ipv6=0")
+        self.tester.ip(f"address add {CONTROLLER}/64 dev m0 nodad",
+                       f"route add throw {MANAGEMENT} table local")
 
     def lab(self, dut=None, tester="", more="", name="lab.lua"):
         """Writes a lab file, and returns the word that names it."""
@@ -90,3 +101,29 @@ def stored(folder):
     path = Path(folder) / "records.jsonl"
     lines = path.read_text().splitlines(keepends=True) if path.exists() else []
     return [json.loads(line) for line in lines if line.endswith("\n")]
+
+
+class Keys:
+    """A host key and a user key made for one test, and a configuration of ssh that knows both."""
+
+    def __init__(self, folder, **hosts):
+        self.host, self.user, self.known = (folder / name for name in ("host", "user", "known"))
+        for key in self.host, self.user:
+            subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key], check=True)
+        self.known.write_text("* " + self.host.with_suffix(".pub").read_text())
+        self.config = folder / "ssh_config"
+        self.config.write_text(
+            "".join(f"Host {name}\n HostName {address}\n" for name, address in hosts.items()) +
+            f"Host *\n User root\n IdentityFile {self.user}\n IdentitiesOnly yes\n"
+            f" IdentityAgent none\n UserKnownHostsFile {self.known}\n GlobalKnownHostsFile none\n"
+            " UpdateHostKeys no\n KexAlgorithms curve25519-sha256\n")
+
+    def site(self, name):
+        """The fields of a lab file that lead to a host."""
+        return f'ssh = "{name}", ssh_config = "{self.config}"'
+
+
+def sshd_config(host_key, user_key):
+    return (f"HostKey {host_key}\nAuthorizedKeysFile {user_key}\nStrictModes no\nUsePAM no\n"
+            "PasswordAuthentication no\nKbdInteractiveAuthentication no\nPidFile none\n"
+            "PermitUserRC no\nLogLevel ERROR\n")

@@ -1,0 +1,155 @@
+"""A DUT behind a real sshd, in a sealed namespace whose veth pairs stand for cables."""
+import json
+import os
+import signal
+import subprocess
+
+import pytest
+
+from cables import (CONTROLLER, DUT, Keys, Namespace, bench_in, needs_sshd, sshd_config, stored,
+                    wait_until)
+from conftest import BUILD
+
+pytestmark = needs_sshd
+
+STATE = """ip -o link | sed 's/^[0-9]*: //; s/ qdisc [a-z_]*//' | sort; ip -o -4 address
+    ip route show table all type unicast | sort; ip route show type unreachable; ip rule
+    ip -6 route show type unreachable; tc qdisc | grep clsact; ethtool -k d0; ethtool -l d0
+    grep -rs . /proc/sys/net/ipv4/conf /proc/sys/net/ipv6/conf /proc/sys/net/ipv4/neigh \
+        /proc/sys/net/ipv6/route/max_size | sort; ls /var/tmp"""
+
+
+def serve(bench, namespace, address):
+    config = bench.folder / "sshd_config"
+    config.write_text(sshd_config(bench.keys.host, f"{bench.keys.user}.pub") +
+                      f"SetEnv HOME={bench.folder}\n")
+    namespace.start("/usr/sbin/sshd", "-D", "-e", "-f", config, "-o", f"ListenAddress={address}")
+    wait_until(lambda: ":22" in namespace.run("ss", "-Hltn"))
+
+
+@pytest.fixture
+def bench(tmp_path):
+    with bench_in(tmp_path) as made:
+        dut = made.dut = Namespace(made.stack)
+        dut.run("mount", "-t", "tmpfs", "tmpfs", "/var/tmp")
+        for near, far in ("t0", "d0"), ("t1", "d1"), ("m0", "mgmt"):
+            made.cable(near, far, dut, far_queues=2)
+        made.raise_management_link()
+        dut.sysctl("net.ipv6.conf.mgmt.accept_dad=0", "net.ipv4.conf.all.rp_filter=0",
+                   "net.ipv4.conf.d0.arp_ignore=2", "net.ipv6.conf.d0.disable_ipv6=1")
+        dut.ip("link set lo up", "link set mgmt up", f"address add {DUT}/64 dev mgmt nodad",
+               "link set d0 mtu 1400 up")
+        made.keys = Keys(tmp_path, router=DUT, tester=CONTROLLER)
+        serve(made, dut, DUT)
+        wait_until(lambda: dut.run("ip", "link").count("state UP") == 2)
+        yield made
+
+
+def managed(bench, more="", ports='"d0", "d1"', **options):
+    return bench.lab(f'{bench.keys.site("router")}, ports = {{ {ports} }}, {more}', **options)
+
+
+def state(bench):
+    return bench.dut.run("sh", "-c", STATE)
+
+
+def wait_for_state(bench, before):
+    """The kernel notices a link's carrier in its own time."""
+    try:
+        wait_until(lambda: state(bench) == before, 10)
+    except AssertionError:
+        assert state(bench).splitlines() == before.splitlines()
+
+
+def test_measures_and_leaves_the_dut_as_it_was(bench):
+    before = state(bench)
+    records = bench.records(managed(bench), "rate=10k", "repeats=1", "src=random", "size=2000",
+                            "ethtool.feature.gro=on", "routes=view6:1k", "routes=view4:10k",
+                            "sysctl.net.ipv4.conf.all.rp_filter=0")
+    assert [record["metrics"]["received"] for record in records] == [1000, 1000]
+    dut = records[1]["dut"]
+    assert dut["routes_installed"] == 10000 and dut["namespace"] and len(dut["cores"]) == 1
+    assert dut["ports"]["in"] == {"driver": "veth", "queues": 1, "pause": None, "rss_key": None}
+    assert dut["irqbalance"] in (True, False) and "cpu_boost" in dut
+    wait_for_state(bench, before)
+
+
+def test_counters_explain_loss_and_lookups_need_no_tester(bench):
+    lab = managed(bench)
+    metrics = bench.metrics(lab, "rate=10k", "src=random", "sysctl.net.ipv4.conf.all.rp_filter=1")
+    assert metrics["drops"] == {"rp_filter": 1000}
+    record = bench.record(lab, "measure=lookup")
+    assert record["metrics"]["hit_ratio"] == 1 and record["tester"] is None
+
+
+def test_commands_arrive_word_for_word_and_a_remote_tester_works(bench):
+    serve(bench, bench.tester, CONTROLLER)
+    program = bench.folder / "it's a $(generator); `really`"
+    program.symlink_to(BUILD / "traffic-gen" / "fwdlab-gen")
+    made, gone = bench.folder / "a 'b' $HOME; *", bench.folder / "c"
+    lab = managed(bench, f'setup = {{ {{ "touch", [[{made}]], "{gone}" }} }}, '
+                  f'teardown = {{ {{ "rm", "{gone}" }} }}',
+                  tester=f'{bench.keys.site("tester")}, program = [[{program}]]')
+    assert bench.metrics(lab, "rate=10k")["received"] == 1000
+    assert made.exists() and not gone.exists()
+
+
+def test_refusals_touch_nothing(bench):
+    before = state(bench)
+    record = bench.record(managed(bench, ports='"d0", "mgmt"'), status=1)
+    assert f"mgmt has the address {DUT}/64" in record["reason"]
+    record = bench.record(managed(bench), "sysctl.net.ipv6.conf.mgmt.disable_ipv6=1", status=1)
+    assert "belongs to a link that is not the router's" in record["reason"]
+    record = bench.record(managed(bench), "dut_cores=3")
+    assert (record["status"], record["reason"]) == (
+        "skipped", "dut_cores=3 needs as many queues, and link in has at most 2")
+    wait_for_state(bench, before)
+
+
+def test_an_unknown_host_key_is_refused_whatever_the_configuration_says(bench):
+    bench.keys.known.write_text("")
+    with bench.keys.config.open("a") as config:
+        config.write(" StrictHostKeyChecking no\n")
+    assert "Host key verification failed" in bench.record(managed(bench), status=1)["reason"]
+
+
+def test_under_sudo_ssh_and_commands_run_as_the_caller(bench):
+    lab = bench.lab('managed = false, setup = { { "sh", "-c", "id -un; echo $HOME; exit 1" } }')
+    caller = {"SUDO_UID": "65534", "PATH": os.environ["PATH"]}
+    assert bench.record(lab, status=1, env=caller)["reason"].endswith("nobody\n/nonexistent")
+    reason = bench.record(managed(bench), status=1, env=caller)["reason"]
+    assert "Permission denied" in reason  # root's key is not the caller's to read
+
+
+def test_a_lost_connection_restores_the_dut_and_the_campaign_resumes(bench):
+    before = state(bench)
+    words = [managed(bench), "rate=10k", "duration=1s", "warmup=0", "repeats=2", "--out", "kept"]
+    run = bench.tester.start(bench.program, "run", *words, cwd=bench.folder,
+                             stdout=subprocess.DEVNULL)
+    wait_until(lambda: stored(bench.folder / "kept"))
+    [line] = bench.tester.run("ss", "-Htnp", "state", "established").splitlines()
+    os.kill(int(line.split("pid=")[1].split(",")[0]), signal.SIGKILL)
+    assert run.wait(120) == 1
+    assert [record["status"] for record in stored(bench.folder / "kept")] == ["ok", "failed"]
+    wait_for_state(bench, before)
+    records = bench.records(*words)
+    assert [record["metrics"]["received"] for record in records] == [10000, 10000]
+
+
+def test_ports_that_cannot_move_are_fenced_in(bench):
+    bench.dut.ip("link add br0 type bridge mcast_snooping 0", "link set d0 mtu 1500 master br0",
+                 f"route add default via inet6 {CONTROLLER} dev mgmt")
+    before = state(bench)
+    ports = '"br0", "d1"'  # a bridge stays in its namespace, as a switch's ports do
+    assert "say namespace = false" in bench.record(managed(bench, ports=ports), status=1)["reason"]
+    lab = managed(bench, "namespace = false", ports)
+    sent = ["cat", "/sys/class/net/mgmt/statistics/tx_packets"]
+    first = int(bench.dut.run(*sent))
+    done = bench("run", "--json", lab, "repeats=1", "rate=50k", "hits=1/2", "rules=5")
+    assert "until its next reboot" in done.stderr
+    metrics = json.loads(done.stdout)["metrics"]
+    assert metrics["received"] == metrics["sent"] and metrics["unrouted"] > 2000
+    assert int(bench.dut.run(*sent)) - first < metrics["unrouted"] / 2
+    assert bench.record(lab, "routes=view6:1k", status=1)["reason"].startswith(
+        "the DUT has a route to 2001:2:0:ffff::")
+    wait_for_state(bench, before)
