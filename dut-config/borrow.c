@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <sys/mount.h>
+#include <sys/prctl.h>
 #include <sys/un.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -33,6 +34,13 @@ static struct {
 bool borrow_is_active(void)
 {
     return loan.home;
+}
+
+void borrow_greet(void)
+{
+    program_invocation_short_name = (char *)"fwdlab-dut";
+    prctl(PR_SET_NAME, program_invocation_short_name);
+    dprintf(STDOUT_FILENO, "{\"ok\":{}}\n");
 }
 
 /* The lock is an abstract socket's name, which needs no file and ends with its process. */

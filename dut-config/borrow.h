@@ -5,6 +5,8 @@
 #include "common/serve.h"
 
 /* borrow.c */
+/* The first words of an agent that has just been copied here, and runs from a nameless file. */
+void borrow_greet(void);
 json_t *op_claim(const struct message *request);
 json_t *op_borrow(const struct message *request);
 bool borrow_is_active(void);

@@ -53,8 +53,8 @@ int main(int argc, char **argv)
     };
     if (argc && strcmp(argv[0], "/init") == 0 && getpid() == 1)
         guest_begin(argv);
-    if (argc > 1 && strcmp(argv[1], "--greet") == 0) /* it has just been copied over SSH */
-        dprintf(STDOUT_FILENO, "{\"ok\":{}}\n");
+    if (argc > 1 && strcmp(argv[1], "--greet") == 0)
+        borrow_greet();
     serve(operations, COUNT_OF(operations));
     lookup_release();
     xdp_release();

@@ -31,11 +31,18 @@ bool become_root(int argc, const char **argv)
     if (!sudo || !*sudo)
         return fail("this lab makes network namespaces, which takes root; run it with sudo");
     AUTO_FREE char *program = realpath("/proc/self/exe", NULL);
-    AUTO_FREE const char **words = allocate((size_t)argc + 3, sizeof *words);
-    words[0] = sudo;
-    words[1] = program;
-    words[2] = strchr(argv[0], ' ') + 1;
-    memcpy(words + 3, argv + 1, ((size_t)argc - 1) * sizeof *words);
+    const char *ssh_agent = getenv("SSH_AUTH_SOCK"); /* sudo would drop it */
+    AUTO_FREE char *setting = format_text("SSH_AUTH_SOCK=%s", ssh_agent ? ssh_agent : "");
+    AUTO_FREE const char **words = allocate((size_t)argc + 5, sizeof *words);
+    const char **next = words;
+    *next++ = sudo;
+    if (ssh_agent) {
+        *next++ = "env";
+        *next++ = setting;
+    }
+    *next++ = program;
+    *next++ = strchr(argv[0], ' ') + 1;
+    memcpy(next, argv + 1, ((size_t)argc - 1) * sizeof *words);
     execvp(sudo, (char *const *)words);
     return fail("this lab takes root, and %s did not start: %m", sudo);
 }

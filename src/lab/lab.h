@@ -56,7 +56,6 @@ struct lab {
     char macs[SIDE_COUNT][2][MAC_TEXT_BYTES]; /* of ports that have their own; or empty */
     double link_bps;                          /* 0 where the links have no speed */
     int tester_mtu;                           /* that a cabled tester's ports were opened for */
-    bool owes_teardown;
 
     struct space space;
     struct table table;

@@ -10,12 +10,13 @@
 #define RETRY_NS SECOND_NS
 #define CLAIM_NS (HEARTBEAT_LOST_NS + 30 * SECOND_NS)
 
-/* The program comes as the attachment of a first request, so one connection does it all. The loop
- * passes over heartbeats and that request's line; $1 is the program's size. */
-static const char bootstrap[] =
-    "d=$(mktemp -d \"${TMPDIR:-/var/tmp}/fwdlab.XXXXXX\") || exit; trap 'rm -rf \"$d\"' EXIT; "
-    "while read -r line && [ -z \"$line\" ]; do :; done; "
-    "head -c \"$1\" >\"$d/fwdlab-dut\" && chmod 700 \"$d/fwdlab-dut\" && \"$d/fwdlab-dut\" --greet";
+/* The program comes as the attachment of a first request, so one connection does it all. Its file
+ * is deleted before it is filled, so nothing can leave it behind. The loop passes over heartbeats
+ * and that request's line; $1 is the program's size. */
+static const char bootstrap[] = "set -e; f=$(mktemp \"${TMPDIR:-/var/tmp}/fwdlab.XXXXXX\"); "
+                                "exec 8>\"$f\" 9<\"$f\"; rm \"$f\"; chmod 700 /proc/self/fd/9; "
+                                "while read -r line && [ -z \"$line\" ]; do :; done; "
+                                "head -c \"$1\" >&8; exec 8>&-; exec /proc/self/fd/9 --greet";
 
 static json_t *start_agent(const struct site *site, struct agent *agent)
 {

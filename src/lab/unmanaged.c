@@ -82,17 +82,14 @@ static bool find_dut(struct lab *lab)
 
 static bool start(struct lab *lab, const struct cell *cell)
 {
-    if (!cabled_start_tester(lab, cell))
-        return false;
-    lab->owes_teardown = true;
     return (run_commands(lab, lab->kind->file->setup) || fail_context("dut.setup")) &&
-           find_dut(lab) && tester_probe(lab);
+           cabled_start_tester(lab, cell) && find_dut(lab) && tester_probe(lab);
 }
 
 static void stop(struct lab *lab)
 {
     int signal_number = stop_set_aside();
-    if (lab->owes_teardown && !run_commands(lab, lab->kind->file->teardown))
+    if (!run_commands(lab, lab->kind->file->teardown))
         progress_notice("dut.teardown: %s", failure_message());
     stop_take_up(signal_number);
 }

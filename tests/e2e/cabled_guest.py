@@ -14,7 +14,7 @@ LINKS = [("t0", "52:54:00:00:00:01"), ("t1", "52:54:00:00:00:02"), ("m0", "52:54
 INIT = f"""#!/bin/busybox sh
 /bin/busybox --install -s /bin
 mount -t proc proc /proc; mount -t sysfs sysfs /sys; mount -t tmpfs tmpfs /run
-mkdir /run/sshd
+mount -t devtmpfs dev /dev; mkdir /run/sshd
 grep -q test.hang /proc/cmdline && exec sleep 1800
 /sbin/modprobe -a virtio_pci virtio_net
 echo 0 >/proc/sys/net/ipv6/conf/eth2/accept_dad
@@ -32,7 +32,6 @@ cd /usr/share/initramfs && cp /bin/busybox . && find . | cpio -o -H newc >"$2"
 EARLY_INIT = """#!/busybox sh
 /busybox mkdir -p /dev /new; /busybox mount -t devtmpfs dev /dev
 until /busybox mount -t ext4 /dev/nvme0n1 /new; do /busybox sleep 0.1; done
-/busybox mount -t devtmpfs dev /new/dev
 exec /busybox switch_root /new /init
 """
 

@@ -15,6 +15,13 @@ LIFETIME_S = "1800"
 # IPv6, so that the IPv4 lab range is free where a DUT's ports stay beside its management link.
 MANAGEMENT, DUT, CONTROLLER = "2001:2:0:ffff::/64", "2001:2:0:ffff::1", "2001:2:0:ffff::2"
 
+# Runs take turns by locking the CPUs' folders, so those must stay the host's.
+MOUNTS = """mount -t tmpfs tmpfs /run; mkdir /run/sshd /run/cpu
+    mount --bind /sys/devices/system/cpu /run/cpu
+    mount -t sysfs sysfs /sys; mount -t bpf bpf /sys/fs/bpf
+    mount --bind /run/cpu /sys/devices/system/cpu
+    echo; exec cat"""
+
 needs_sshd = pytest.mark.skipif(not os.path.exists("/usr/sbin/sshd"), reason="sshd is absent")
 
 
@@ -30,10 +37,8 @@ class Namespace:
 
     def __init__(self, stack):
         self.stack = stack
-        mounts = ("mount -t sysfs sysfs /sys && mount -t bpf bpf /sys/fs/bpf && "
-                  "mount -t tmpfs tmpfs /run && mkdir /run/sshd && echo && exec cat")
         holder = stack.enter_context(subprocess.Popen(
-            ["unshare", "--net", "--mount", "sh", "-c", mounts],
+            ["unshare", "--net", "--mount", "sh", "-ec", MOUNTS],
             stdin=subprocess.PIPE, stdout=subprocess.PIPE))
         assert holder.stdout.readline()
         self.pid = holder.pid

@@ -63,7 +63,6 @@ def test_after_a_cut_in_mid_trial_the_dut_is_as_it_was_and_the_campaign_resumes(
     assert [record["status"] for record in stored(bench.folder / "kept")] == ["ok", "failed"]
     wait_until(lambda: server.said("undone"), PATIENCE_S)
     server.rack.ip("link set m0-far master m0-bridge")
-    wait_until(lambda: not server.run("ls /var/tmp"))
     assert server.run(STATE) == before
     records = bench.records(*words, timeout=PATIENCE_S)
     assert [record["metrics"]["received"] for record in records] == [2000, 2000]
