@@ -10,7 +10,7 @@ import pytest
 
 from conftest import Fwdlab
 
-CORE = max(os.sched_getaffinity(0))
+CORE = min(os.sched_getaffinity(0))
 LIFETIME_S = "1800"
 # IPv6, so that the IPv4 lab range is free where a DUT's ports stay beside its management link.
 MANAGEMENT, DUT, CONTROLLER = "2001:2:0:ffff::/64", "2001:2:0:ffff::1", "2001:2:0:ffff::2"

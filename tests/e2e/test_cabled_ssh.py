@@ -10,7 +10,7 @@ from cables import (CONTROLLER, DUT, Keys, Namespace, bench_in, needs_sshd, sshd
                     wait_until)
 from conftest import BUILD
 
-pytestmark = needs_sshd
+pytestmark = [pytest.mark.live, needs_sshd]
 
 STATE = """ip -o link | sed 's/^[0-9]*: //; s/ qdisc [a-z_]*//' | sort; ip -o -4 address
     ip route show table all type unicast | sort; ip route show type unreachable; ip rule

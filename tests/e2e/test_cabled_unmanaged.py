@@ -3,6 +3,8 @@ import pytest
 
 from cables import Namespace, bench_in
 
+pytestmark = pytest.mark.live
+
 UNMANAGED = "managed = false"
 
 
