@@ -5,10 +5,15 @@
 
 static bool descend(struct measurement *measurement, const struct trial *top, json_t *trials)
 {
+    json_t *losses = json_object(); /* by the percentage of the highest load */
+    measurement_add(measurement, json_pack("{s:o}", "loss_at", losses));
     struct curve curve = {.max_pps =
                               top->plan.rate_pps > 0 ? top->plan.rate_pps : top->offered_pps};
     for (struct trial trial = *top;;) {
         AUTO_FREE char *flaw = trial_flaw(&trial);
+        AUTO_FREE char *percentage = format_text("%u", 100 - 10 * curve.trials);
+        json_object_set_new(losses, percentage,
+                            flaw ? json_null() : json_measured(trial.loss_ratio));
         curve_report(&curve, flaw                           ? CURVE_TESTER_SHORT
                              : trial.lost + trial.corrupted ? CURVE_LOST
                                                             : CURVE_LOSSLESS);

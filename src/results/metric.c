@@ -9,13 +9,17 @@
 #define HIGHER BETTER_HIGHER
 #define LOWER BETTER_LOWER
 #define NEITHER BETTER_NEITHER
+#define LOSS_AT(share)                                                            \
+    {                                                                             \
+        "loss_at." #share, "at " #share "%", UNIT_RATIO, LOWER, "curve", "", NULL \
+    }
 
 /* In the order of the columns. */
 const struct metric metrics[] = {
     {"valid_survival", "survival", UNIT_RATIO, HIGHER, "flood", "flood", NULL},
     {"forwarded_pps", "forwarded", UNIT_PPS, HIGHER, "load max flood churn curve",
      "load max churn curve", "limited_by"},
-    {"offered_pps", "offered", UNIT_PPS, HIGHER, "load churn flood", "load max flood", NULL},
+    {"offered_pps", "offered", UNIT_PPS, HIGHER, "load churn flood curve", "load max flood", NULL},
     {"forwarded_l2_bps", "at L2", UNIT_BPS, HIGHER, "flood", "", "limited_by"},
     {"overload_pps", "overloaded", UNIT_PPS, HIGHER, "", "", "limited_by"},
     {"ndr_pps", "NDR", UNIT_PPS, HIGHER, "throughput", "", "ndr_limited_by"},
@@ -43,6 +47,16 @@ const struct metric metrics[] = {
     {"recovery_ms", "recovery", UNIT_MS, LOWER, "flood", "", NULL},
     {"fast_path_ratio", "fast path", UNIT_RATIO, HIGHER, "", "", NULL},
     {"loss_ratio", "loss", UNIT_RATIO, LOWER, "load max churn", "", NULL},
+    LOSS_AT(100),
+    LOSS_AT(90),
+    LOSS_AT(80),
+    LOSS_AT(70),
+    LOSS_AT(60),
+    LOSS_AT(50),
+    LOSS_AT(40),
+    LOSS_AT(30),
+    LOSS_AT(20),
+    LOSS_AT(10),
     {"instructions.p50", "instructions", UNIT_WORK, LOWER, "lookup load max", "lookup load max",
      NULL},
     {"lookup_ns.p50", "lookup", UNIT_PACKET_NS, LOWER, "lookup", "lookup", NULL},

@@ -12,7 +12,7 @@ fuzz_targets = files(
 fuzz_checks = ['-fsanitize=address,undefined', '-fno-sanitize-recover=all']
 # clang 14 calls a variable unused even if it has a clean-up function.
 fuzz_compile = fuzz_checks + ['-fsanitize=fuzzer-no-link', '-O2', '-Wno-unused-variable']
-fuzzed_core = static_library('fuzzed_core', core_sources, c_args: fuzz_compile,
+fuzzed_core = static_library('fuzzed_core', common_sources + core_sources, c_args: fuzz_compile,
   dependencies: core_dependencies)
 
 foreach source : fuzz_targets
