@@ -121,3 +121,13 @@ void eal_stop(void)
     if (running)
         rte_eal_cleanup();
 }
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+
+/* The AF_XDP driver of DPDK 22.11 miscounts the users of this memory, and never frees it. */
+const char *__lsan_default_suppressions(void)
+{
+    return "leak:xsk_umem__create\n";
+}
+#endif

@@ -43,13 +43,21 @@ static uint32_t speed_mbps(const char *name)
     return known ? ethtool_cmd_speed(&modes) : 0;
 }
 
+/* A link that has just been brought up counts as running until the kernel has looked at it. */
+static bool has_carrier(const char *name)
+{
+    struct ethtool_value carrier = {.cmd = ETHTOOL_GLINK};
+    struct ifreq flags = {0};
+    return (!link_ethtool(name, &carrier) || carrier.data) &&
+           link_ioctl(name, SIOCGIFFLAGS, &flags) && flags.ifr_flags & IFF_RUNNING;
+}
+
 struct link_status link_status(const char *name)
 {
     struct ethtool_pauseparam pause = {.cmd = ETHTOOL_GPAUSEPARAM};
-    struct ifreq flags = {0};
     bool knows_pause = link_ethtool(name, &pause);
     return (struct link_status){
-        .up = link_ioctl(name, SIOCGIFFLAGS, &flags) && flags.ifr_flags & IFF_RUNNING,
+        .up = has_carrier(name),
         .speed_mbps = speed_mbps(name),
         .knows_pause = knows_pause,
         .pause = pause.rx_pause || pause.tx_pause,

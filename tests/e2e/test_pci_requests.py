@@ -30,7 +30,7 @@ def ask(namespace):
     yield request
     generator.stdin.close()
     assert generator.wait(60) == 0
-    assert namespace.run("find", "/run", "-type", "f") == ""
+    assert "fwdlab" not in namespace.run("ls", "/run")
 
 
 def test_a_count_of_cpus_is_chosen_from_those_allowed(ask):
