@@ -179,7 +179,8 @@ static bool set_feature(const char *link, const char *name, bool on)
 bool ethtool_set(const char *link, const char *name, unsigned value)
 {
     if (strncmp(name, "feature.", strlen("feature.")) == 0)
-        return set_feature(link, name + strlen("feature."), value);
+        return value > 1 ? fail("ethtool.%s=%u is not a switch; did you mean on?", name, value)
+                         : set_feature(link, name + strlen("feature."), value);
     struct suggestion suggestion = {.typed = name};
     for (size_t i = 0; i < COUNT_OF(parameters); i++) {
         if (strcmp(name, parameters[i].name) == 0)

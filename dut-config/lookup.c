@@ -32,7 +32,7 @@ struct tally {
 
 struct bench {
     struct address_pair addresses;
-    uint32_t number;
+    uint32_t number, flows;
     int passes; /* each lookup is done this often, and its least duration kept */
     struct lookup_round round;
     struct tally lookups, harness;
@@ -79,7 +79,7 @@ static void draw_round(struct bench *bench)
         uint32_t numbers[BATCH];
         struct address_batch source, destination;
         for (size_t i = 0; i < BATCH; i++)
-            numbers[i] = bench->number++;
+            numbers[i] = bench->flows ? bench->number++ % bench->flows : bench->number++;
         sampler_draw(&bench->addresses.source, numbers, BATCH, NULL, &source);
         sampler_draw(&bench->addresses.destination, numbers, BATCH, NULL, &destination);
         for (size_t i = 0; i < BATCH; i++)
@@ -185,6 +185,7 @@ json_t *op_lookup(const struct message *request)
         return NULL;
     struct space space = space_make(family, folded);
     AUTO_FREE struct bench *bench = allocate(1, sizeof *bench);
+    bench->flows = (uint32_t)json_get_count(request->body, "flows");
     bench->passes = (int)json_get_count(request->body, "passes");
     if (!address_pair_unpack(&bench->addresses, request->body, &destinations, &space))
         return NULL;

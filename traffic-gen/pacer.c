@@ -17,6 +17,8 @@ struct pacer pacer_make(const struct pace *pace, uint64_t trial_start, double ti
     uint64_t start = trial_start + (uint64_t)((double)pace->delay_ns / 1e9 * ticks_per_s);
     double duration = (double)pace->duration_ns / 1e9 * ticks_per_s;
     double interval = pace->rate_pps > 0 ? ticks_per_s / pace->rate_pps : 0;
+    if (interval > 0) /* rounding the count may have made it longer */
+        duration = MAX(duration, interval * (double)pace->frames);
     double overtime = interval > 0 ? OVERTIME_SHARE * duration + OVERTIME_S * ticks_per_s : 0;
     double allowance = MIN(STALL_S * ticks_per_s, STALL_BURSTS * (double)pace->burst * interval);
     return (struct pacer){

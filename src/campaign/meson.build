@@ -1,1 +1,1 @@
-core_sources += files('runner.c', 'schedule.c', 'survey.c')
+core_sources += files('files.c', 'runner.c', 'schedule.c', 'survey.c')

@@ -10,6 +10,7 @@ struct survey {
     struct schedule schedule;
     json_t *inputs;  /* a digest of each file that the plan names, by path */
     json_t *varying; /* the keys that tell the cells apart, as an object's keys */
+    json_t *idle;    /* the command line's keys that have no effect on any cell, likewise */
     bool needs_root;
 };
 

@@ -43,8 +43,17 @@ static void print_size(FILE *out, const struct plan *plan, const struct survey *
             plan->cell_count == 1 ? "" : "s", records, records == 1 ? "" : "s", time);
 }
 
+static void mention_idle_keys(const struct survey *survey)
+{
+    const char *name;
+    json_t *unused;
+    json_object_foreach(survey->idle, name, unused)
+        progress_notice("Note: %s has no effect on any cell of this campaign", name);
+}
+
 static int dry_run(const struct plan *plan, const struct survey *survey, bool json)
 {
+    mention_idle_keys(survey);
     for (size_t i = 0; i < plan->cell_count; i++)
         if (!print_cell(plan, survey, i, json))
             return report_failure(EXIT_BAD_USAGE);
@@ -116,6 +125,7 @@ static int run_campaign(const struct plan *plan, const struct survey *survey, st
     if (!run.store)
         return report_failure(EXIT_BAD_USAGE);
     stop_on_signals();
+    mention_idle_keys(survey);
     AUTO_FREE char *shown = printable(options->folder);
     fprintf(stderr, "Results in %s: ", shown);
     print_size(stderr, plan, survey);

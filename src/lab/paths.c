@@ -1,5 +1,6 @@
 #include "paths.h"
 
+#include <elf.h>
 #include <sys/param.h>
 
 #include "common/file.h"
@@ -24,7 +25,8 @@ static json_t *next_hop(const struct lab *lab)
 static bool map_object(const char *path, struct attachment *file)
 {
     return file_map(path, file) &&
-           ((file->bytes && file->bytes <= OBJECT_BYTES_MAX) ||
+           ((file->bytes && file->bytes <= OBJECT_BYTES_MAX &&
+             memcmp(file->data, ELFMAG, SELFMAG) == 0) ||
             fail("%s is not a BPF object of up to %d MB", path, OBJECT_BYTES_MAX >> 20));
 }
 
@@ -146,6 +148,9 @@ bool path_check(const struct cell *cell)
     if (cell->egress > 1 && (!path->fans_out || cell->both_ways))
         return fail(
             "egress above 1 goes with forward=xdp-broadcast or xdp:FILE.o, in one direction");
+    AUTO(file_unmap) struct attachment file = {0};
+    if (cell->path_file && !map_object(cell->path_file, &file))
+        return false;
     if (cell->both_ways && path->one_way)
         return fail("forward=%s forwards one way only", path->name);
     if (path->set_up && cell->counts_instructions)

@@ -173,10 +173,10 @@ static bool load_ruleset(struct lab *lab, const char *path)
 
 bool router_apply_settings(struct lab *lab, const struct cell *cell)
 {
-    if (cell->path->set_up && lab->table.count && !cell->path->set_up(lab, cell))
-        return false;
-    /* The ruleset goes first, since it may load the module that a sysctl belongs to. */
+    /* The ruleset goes first: it may flush a flowtable, or load the module that has a sysctl. */
     if (cell->nft && !load_ruleset(lab, cell->nft))
+        return false;
+    if (cell->path->set_up && lab->table.count && !cell->path->set_up(lab, cell))
         return false;
     json_t *found =
         agent_ask(&lab->dut, "sysctl", json_pack("{s:o}", "settings", cell_group(cell, "sysctl")));

@@ -18,5 +18,9 @@ char *ruleset_read(const char *name)
 {
     AUTO_FREE char *file = format_text("lua/rules/%s.nft", name);
     AUTO_FREE char *path = shipped_path(file);
-    return file_read_source(!strpbrk(name, "/.") && access(path, F_OK) == 0 ? path : name);
+    bool is_word = !strpbrk(name, "/.");
+    char *text = file_read_source(is_word && access(path, F_OK) == 0 ? path : name);
+    if (!text && is_word)
+        failure_set("%s; 'fwdlab list' names the shipped rulesets", failure_message());
+    return text;
 }

@@ -31,7 +31,7 @@ static bool run(struct measurement *measurement)
     struct lab *lab = measurement->lab;
     const struct cell *cell = measurement->cell;
     struct trial_plan plan = {
-        .rate_pps = cell_rate_pps(cell), .duration_ns = cell->duration_ns, .shares_core = true};
+        .rate_pps = cell_rate_pps(cell), .duration_ns = cell->duration_ns, .uneven = true};
     struct trial trial;
     if (!trial_warm_up(measurement, plan.rate_pps) || !start_changes(lab, cell))
         return false;
@@ -42,6 +42,7 @@ static bool run(struct measurement *measurement)
     add_load_metrics(measurement, &trial);
     double changes_per_s =
         json_get_number(result, "changes") / json_get_number(result, "elapsed_ns") * 1e9;
+    changes_per_s = fmin(changes_per_s, (double)cell->churn_rate); /* the first comes at once */
     measurement_add(measurement, json_pack("{s:o}", "route_changes_per_s",
                                            json_measured(round(changes_per_s * 10) / 10)));
     if (changes_per_s < KEPT_UP_SHARE * (double)cell->churn_rate && !measurement->note)

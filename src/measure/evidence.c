@@ -154,7 +154,7 @@ void trial_evaluate(const struct lab *lab, const json_t *report, const struct co
         .plan = trial->plan,
         .planned_frames = trial->planned_frames,
         .receives = lab->kind->capabilities & CAN_RECEIVE,
-        .has_own_core = lab->napi_threads[SIDE_IN] && !trial->plan.shares_core,
+        .has_own_core = lab->napi_threads[SIDE_IN] && !trial->plan.uneven,
         .hides_overflow = lab->kind->capabilities & CAN_FILL_LINK,
         .stray = total(report, "ports", "stray"),
         .was_refused = total(report, "streams", "refused"),

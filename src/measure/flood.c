@@ -13,6 +13,7 @@
 #define SLOT_NS (10 * MILLISECOND_NS)
 #define DURATION_NS_MAX (600 * SECOND_NS)
 #define RECOVERED_SHARE 0.99
+#define SATURATED_SHARE 0.85
 #define KEPT_PACE_SHARE 0.97
 enum { VALID, FLOOD, SLOTS_IN_A_ROW = HEALTH_PERIOD_NS / SLOT_NS, ROWS_FOR_A_COST = 3 };
 
@@ -38,7 +39,8 @@ static double frames(const struct story *story, int stream, bool received, int64
 
 static double survival(const struct story *story, int64_t from, int64_t end)
 {
-    return frames(story, VALID, true, from, end) / frames(story, VALID, false, from, end);
+    double share = frames(story, VALID, true, from, end) / frames(story, VALID, false, from, end);
+    return share > 1 ? 1 : share; /* with no router, frames that have no route come back too */
 }
 
 static double total_pps(const struct story *story, bool received, int64_t from, int64_t end)
@@ -148,6 +150,7 @@ static void add_findings(struct measurement *measurement, const struct story *st
     struct flood_findings findings = {
         .survival_before = survival(story, 0, from),
         .survival = survival(story, from, end),
+        .valid_before = frames(story, VALID, false, 0, from),
         .flood_frames = frames(story, FLOOD, false, from, end),
         .recovery_ms = recovery_ms(story),
         .losses = trial->losses,
@@ -161,7 +164,13 @@ static void add_findings(struct measurement *measurement, const struct story *st
     bool overloaded =
         (double)trial->losses.counts[CAUSE_DUT_RING_FULL] > 0.01 * findings.flood_frames &&
         trial->stalled_ns < measurement->cell->duration_ns / 20;
-    if (verdict && !measurement->note)
+    double worked_ns = trial->busy_ns + (double)trial->stalled_ns;
+    if (overloaded && measurement->lab->napi_threads[SIDE_IN] &&
+        measurement->cell->flood.pattern.group <= 1 &&
+        worked_ns < SATURATED_SHARE * (double)measurement->cell->duration_ns)
+        measurement_spoil(measurement, "something else had the router's core: its ring overflowed "
+                                       "though it had time to spare");
+    else if (verdict && !measurement->note)
         measurement->note = format_text("%s", verdict);
     measurement_add(measurement,
                     json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:s?, s:s?, s:s?}",
@@ -235,7 +244,7 @@ static bool run(struct measurement *measurement)
     bool watched = agent_running(&lab->dut);
     if (watched && !health_watch(lab))
         return false;
-    struct trial trial = {.plan = {.duration_ns = story.end * SLOT_NS, .shares_core = true}};
+    struct trial trial = {.plan = {.duration_ns = story.end * SLOT_NS, .uneven = true}};
     json_auto_t *report = trial_perform(measurement, request, &trial);
     json_auto_t *health = watched ? health_collect(lab) : NULL;
     if (!report || (watched && !health))
@@ -250,6 +259,8 @@ static bool check(const struct cell *cell)
 {
     if (cell->duration_ns % HEALTH_PERIOD_NS || cell->duration_ns > DURATION_NS_MAX)
         return fail("measure=flood takes a duration in steps of 100ms, up to 10m");
+    if (cell->egress > 1)
+        return fail("measure=flood takes one egress port");
     return (cell->traffic.rate.unit != RATE_MAX && !cell->both_ways) ||
            fail("measure=flood needs a steady rate and one direction; flood.rate may be max");
 }

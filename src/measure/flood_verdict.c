@@ -19,7 +19,8 @@ const char *flood_gave_way(const struct flood_findings *findings)
 {
     const int64_t *drops = findings->losses.counts;
     double before = isnan(findings->survival_before) ? 1 : findings->survival_before;
-    if (findings->survival >= UNHARMED_SHARE * before)
+    double error = 3 * sqrt(before * (1 - before) / fmax(1, findings->valid_before));
+    if (findings->survival >= UNHARMED_SHARE * before - error)
         return findings->health.delay_ns > DEAD_USERLAND_NS ? "userland" : NULL;
     double overflow = (double)(drops[CAUSE_DUT_RING_FULL] + drops[CAUSE_DUT_EGRESS_FULL]) /
                       findings->flood_frames;
@@ -29,11 +30,10 @@ const char *flood_gave_way(const struct flood_findings *findings)
         return "conntrack";
     if (findings->neighbor_refusals)
         return "neighbor_table";
-    if (drops[CAUSE_NETFILTER])
-        return cause_names[CAUSE_NETFILTER];
-    if (drops[CAUSE_NEIGHBOR])
-        return cause_names[CAUSE_NEIGHBOR];
-    return overflow > 0 ? "cpu" : "unknown";
+    enum cause most = losses_largest(&findings->losses);
+    if (!drops[most] || drops[most] < findings->losses.unexplained)
+        return "unknown";
+    return most == CAUSE_DUT_RING_FULL || most == CAUSE_DUT_EGRESS_FULL ? "cpu" : cause_names[most];
 }
 
 static char *cause_clause(const struct flood_findings *findings)

@@ -6,8 +6,8 @@
 
 /* Shares run from 0 to 1, and a value is NaN where it was not measured. */
 struct flood_findings {
-    double survival_before, survival; /* of the valid frames, before the flood and during it */
-    double flood_frames;
+    double survival_before, survival;  /* of the valid frames, before the flood and during it */
+    double valid_before, flood_frames; /* how many were sent */
     double recovery_ms;
     struct losses losses; /* of both streams */
     int64_t neighbor_refusals;

@@ -120,6 +120,7 @@ static bool run(struct measurement *measurement)
         return false;
     struct stream_request stream = stream_of(measurement, &cell->traffic);
     json_t *members = address_pair_pack(&stream.sources, lab->space.family, &stream.destinations);
+    json_add_count(members, "flows", (int64_t)stream.shape.flows);
     json_object_update_new(members,
                            json_pack("{s:i, s:i, s:b, s:I, s:I}", "cpu", lab->dut_cpu, "family",
                                      lab->space.family, "folded", lab->space.folded, "warmup_ns",

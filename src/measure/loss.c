@@ -108,6 +108,15 @@ struct losses explain_loss(const struct loss_evidence *evidence)
     return losses;
 }
 
+enum cause losses_largest(const struct losses *losses)
+{
+    enum cause most = 0;
+    for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
+        if (losses->counts[cause] > losses->counts[most])
+            most = cause;
+    return most;
+}
+
 json_t *losses_json(const struct losses *losses)
 {
     json_t *drops = json_object();

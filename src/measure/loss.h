@@ -45,6 +45,8 @@ struct losses {
 /* The counts and `unexplained` add up to `lost`, and none is negative. */
 struct losses explain_loss(const struct loss_evidence *evidence);
 
+enum cause losses_largest(const struct losses *losses);
+
 /* The causes that occurred, by name. */
 json_t *losses_json(const struct losses *losses);
 

@@ -1,6 +1,7 @@
 /* measure=max: the highest forwarding rate over a ladder of loads. */
 #include <math.h>
 
+#include "common/memory.h"
 #include "instructions.h"
 #include "ladder.h"
 #include "verdict.h"
@@ -28,10 +29,15 @@ static bool climb_ladder(struct measurement *measurement, struct climb *climb)
         return false;
     do {
         struct trial *trial = &climb->trials[climb->count];
-        /* A lower rung that misses its load still shows what was forwarded at the one it reached.
-         */
+        /* A lower rung that misses its load still shows what got through at the one it reached. */
         if (!(climb->count ? trial_run : trial_run_steady)(measurement, plan, trial))
             return false;
+        if (!climb->count && trial_is_beyond_tester(trial)) {
+            plan.rate_pps =
+                0; /* the ceiling is out of reach, so the tester's own speed is the top */
+            if (!trial_run_steady(measurement, plan, trial))
+                return false;
+        }
         climb->rungs[climb->count++] = rung_of(trial);
         plan.rate_pps = ladder_next(climb->rungs, climb->count);
     } while (plan.rate_pps > 0);
@@ -55,11 +61,12 @@ static bool run(struct measurement *measurement)
     struct trial_plan plan = {.rate_pps = LIGHT_SHARE * best->forwarded_pps,
                               .duration_ns = measurement->cell->duration_ns / 2};
     bool has_light = plan.rate_pps * (double)plan.duration_ns >= 1e9;
-    if (has_light && !trial_run(measurement, plan, &light))
+    if (has_light && !trial_run_steady(measurement, plan, &light))
         return false;
     if (has_light)
         json_array_append_new(trials, trial_summary(&light));
 
+    AUTO_FREE char *light_flaw = has_light ? trial_flaw(&light) : NULL;
     judge(measurement, top);
     bool by_dut = dut_was_the_limit(top, has_light ? &light : NULL);
     measurement_add(measurement, trial_metrics(best));
@@ -67,7 +74,8 @@ static bool run(struct measurement *measurement)
                     json_pack("{s:s, s:o, s:o, s:O}", "limited_by",
                               limit_name(measurement, by_dut, top->offered_pps), "overload_pps",
                               json_rounded(top->forwarded_pps), "light_latency_ns",
-                              has_light ? trial_latency(&light) : json_null(), "trials", trials));
+                              has_light && !light_flaw ? trial_latency(&light) : json_null(),
+                              "trials", trials));
     return true;
 }
 

@@ -11,7 +11,7 @@ struct trial_plan {
     uint64_t burst_frames; /* with no rate: stop after this many, if it is not 0 */
     bool limits_loss;      /* end it early once more than `loss_limit` frames are lost */
     uint64_t loss_limit;
-    bool shares_core; /* the DUT's core has other work too, on purpose */
+    bool uneven; /* its load comes in spells, or the DUT's core has other work on purpose */
 };
 
 enum { LATENCY_QUANTILES = 6, PARTS_MAX = 8 };

@@ -95,7 +95,7 @@ char *trial_flaw(const struct trial *trial)
         return format_text("the tester's port took %" PRId64 " frames that never reached the link",
                            trial->losses.counts[CAUSE_TESTER_UNSENT]);
     int64_t own_drops = trial->losses.counts[CAUSE_TESTER_RING_FULL];
-    if (trial->planned_frames && own_drops && 2 * own_drops >= trial->lost)
+    if ((trial->planned_frames || trial->plan.uneven) && own_drops && 2 * own_drops >= trial->lost)
         return format_text("the tester's own receive ring dropped %" PRId64 " of the %" PRId64
                            " lost frames",
                            own_drops, trial->lost);
@@ -143,10 +143,7 @@ const char *limit_name(const struct measurement *measurement, bool by_dut, doubl
 
 static char *whereabouts(const struct trial *trial)
 {
-    enum cause most = 0;
-    for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
-        if (trial->losses.counts[cause] > trial->losses.counts[most])
-            most = cause;
+    enum cause most = losses_largest(&trial->losses);
     if (trial->corrupted > trial->losses.counts[most])
         return format_text("nothing came back intact: %" PRId64 " of %" PRId64
                            " frames were altered",

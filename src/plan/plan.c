@@ -69,8 +69,8 @@ static void override(json_t *grids, json_t *overrides)
 
 bool plan_build(const char *const *words, size_t count, struct plan *plan)
 {
-    *plan = (struct plan){.grids = json_array()};
-    json_auto_t *overrides = json_object();
+    *plan = (struct plan){.grids = json_array(), .overrides = json_object()};
+    json_t *overrides = plan->overrides;
     const char *scenario = NULL;
     if (!read_words(words, count, overrides, &scenario) ||
         (scenario && !scenario_load(scenario, plan)))
@@ -90,7 +90,9 @@ bool plan_build(const char *const *words, size_t count, struct plan *plan)
 void plan_free(struct plan *plan)
 {
     free(plan->name);
+    free(plan->path);
     free(plan->title);
+    json_decref(plan->overrides);
     json_decref(plan->grids);
 }
 

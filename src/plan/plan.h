@@ -8,8 +8,10 @@ enum { PLAN_CELLS_MAX = 100000 };
 
 struct plan {
     char *name;  /* the scenario's, or NULL */
+    char *path;  /* of its file, or NULL */
     char *title; /* or NULL */
     json_t *grids;
+    json_t *overrides; /* the grid that the command line gave */
     size_t cell_count;
 };
 

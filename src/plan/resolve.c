@@ -48,7 +48,7 @@ static bool choose_lab(struct cell *cell, const json_t *given)
 {
     bool boots = false;
     for (size_t i = 0; i < key_count; i++)
-        boots |= keys[i].needs & CAN_BOOT && *value_of(given, keys[i].name);
+        boots |= keys[i].needs & CAN_BOOT && json_object_get(given, keys[i].name);
     return prefer(cell, given, "lab", boots ? "vm" : NULL);
 }
 
@@ -163,6 +163,8 @@ static bool settle_traffic(struct cell *cell, const json_t *given, const char *g
         return fail("%shits goes with %s=table only", group, dst);
     if (!cell->sends)
         return true;
+    if (traffic == &cell->traffic && traffic->hits == 0 && cell->measure->durations)
+        return fail("hits=0 leaves measure=%s no frame that could come back", cell->measure->name);
     if (traffic->shape.frame_bytes < least)
         return fail("%s=%s leaves no room for a signature; IPv6 needs %u or more", size,
                     value_of(cell->params, size), least);

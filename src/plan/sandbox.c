@@ -51,6 +51,14 @@ static void limit_cpu_time(time_t seconds)
     setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = seconds}, NULL);
 }
 
+/* Otherwise src = random would be nil, and so silently no key at all. */
+static int refuse_undefined(lua_State *lua)
+{
+    return luaL_error(
+        lua, "'%s' is not defined; text needs quotes, and files and processes are out of reach",
+        luaL_tolstring(lua, 2, NULL));
+}
+
 static void open_libraries(lua_State *lua)
 {
     static const luaL_Reg libraries[] = {{LUA_GNAME, luaopen_base},
@@ -65,6 +73,11 @@ static void open_libraries(lua_State *lua)
         lua_setglobal(lua, removed[i]);
     }
     (void)luaL_dostring(lua, "math.randomseed(1)"); /* the same plan each time, so it can resume */
+    lua_pushglobaltable(lua);
+    lua_newtable(lua);
+    lua_pushcfunction(lua, refuse_undefined);
+    lua_setfield(lua, -2, "__index");
+    lua_setmetatable(lua, -2);
     lua_settop(lua, 0);
 }
 

@@ -233,6 +233,7 @@ bool scenario_load(const char *name, struct plan *plan)
     if (!reader.lua)
         return false;
     plan->name = stem(path);
+    plan->path = format_text("%s", path);
     bool read = read_result(&reader, plan);
     sandbox_close(reader.lua);
     return read;

@@ -22,7 +22,7 @@ bool parse_duration(const char *text, int64_t least_ns, int64_t *duration_ns)
     for (size_t i = 0; unit && i < COUNT_OF(units); i++)
         if (strcmp(unit, units[i].name) == 0)
             ns = round(value * units[i].ns);
-    if (isnan(ns) && unit && strlen(unit) < strlen("seconds!"))
+    if (isnan(ns) && unit && (!*unit || *unit == 's'))
         return fail("'%s' needs one of the units us, ms, s, m and h; did you mean %.*ss?", text,
                     (int)strspn(text, "0123456789."), text);
     if (!(ns >= (double)least_ns && ns <= DURATION_NS_MAX))

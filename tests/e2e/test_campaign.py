@@ -119,6 +119,15 @@ def test_another_plan_or_a_changed_input_is_refused(fwdlab):
     assert stored(fwdlab) == records
 
 
+def test_a_change_to_an_included_ruleset_is_refused_too(fwdlab):
+    words = "run", "nft=top.nft", "rate=1k", "duration=100ms", "repeats=1", "--out", "out"
+    fwdlab.write("top.nft", '# rules\n  include "./more.nft"\n')
+    fwdlab.write("more.nft", "table ip one {}\n")
+    fwdlab(*words, status=None)
+    fwdlab.write("more.nft", "table ip two {}\n")
+    assert "top.nft" in fwdlab(*words, status=2).stderr
+
+
 def test_two_runs_at_once_both_measure_truly(fwdlab):
     processes = [start(fwdlab, *KEYS, "--json") for _ in range(2)]
     for process in processes:

@@ -29,6 +29,10 @@ def test_the_distribution_and_the_trie(fwdlab, family, dst):
     assert 50 < metrics["fib_bytes"] / 10000 < 1000
 
 
+def test_flows_fix_the_addresses(fwdlab):
+    assert fwdlab.metrics(*QUICK, "flows=4", "hits=1/3")["hit_ratio"] in (0, 0.25, 0.5, 0.75, 1)
+
+
 def test_a_file_is_installed_unfolded(fwdlab):
     table = fwdlab.write("t.txt", "".join(f"10.0.0.{host}/32\n" for host in range(16)))
     assert fwdlab.record(*QUICK, f"routes={table}")["dut"]["routes_installed"] == 16

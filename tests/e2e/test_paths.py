@@ -55,8 +55,7 @@ def test_a_users_program_is_measured_for_what_it_does(fwdlab):
     assert counts(record["metrics"]) == {"received": 750, "fast_path": 250}
     assert record["metrics"]["fast_path_ratio"] == pytest.approx(2 / 3)
     assert record["dut"]["xdp"] == {"program": "mine"}
-    refused = fwdlab.record("forward=xdp:own.c", *GENTLE, status=1)
-    assert refused["status"] == "failed" and "own.c is not a BPF object" in refused["reason"]
+    assert "own.c is not a BPF object" in fwdlab("run", "forward=xdp:own.c", status=2).stderr
 
 
 def test_driver_settings_are_read_back_or_skipped(fwdlab):

@@ -58,6 +58,7 @@ def test_defaults_follow_the_other_keys(fwdlab, words, expected):
     (["size=64", "routes=view6:1k"], "IPv6 needs 78"),
     (["hits=3/2"], "not a share"),
     (["hits=1/2", "dst=random"], "dst=table only"),
+    (["hits=0"], "no frame that could come back"),
     (["src="], "src needs a value"),
     (["flood.rte=1k"], "did you mean 'flood.rate'?"),
     (["flood.rate=1k", "measure=load"], "measure=flood only"),
@@ -89,6 +90,25 @@ def test_bad_usage(fwdlab, words, message):
     done = fwdlab("run", *words, status=2)
     assert message in done.stderr and not done.stdout
     assert not list(fwdlab.folder.iterdir())
+
+
+def test_an_output_never_replaces_an_input(fwdlab):
+    fwdlab.write("t.txt", "10.0.0.0/8\n")
+    for words in ["lab=loop", "capture=./t.txt"], ["lab=pcap:./t.txt"]:
+        assert "overwrite the input" in fwdlab("run", "routes=t.txt", *words, status=2).stderr
+    assert (fwdlab.folder / "t.txt").read_text() == "10.0.0.0/8\n"
+
+
+def test_an_empty_boot_key_keeps_its_axis_in_one_lab(fwdlab):
+    found = cells(fwdlab, "mitigations=", "mitigations=off", "kernel=debian:bookworm")
+    assert [cell["lab"] for cell in found] == ["vm", "vm"]
+    done = fwdlab("run", "--dry-run", "--json", "cmdline=", status=None)
+    assert '"lab":"vm"' in done.stdout or "kernel=running" in done.stderr
+
+
+def test_a_key_given_in_vain_is_pointed_out(fwdlab):
+    assert "size has no effect" in fwdlab("run", "-n", "measure=lookup", "size=128").stderr
+    assert not fwdlab("run", "-n", "measure=lookup", "measure=max", "size=128").stderr
 
 
 def test_a_bad_ruleset_is_named_with_its_line(fwdlab):
@@ -127,10 +147,11 @@ def test_the_command_line_overrides_a_scenario(fwdlab):
     ("\n\nreturn ('a'):rep(999):find(('a-'):rep(30) .. 'b')", "s.lua:3: still running"),
     ("local s = 'x'\nwhile true do s = s .. s end", "s.lua:2: uses more than 64 MB"),
     ("local function f() return 1 + f() end\nf()", "s.lua:1:"),
-    ("\nio.open('/etc/passwd')", "s.lua:2: attempt to index a nil value (global 'io')"),
-    ("os.execute('true')", "global 'os'"),
-    ("require('os')", "global 'require'"),
-    ("dofile('x')", "global 'dofile'"),
+    ("\nio.open('/etc/passwd')", "s.lua:2: 'io' is not defined"),
+    ("os.execute('true')", "'os' is not defined"),
+    ("require('os')", "'require' is not defined"),
+    ("dofile('x')", "'dofile' is not defined"),
+    ("return {\n  src = random }", "s.lua:2: 'random' is not defined"),
     ("return {\n  src = = 1 }", "s.lua:2: unexpected symbol"),
     ("return {\n  size = 64,\n  scr = 'valid' }", "s.lua:3: unknown key 'scr'; did you mean 'src'"),
     ("return {\n  src = { 'valid',\n  'rnadom' } }", "s.lua:3: src: unknown value 'rnadom'"),

@@ -143,6 +143,16 @@ def test_an_overloaded_router_is_the_limit(fwdlab):
     assert metrics["light_latency_ns"]["p50"] < metrics["latency_ns"]["max"]
 
 
+def test_bursts_that_overflow_the_ring_are_the_routers_loss(fwdlab):
+    metrics = fwdlab.metrics(slow_rules(fwdlab), "rate=4k", "pattern=burst:1000", "warmup=0")
+    assert metrics["drops"]["dut_ring_full"] > 1000
+
+
+def test_a_ceiling_beyond_the_tester_is_no_obstacle_to_max(fwdlab):
+    metrics = fwdlab.metrics("lab=loop", "measure=max", "rate=5G", "duration=50ms")
+    assert metrics["limited_by"] == "tester" and metrics["load_pps"] is None
+
+
 def test_a_router_that_keeps_up_is_only_bounded_from_below(fwdlab):
     rules = ruleset(fwdlab, "numgen inc mod 2 0 drop")
     keys = rules, "measure=max", *GENTLE, "repeats=1"

@@ -1,0 +1,130 @@
+#include "files.h"
+
+#include <glob.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/file.h"
+#include "common/memory.h"
+#include "common/random.h"
+#include "kernel/kernel.h"
+#include "lab/lab.h"
+#include "lab/shipped.h"
+
+enum { INCLUDE_DEPTH_MAX = 16 }; /* as in nft */
+
+static void digest_text(const char *text, int depth, uint64_t *digest);
+
+/* nft says what is wrong with one that cannot be read. */
+static void digest_included(const char *pattern, int depth, uint64_t *digest)
+{
+    AUTO(globfree) glob_t files = {0};
+    glob(pattern, 0, NULL, &files);
+    for (size_t i = 0; i < files.gl_pathc; i++) {
+        AUTO_FREE char *text = file_read_source(files.gl_pathv[i]);
+        if (text)
+            digest_text(text, depth, digest);
+    }
+}
+
+static void digest_text(const char *text, int depth, uint64_t *digest)
+{
+    for (const char *next = text; *next; next++)
+        *digest = random_next(&(uint64_t){*digest + (unsigned char)*next});
+    for (const char *line = text; line && depth < INCLUDE_DEPTH_MAX;
+         line = strchr(line + 1, '\n')) {
+        line += strspn(line, " \t\n");
+        const char *name =
+            strncmp(line, "include", strlen("include")) == 0 ? strchr(line, '"') : NULL;
+        AUTO_FREE char *pattern =
+            name ? format_text("%.*s", (int)strcspn(name + 1, "\""), name + 1) : NULL;
+        if (pattern)
+            digest_included(pattern, depth + 1, digest);
+        if (!*line)
+            break;
+    }
+}
+
+static bool digest_ruleset(const char *path, uint64_t *digest)
+{
+    AUTO_FREE char *text = ruleset_read(path);
+    *digest = 0;
+    if (text)
+        digest_text(text, 0, digest);
+    return text;
+}
+
+/* Adds the digest of a file, or compares it with the one that is there. */
+static bool note_input(json_t *inputs, const char *path,
+                       bool (*digest_of)(const char *, uint64_t *))
+{
+    uint64_t digest;
+    if (!digest_of(path, &digest))
+        return false;
+    AUTO_FREE char *text = format_text("%016" PRIx64, digest);
+    const char *known = json_string_value(json_object_get(inputs, path));
+    if (!known)
+        json_object_set_new(inputs, path, json_string(text));
+    return !known || strcmp(known, text) == 0 ||
+           fail("%s has changed since the campaign began", path);
+}
+
+bool inputs_note(json_t *inputs, const struct cell *cell, bool again)
+{
+    const char *routes = table_is_synthetic(cell->table.name) ? NULL : cell->table.name;
+    bool is_remote = cell->lab->file && strcmp(cell->kernel, "running") == 0;
+    AUTO_FREE char *kernel =
+        cell->lab->capabilities & CAN_BOOT && !is_remote ? kernel_local_file(cell->kernel) : NULL;
+    const struct {
+        const char *path;
+        bool (*digest_of)(const char *, uint64_t *);
+    } files[] = {
+        /* For a kernel that cannot be read, the lab has better advice. */
+        {kernel && (again || access(kernel, R_OK) == 0) ? kernel : NULL, file_digest},
+        {routes, table_digest},
+        {cell->nft, digest_ruleset},
+        {cell->path_file, file_digest},
+        {cell->replay, file_digest},
+        {cell->lab->file ? cell->lab->name : NULL, file_digest},
+    };
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        if (files[i].path && (again || !json_object_get(inputs, files[i].path)) &&
+            !note_input(inputs, files[i].path, files[i].digest_of))
+            return false;
+    return true;
+}
+
+static bool claim(json_t *outputs, const char *path)
+{
+    bool is_new = !json_object_get(outputs, path);
+    json_object_set_new(outputs, path, json_true());
+    return is_new;
+}
+
+bool outputs_note(json_t *outputs, const struct cell *cell)
+{
+    if (cell->capture && !claim(outputs, cell->capture))
+        return fail("capture=%s would be overwritten; give each cell a file of its own",
+                    cell->capture);
+    if (cell->capture && !file_check_writable(cell->capture))
+        return false;
+    return cell->lab->capabilities & CAN_KEEP_TIME ||
+           (claim(outputs, cell->lab_argument) && cell->repeats == 1) ||
+           fail("%s can hold the frames of one trial only; give each cell a file of its own, and "
+                "one repeat",
+                cell->lab_argument);
+}
+
+bool outputs_spare(json_t *outputs, const char *input)
+{
+    struct stat read, written;
+    const char *path;
+    json_t *unused;
+    json_object_foreach(outputs, path, unused)
+        if (stat(input, &read) == 0 && stat(path, &written) == 0 && read.st_dev == written.st_dev &&
+            read.st_ino == written.st_ino)
+            return fail("writing %s would overwrite the input file %s", path, input);
+    return true;
+}

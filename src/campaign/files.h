@@ -1,0 +1,14 @@
+/* The files that a campaign reads and writes, beside its folder. */
+#pragma once
+
+#include "plan/cell.h"
+
+/* Adds a digest of each file that the cell reads to `inputs`, by path. With `again`, it reads those
+ * that are there already, and fails if one has changed. */
+bool inputs_note(json_t *inputs, const struct cell *cell, bool again);
+
+/* Adds the files that the cell writes to `outputs`, and refuses one that is written twice. */
+bool outputs_note(json_t *outputs, const struct cell *cell);
+
+/* Refuses an output that is one of the inputs, under whatever name. */
+bool outputs_spare(json_t *outputs, const char *input);

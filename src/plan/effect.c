@@ -1,0 +1,37 @@
+#include "effect.h"
+
+#include "common/memory.h"
+#include "lab/paths.h"
+#include "measure/measure.h"
+
+static bool has_effect(const char *name, const struct cell *cell)
+{
+    const struct measure *measure = cell->measure;
+    const bool searches = measure == &measure_throughput;
+    const struct {
+        const char *names;
+        bool matter;
+    } conditions[] = {
+        {" rate size proto direction capture shortcuts forward ", cell->sends},
+        {" pattern ", cell->sends && (cell->traffic.rate.unit != RATE_MAX || measure->durations)},
+        {" loss_goal duration_sum exceed_ratio min_rate ", searches},
+        {" width ", searches || measure == &measure_burst},
+        {" churn_rate ", measure == &measure_churn},
+        {" xdp_mode ", cell->path->program || cell->path_file},
+    };
+    AUTO_FREE char *word = format_text(" %s ", name);
+    for (size_t i = 0; i < COUNT_OF(conditions); i++)
+        if (strstr(conditions[i].names, word))
+            return conditions[i].matter;
+    return true;
+}
+
+void keep_idle_keys(json_t *keys, const struct cell *cell)
+{
+    for (void *member = json_object_iter(keys); member;) {
+        const char *name = json_object_iter_key(member);
+        member = json_object_iter_next(keys, member);
+        if (has_effect(name, cell))
+            json_object_del(keys, name);
+    }
+}
