@@ -109,9 +109,12 @@ only read. *--metric* and *--threshold* are those of *compare*.
 *--json*
 	Print JSON.
 
-## doctor [lab=LAB]
+## doctor [lab=LAB] [KEY=VALUE]...
 
 Says what this machine or lab can do, what will add noise, and how to fix each.
+
+*--json*
+	Print each finding as a line of JSON.
 
 # EXIT STATUS
 
