@@ -1,5 +1,7 @@
 #include "measure.h"
 
+#include <math.h>
+
 #include "common/memory.h"
 #include "common/text.h"
 #include "lab/paths.h"
@@ -58,17 +60,38 @@ static bool take(struct measurement *measurement, const char *folder, unsigned r
            (!cell->profiles || profile_take(measurement, folder, name));
 }
 
+double measurement_link_pps(const struct measurement *measurement)
+{
+    const struct cell *cell = measurement->cell;
+    struct rate link = {.unit = RATE_BPS,
+                        .value = measurement->lab->link_bps * (cell->both_ways ? 2 : 1)};
+    return link.value > 0
+               ? rate_pps(link, shape_mean_bytes(&cell->traffic.shape, cell->table.family))
+               : INFINITY;
+}
+
+/* A link's speed is known only once its ports are open. `cell` is the measurement's. */
+static bool fit_to_link(const struct measurement *measurement, struct cell *cell)
+{
+    double link_bps = measurement->lab->link_bps;
+    if (cell_set_link(cell, link_bps) && link_bps == 0)
+        return fail("the tester's ports report no speed; state it in the lab file, as in link = "
+                    "\"10Gbps\"");
+    double link_pps = measurement_link_pps(measurement);
+    return cell_rate_pps(cell) <= ceil(link_pps) ||
+           fail("rate=%s is more than the %.0f pps that the link carries",
+                json_string_value(json_object_get(cell->params, "rate")), link_pps);
+}
+
 bool measurement_take(struct measurement *measurement, const char *folder, unsigned repeat)
 {
     struct lab *lab = measurement->lab;
     const struct cell *planned = measurement->cell;
     struct cell cell = *planned;
-    if (cell.sends && cell_set_link(&cell, lab->link_bps) && lab->link_bps == 0)
-        return fail("the tester's ports report no speed; state it in the lab file, as in link = "
-                    "\"10Gbps\"");
     measurement->cell = &cell;
-    bool taken =
-        take(measurement, folder, repeat) && (!lab->kind->verify || lab->kind->verify(lab));
+    bool taken = (!cell.sends || fit_to_link(measurement, &cell)) &&
+                 take(measurement, folder, repeat) &&
+                 (!lab->kind->verify || lab->kind->verify(lab));
     measurement->cell = planned;
     json_object_set(measurement->metrics, "tester_latency_ns",
                     cell.sends ? json_object_get(lab->tester_facts, "latency_ns") : NULL);

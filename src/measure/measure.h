@@ -42,6 +42,9 @@ const struct measure *measure_find(const char *name);
 /* Runs the cell's measure, and what goes with it. Bulky evidence goes into `folder`. */
 bool measurement_take(struct measurement *measurement, const char *folder, unsigned repeat);
 
+/* How many of the cell's frames fill the link each second; infinite where it has no speed. */
+double measurement_link_pps(const struct measurement *measurement);
+
 /* Keeps the first reason that it is given. */
 void measurement_spoil(struct measurement *measurement, const char *reason);
 /* Steals `members`, and adds them to the metrics. */

@@ -71,6 +71,7 @@ static bool run_search(struct measurement *measurement, const struct trial *top,
                        struct search_result *result)
 {
     struct search_options options = options_of(measurement->cell);
+    options.max_pps = fmin(options.max_pps, measurement_link_pps(measurement));
     options.offered_pps = top->offered_pps;
     options.forwarded_pps = top->offered_pps * (double)top->received / fmax(1, (double)top->sent);
     options.hint_pps[SEARCH_NDR] = hint(measurement->previous, "ndr_pps");

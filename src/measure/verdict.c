@@ -134,11 +134,9 @@ bool dut_was_the_limit(const struct trial *top, const struct trial *light)
 
 const char *limit_name(const struct measurement *measurement, bool by_dut, double pps)
 {
-    const struct cell *cell = measurement->cell;
-    struct rate link = {.unit = RATE_BPS,
-                        .value = measurement->lab->link_bps * (cell->both_ways ? 2 : 1)};
-    double link_pps = rate_pps(link, shape_mean_bytes(&cell->traffic.shape, cell->table.family));
-    return by_dut ? "dut" : link_pps > 0 && pps >= FULL_LINK_SHARE * link_pps ? "link" : "tester";
+    return by_dut                                                       ? "dut"
+           : pps >= FULL_LINK_SHARE * measurement_link_pps(measurement) ? "link"
+                                                                        : "tester";
 }
 
 static char *whereabouts(const struct trial *trial)

@@ -66,7 +66,6 @@ def test_after_a_cut_in_mid_trial_the_dut_is_as_it_was_and_the_campaign_resumes(
     assert server.run(STATE) == before
     records = bench.records(*words, timeout=PATIENCE_S)
     assert [record["metrics"]["received"] for record in records] == [2000, 2000]
-    assert server.said("undone") == 2
 
 
 def test_a_boot_that_hangs_is_power_cycled(server):

@@ -24,7 +24,7 @@ def serve(bench, namespace, address):
     config.write_text(sshd_config(bench.keys.host, f"{bench.keys.user}.pub") +
                       f"SetEnv HOME={bench.folder}\n")
     namespace.start("/usr/sbin/sshd", "-D", "-e", "-f", config, "-o", f"ListenAddress={address}")
-    wait_until(lambda: ":22" in namespace.run("ss", "-Hltn"))
+    wait_until(lambda: address in namespace.run("ss", "-Hltn"))
 
 
 @pytest.fixture
@@ -45,8 +45,8 @@ def bench(tmp_path):
         yield made
 
 
-def managed(bench, more="", ports='"d0", "d1"', **options):
-    return bench.lab(f'{bench.keys.site("router")}, ports = {{ {ports} }}, {more}', **options)
+def managed(bench, more="", ports='"d0", "d1"', host="router", **options):
+    return bench.lab(f'{bench.keys.site(host)}, ports = {{ {ports} }}, {more}', **options)
 
 
 def state(bench):
@@ -78,6 +78,8 @@ def test_counters_explain_loss_and_lookups_need_no_tester(bench):
     lab = managed(bench)
     metrics = bench.metrics(lab, "rate=10k", "src=random", "sysctl.net.ipv4.conf.all.rp_filter=1")
     assert metrics["drops"] == {"rp_filter": 1000}
+    metrics = bench.metrics(lab, "rate=10k", "forward=xdp", "xdp_mode=generic")
+    assert (metrics["received"], metrics["fast_path_ratio"]) == (1000, 1)
     record = bench.record(lab, "measure=lookup")
     assert record["metrics"]["hit_ratio"] == 1 and record["tester"] is None
 
@@ -152,4 +154,16 @@ def test_ports_that_cannot_move_are_fenced_in(bench):
     assert int(bench.dut.run(*sent)) - first < metrics["unrouted"] / 2
     assert bench.record(lab, "routes=view6:1k", status=1)["reason"].startswith(
         "the DUT has a route to 2001:2:0:ffff::")
+    wait_for_state(bench, before)
+
+
+def test_ipv6_beside_the_management_link_needs_forwarding_to_be_on_already(bench):
+    bench.tester.ip("address add 240.0.0.2/30 dev m0")
+    bench.dut.ip("address add 240.0.0.1/30 dev mgmt", f"address del {DUT}/64 dev mgmt")
+    serve(bench, bench.dut, "240.0.0.1")
+    words = managed(bench, "namespace = false", host="240.0.0.1"), "routes=view6:1k", "rate=10k"
+    assert "set net.ipv6.conf.all.forwarding=1 on the DUT" in bench.record(*words)["reason"]
+    bench.dut.sysctl("net.ipv6.conf.all.forwarding=1")
+    before = state(bench)
+    assert bench.metrics(*words)["received"] == 1000
     wait_for_state(bench, before)

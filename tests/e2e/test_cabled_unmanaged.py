@@ -67,10 +67,17 @@ def test_shares_of_the_link_and_the_link_as_the_limit(bench):
     assert (half["sent"], half["limited_by"]) == (500, None)
     assert (full["sent"], full["limited_by"]) == (1000, "link")
     assert bench.metrics(lab, "rate=50%", "direction=both")["sent"] == 1000
-    records = bench.records(lab, "measure=max", "measure=curve", "measure=throughput", "rate=100%",
-                            "duration_sum=300ms", "repeats=1")
-    assert [record["metrics"]["limited_by"] for record in records] == ["link"] * 3
+    assert "more than the 10000 pps" in bench.record(lab, "rate=11k", status=1)["reason"]
+    records = bench.records(lab, "measure=max", "measure=curve", "rate=100%", "repeats=1")
+    records += bench.records(lab, "measure=throughput", "measure=burst", "duration_sum=60ms",
+                             "duration=20ms", "repeats=1")
+    assert [record["metrics"]["limited_by"] for record in records] == ["link"] * 4
     assert records[2]["metrics"]["ndr_pps"] == 10000
+
+
+def test_a_flood_needs_no_agent(bench):
+    load_routes(bench, make_router(bench), "view4:1k", "252.97.48.2")
+    assert bench.metrics(bench.lab(UNMANAGED), "flood.rate=20k")["valid_survival"] == 1
 
 
 def test_loss_that_grows_with_the_load_is_the_duts(bench):
