@@ -16,6 +16,13 @@ static_arguments = ['-static']
 foreach unused : ['getaddrinfo', 'getprotobyname', 'getprotobynumber']
   static_arguments += '-Wl,--defsym=@0@=abort'.format(unused)
 endforeach
+# The archive of libelf 0.192 (Debian 13) lacks the two functions that set up and free a tree, which
+# only elf_getdata_rawchunk() fills. libbpf never calls that, so any harmless function will do.
+if dependency('libelf').version() == '0.192'
+  foreach missing : ['eu_search_tree_init', 'eu_search_tree_fini']
+    static_arguments += '-Wl,--defsym=@0@=getpid'.format(missing)
+  endforeach
+endif
 fwdlab_dut = executable('fwdlab-dut',
   files('churn.c', 'counters.c', 'describe.c', 'ethtool.c', 'fib.c', 'flower.c', 'guest.c',
         'inject.c', 'links.c', 'lookup.c', 'main.c', 'napi.c', 'netlink.c', 'nft.c', 'offload.c',

@@ -1,6 +1,8 @@
 #include "eal.h"
 
+#include <libgen.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include <rte_cycles.h>
 #include <rte_eal.h>
@@ -110,6 +112,9 @@ bool eal_start(const struct eal_needs *needs)
     if (rte_eal_init((int)json_array_size(words), (char **)argv) < 0)
         return fail("DPDK did not start with %s: %s", cores, rte_strerror(rte_errno));
     running = true;
+    AUTO_FREE char *unused_folder = format_text("%s", rte_eal_get_runtime_dir());
+    if (rmdir(unused_folder) == 0) /* DPDK makes it even when told to keep no files */
+        rmdir(dirname(unused_folder));
     rte_eal_mp_remote_launch(favor_this_core, NULL, CALL_MAIN);
     rte_eal_mp_wait_lcore();
     int64_t left_ns = started.ns + CALIBRATION_NS - now_ns();

@@ -206,6 +206,6 @@ static size_t receive_burst(struct receiver *receiver)
 void receiver_poll(struct receiver *receiver)
 {
     for (int burst = 0; receiver->port->kind->receives && burst < BURSTS_IN_A_TURN; burst++)
-        if (receive_burst(receiver) < BATCH)
+        if (receive_burst(receiver) < receiver->port->kind->burst)
             return;
 }

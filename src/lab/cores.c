@@ -22,14 +22,27 @@ size_t cores_available(void)
     return sched_getaffinity(0, sizeof allowed, &allowed) ? 1 : (size_t)CPU_COUNT(&allowed);
 }
 
+/* No process starts on an isolated CPU, but it may go there, if its cpuset allows. */
+static cpu_set_t cpus_in_reach(const struct core_wish *wish)
+{
+    cpu_set_t inherited, reach;
+    sched_getaffinity(0, sizeof inherited, &inherited);
+    reach = inherited;
+    for (size_t i = 0; wish->listed && i < wish->count; i++)
+        CPU_SET(wish->cpus[i], &reach);
+    sched_setaffinity(0, sizeof reach, &reach);
+    sched_getaffinity(0, sizeof reach, &reach);
+    sched_setaffinity(0, sizeof inherited, &inherited);
+    return reach;
+}
+
 bool cores_check(const struct core_wish *wish)
 {
-    cpu_set_t allowed;
-    sched_getaffinity(0, sizeof allowed, &allowed);
+    cpu_set_t allowed = cpus_in_reach(wish);
     for (size_t i = 0; wish->listed && i < wish->count; i++)
         if (!CPU_ISSET(wish->cpus[i], &allowed))
             return fail("this machine has no CPU %d that we may use", wish->cpus[i]);
-    return wish->count <= cores_available() ||
+    return wish->listed || wish->count <= cores_available() ||
            fail("%zu cores were asked for, and this machine has %zu", wish->count,
                 cores_available());
 }

@@ -52,7 +52,7 @@ def has_ended(pid):
 
 
 def host_state():
-    folders = "/run/netns", "/run/dpdk", "/run/xdp", "/sys/fs/bpf", "/dev/shm", "/dev/hugepages"
+    folders = "/run/netns", "/run/dpdk", "/run/fwdlab", "/run/xdp", "/sys/fs/bpf", "/dev/shm", "/dev/hugepages"
     return os.listdir("/sys/class/net"), [list(Path(folder).rglob("*")) for folder in folders]
 
 

@@ -309,7 +309,7 @@ def with_default_route(guest):
 
 
 def test_a_campaign_through_a_lab_file(routed):
-    write_lab(routed, E1000E)
+    write_lab(routed, E1000E, 'cores = "2"')  # an isolated one
     # An emulated tester on a busy machine may fall short of any rate, which is then "invalid".
     [record] = lines_of(routed, "run rate=0.01% duration=2s repeats=1", None)
     assert record["status"] == "ok" or "tester" in record["reason"], record["reason"]
