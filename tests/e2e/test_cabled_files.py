@@ -45,7 +45,7 @@ def test_the_command_line_overrides_the_scenario_which_overrides_the_lab_file(fw
     ([TESTER, 'duraton = "1s"'], "lab.lua:3: unknown key 'duraton'; did you mean 'duration'?"),
     ([TESTER, "size = { 64, 128 }"], "lab.lua:3: size has several values"),
     ([TESTER, 'lab = "lab.lua"'], "cannot name another lab"),
-    ([TESTER, 'dut = io.open("x")'], "lab.lua:3: attempt to index a nil value"),
+    ([TESTER, 'dut = io.open("x")'], "lab.lua:3: 'io' is not defined"),
     ([MANAGED], "tester needs ports"),
 ])
 def test_a_mistake_is_named_with_its_line(fwdlab, lines, complaint):

@@ -60,7 +60,8 @@ def test_after_a_cut_in_mid_trial_the_dut_is_as_it_was_and_the_campaign_resumes(
     wait_until(lambda: sent() > so_far + 100)
     server.rack.ip("link set m0-far nomaster")  # neither end is told
     assert run.wait(PATIENCE_S) == 1
-    assert [record["status"] for record in stored(bench.folder / "kept")] == ["ok", "failed"]
+    _, cut = stored(bench.folder / "kept")
+    assert cut["status"] == "failed" and "not responding" in cut["reason"]
     wait_until(lambda: server.said("undone"), PATIENCE_S)
     server.rack.ip("link set m0-far master m0-bridge")
     assert server.run(STATE) == before

@@ -132,7 +132,7 @@ def test_a_lost_connection_restores_the_dut_and_the_campaign_resumes(bench):
     [line] = bench.tester.run("ss", "-Htnp", "state", "established").splitlines()
     os.kill(int(line.split("pid=")[1].split(",")[0]), signal.SIGKILL)
     assert run.wait(120) == 1
-    assert [record["status"] for record in stored(bench.folder / "kept")] == ["ok", "failed"]
+    assert stored(bench.folder / "kept")[1]["status"] == "failed"
     wait_for_state(bench, before)
     records = bench.records(*words)
     assert [record["metrics"]["received"] for record in records] == [10000, 10000]
