@@ -1,5 +1,5 @@
-/* The requests that fwdlab-dut answers; docs/architecture.md lists their members. Whatever one of
- * them sets, it reads back before it reports success. */
+/* The requests that fwdlab-dut answers. Whatever one of them sets, it reads back before it reports
+ * success. */
 #pragma once
 
 #include "common/serve.h"

@@ -98,6 +98,6 @@ bool guard_check(const char *interface)
     for (size_t use = 0; unused && use < COUNT_OF(uses); use++)
         unused = check_all(socket, use, index);
     nl_socket_free(socket);
-    return unused || fail("%s %s, so it is in use; the tester takes only a NIC that is not",
-                          interface, failure_message());
+    return unused || fail("%s %s, so it is in use; fwdlab takes only a NIC that is not", interface,
+                          failure_message());
 }

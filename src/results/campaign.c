@@ -109,7 +109,7 @@ static bool choose_plan(struct loader *loader, const char *folder)
         return false;
     json_t *headers = loader->campaign->headers;
     for (loader->plan = 0; loader->plan < json_array_size(headers); loader->plan++)
-        if (same_campaign(json_array_get(headers, loader->plan), header))
+        if (same_experiment(json_array_get(headers, loader->plan), header))
             return true;
     json_array_append(headers, header);
     return true;

@@ -71,7 +71,7 @@ static bool check_shards(const json_t *paths)
         if (!header)
             return false;
         first = first ?: json_incref(header);
-        if (!same_campaign(first, header))
+        if (!same_experiment(first, header))
             return fail_context("%s is unlike %s", shard,
                                 json_string_value(json_array_get(paths, 0)));
     }

@@ -47,11 +47,34 @@ static bool same_plan(json_t *stored, json_t *wanted)
     return same_members(stored, wanted);
 }
 
-bool same_campaign(const json_t *stored, const json_t *wanted)
+static bool same_plan_and_inputs(const json_t *stored, const json_t *wanted, json_t *stored_inputs,
+                                 json_t *wanted_inputs)
 {
     if (!same_plan(json_object_get(stored, "plan"), json_object_get(wanted, "plan")))
         return false;
-    const char *path =
-        first_difference(json_object_get(stored, "inputs"), json_object_get(wanted, "inputs"));
+    const char *path = first_difference(stored_inputs, wanted_inputs);
     return !path || fail("the input file %s is not the one that it was measured with", path);
+}
+
+bool same_campaign(const json_t *stored, const json_t *wanted)
+{
+    return same_plan_and_inputs(stored, wanted, json_object_get(stored, "inputs"),
+                                json_object_get(wanted, "inputs"));
+}
+
+static json_t *inputs_but_lab_files(const json_t *header)
+{
+    json_t *inputs = json_copy(json_object_get(header, "inputs")), *grid, *lab;
+    size_t i, j;
+    json_array_foreach(member_at(header, "plan.grids"), i, grid)
+        json_array_foreach(json_object_get(grid, "lab"), j, lab)
+            json_object_del(inputs, json_string_value(lab));
+    return inputs;
+}
+
+bool same_experiment(const json_t *first, const json_t *second)
+{
+    json_auto_t *first_inputs = inputs_but_lab_files(first),
+                *second_inputs = inputs_but_lab_files(second);
+    return same_plan_and_inputs(first, second, first_inputs, second_inputs);
 }

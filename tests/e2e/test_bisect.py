@@ -85,6 +85,7 @@ def built(shop):
     return [line.split()[0] for line in (shop / "builds").read_text().splitlines()]
 
 
+@pytest.mark.once
 def test_it_names_the_commit_past_a_broken_one_and_leaves_the_repository(fwdlab, shop):
     repository = Repository(fwdlab.folder / "linux", "fast fast broken fast slow")
     (repository.folder / "kind").write_text("work in progress")

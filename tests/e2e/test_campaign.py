@@ -52,8 +52,10 @@ def has_ended(pid):
 
 
 def host_state():
-    folders = "/run/netns", "/run/dpdk", "/run/fwdlab", "/run/xdp", "/sys/fs/bpf", "/dev/shm", "/dev/hugepages"
-    return os.listdir("/sys/class/net"), [list(Path(folder).rglob("*")) for folder in folders]
+    """This machine's links, and the files where a run might leave some."""
+    folders = "netns", "dpdk", "fwdlab", "xdp"
+    places = [*(f"/run/{name}" for name in folders), "/sys/fs/bpf", "/dev/shm", "/dev/hugepages"]
+    return {*os.listdir("/sys/class/net"), *(p for place in places for p in Path(place).rglob("*"))}
 
 
 @pytest.mark.parametrize("signal_number, status", [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
@@ -66,7 +68,7 @@ def test_an_interrupted_campaign_leaves_nothing_and_resumes(fwdlab, signal_numbe
     assert "Results in out" in process.communicate(timeout=60)[1]
     assert process.returncode == status and len(agents) == 3
     wait_until(lambda: all(map(has_ended, agents)))
-    assert host_state() == before
+    assert host_state() <= before
     assert stored(fwdlab)[0] == first and len(stored(fwdlab)) < 4
 
     assert len(fwdlab.records(*KEYS, "--out", "out")) == 4

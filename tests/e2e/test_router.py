@@ -181,6 +181,7 @@ def test_the_full_view(fwdlab, data):
     assert dut["fib"]["depth_avg"] == 2.22
 
 
+@pytest.mark.once
 def test_the_pdr_is_a_policers_rate(fwdlab):
     rules = ruleset(fwdlab, "limit rate over 40000/second burst 256 packets drop")
     metrics = fwdlab.metrics(rules, "measure=throughput", "duration=500ms", "duration_sum=1500ms",

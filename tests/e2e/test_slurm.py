@@ -33,6 +33,16 @@ def test_a_folder_of_shards_is_one_campaign(fwdlab):
     assert "50.0%" in fwdlab("compare", "before", "after", status=1).stdout
 
 
+@pytest.mark.parametrize("name, status", [("lab.lua", 0), ("routes.txt", 2)])
+def test_testbeds_may_differ_in_their_lab_files_only(fwdlab, name, status):
+    (fwdlab.folder / "all").mkdir()
+    for number, record in enumerate(campaigns.repeats(0, {}, [1000, 1001]), 1):
+        campaigns.write(fwdlab, f"all/shard-{number}", [record], inputs={name: str(number)},
+                        plan={"cells": 1, "grids": [{"lab": ["lab.lua"]}]})
+    done = fwdlab("show", "--json", "all", status=status)
+    assert name in done.stderr if status else json.loads(done.stdout)[0]["n"] == 2
+
+
 def test_a_report_finds_the_trials_in_shards(fwdlab):
     write_shards(fwdlab, "all", [1000, 1001, 1002], trials=[{"offered_pps": 987654}])
     for _ in range(2):
