@@ -7,7 +7,7 @@
 #include "common/memory.h"
 #include "common/recording.h"
 
-/* The Ethernet header and the first bytes are copied as one piece, and the rest in whole ones. */
+/* Frames are copied in whole pieces, two at least. */
 enum { PIECE_BYTES = 64, IPV6_HOP_LIMIT_AT = 21 };
 
 struct playback_frame {
@@ -75,7 +75,7 @@ bool playback_load(struct playback *playback, const struct attachment *recording
     size_t bytes = measure(recording, &count);
     if (!bytes || bytes > UINT32_MAX)
         return fail("a recording is empty or malformed");
-    playback->bytes = memset(allocate_huge(bytes), 0, bytes);
+    playback->bytes = memset(allocate_huge(bytes + PIECE_BYTES), 0, bytes + PIECE_BYTES);
     playback->frames = allocate(count, sizeof *playback->frames);
     playback->unsigned_digests = allocate(count, sizeof *playback->unsigned_digests);
     const char *next = recording->data;
@@ -98,20 +98,28 @@ void playback_free(struct playback *playback)
     *playback = (struct playback){0};
 }
 
+void playback_address(struct playback *playback, const uint8_t *ethernet)
+{
+    if (memcmp(playback->bytes, ethernet, ETHER_HDR_LEN) != 0)
+        for (uint32_t i = 0; i < playback->count; i++)
+            memcpy(playback->bytes + playback->frames[i].at, ethernet, ETHER_HDR_LEN);
+}
+
 ALWAYS_INLINE void write_frame(const uint8_t *restrict bytes, const struct playback_frame frame,
-                               const uint8_t *restrict ethernet, const uint32_t signature[3],
-                               uint32_t sum, uint8_t *restrict out)
+                               uint32_t number, uint32_t time, uint32_t seal, uint32_t sum, uint8_t *restrict out)
 {
     const uint8_t *in = bytes + frame.at, *end = in + frame.length;
-    for (uint8_t *next = out; in < end; in += PIECE_BYTES, next += PIECE_BYTES) {
-        memcpy(next, in, PIECE_BYTES);
+    memcpy(out, in, 2 * PIECE_BYTES); /* most frames end here, with no branch to mispredict */
+    for (uint8_t *next = out + 2 * PIECE_BYTES; (in += PIECE_BYTES) + PIECE_BYTES < end; next += PIECE_BYTES) {
+        memcpy(next, in + PIECE_BYTES, PIECE_BYTES);
         __asm__(""); /* or the compiler makes the loop a call of memcpy(), which costs more */
     }
-    memcpy(out, ethernet, ETHER_HDR_LEN);
     if (!frame.signature_at)
         return;
     uint16_t checksum = (uint16_t)checksum_finish(frame.sum + sum);
-    memcpy(out + frame.signature_at, signature, SIGNATURE_BYTES);
+    memcpy(out + frame.signature_at, &number, 4);
+    memcpy(out + frame.signature_at + 4, &time, 4);
+    memcpy(out + frame.signature_at + 8, &seal, 4);
     memcpy(out + frame.checksum_at, &(uint16_t){checksum ? checksum : frame.zero_checksum}, 2);
 }
 
@@ -130,11 +138,9 @@ FOR_EACH_CPU void playback_stamp(const struct playback *playback, const struct s
         sums[i] = signature_sum(first + i, time, seals[i]);
     }
     const struct playback own = *playback;
-    uint8_t ethernet[ETHER_HDR_LEN];
-    memcpy(ethernet, stamper->frame.bytes, sizeof ethernet);
     for (uint32_t i = 0, index = first % own.count; i < count; i++) {
         struct playback_frame frame = own.frames[index];
-        write_frame(own.bytes, frame, ethernet, (uint32_t[]){first + i, time, seals[i]}, sums[i],
+        write_frame(own.bytes, frame, first + i, time, seals[i], sums[i],
                     (uint8_t *)buffers[i] + offset);
         lengths[i] = frame.length;
         index = index + 1 == own.count || first + i == UINT32_MAX ? 0 : index + 1;
@@ -148,7 +154,7 @@ static bool is_as_sent(const struct playback *playback, const struct stamper *st
     uint8_t expected[FRAME_BYTES_MAX + PIECE_BYTES];
     if (length != frame.length)
         return false;
-    write_frame(playback->bytes, frame, stamper->frame.bytes, signature,
+    write_frame(playback->bytes, frame, signature[0], signature[1], signature[2],
                 signature_sum(signature[0], signature[1], signature[2]), expected);
     if (stamper->frame.family == 4) {
         expected[IPV4_TTL_AT] = data[IPV4_TTL_AT];

@@ -17,8 +17,10 @@ struct playback {
 bool playback_load(struct playback *playback, const struct attachment *recording);
 void playback_free(struct playback *playback);
 
-/* As stamp_frames(), for buffers that hold the stamper's Ethernet header; it also gives the
- * lengths. */
+/* Gives every frame that Ethernet header. */
+void playback_address(struct playback *playback, const uint8_t *ethernet);
+
+/* As stamp_frames(), for buffers with any content; it also gives the lengths. */
 void playback_stamp(const struct playback *playback, const struct stamper *stamper, uint32_t first,
                     uint32_t time, void *const *buffers, size_t offset, size_t count,
                     uint16_t *lengths);

@@ -20,6 +20,16 @@ static void fill_buffer(struct rte_mempool *pool, void *context, void *object, u
     memcpy(rte_pktmbuf_append(object, frame->length), frame->bytes, frame->length);
 }
 
+/* On small pages DPDK would start each larger buffer on a page of its own, where all fall into the
+ * same few cache sets. Only a NIC that reads them itself needs that. */
+static struct rte_mempool *make_pool(const char *name, unsigned room, const struct port *port)
+{
+    return rte_mempool_create(name, POOL_FRAMES, FRAME_OFFSET + room, POOL_CACHE,
+                              sizeof(struct rte_pktmbuf_pool_private), rte_pktmbuf_pool_init, NULL,
+                              rte_pktmbuf_init, NULL, port->file ? SOCKET_ID_ANY : rte_eth_dev_socket_id(port->id),
+                              port->nic == NIC_DPDK ? 0 : RTE_MEMPOOL_F_NO_IOVA_CONTIG);
+}
+
 static bool fill_pool(struct stream *stream, unsigned index)
 {
     unsigned size = 0;
@@ -27,9 +37,7 @@ static bool fill_pool(struct stream *stream, unsigned index)
         size++;
     if (!stream->pools[size]) {
         AUTO_FREE char *name = format_text("stream%u.%u", index, size);
-        stream->pools[size] = rte_pktmbuf_pool_create(
-            name, POOL_FRAMES, POOL_CACHE, 0, pool_rooms[size] + RTE_PKTMBUF_HEADROOM,
-            stream->port->file ? SOCKET_ID_ANY : rte_eth_dev_socket_id(stream->port->id));
+        stream->pools[size] = make_pool(name, pool_rooms[size], stream->port);
     }
     stream->pool = stream->pools[size];
     if (!stream->pool)
@@ -76,9 +84,11 @@ bool stream_prepare(struct stream *stream, const json_t *description,
     free(stream->timeline);
     stream->timeline = allocate(setting->slots, sizeof *stream->timeline);
     stamper_name(&stream->stamper, setting->trial, setting->index);
-    return stamper_prepare(&stream->stamper, description, setting->destinations, &setting->space,
-                           stream->port->identity.mac, setting->share) &&
-           fill_pool(stream, setting->index);
+    if (!stamper_prepare(&stream->stamper, description, setting->destinations, &setting->space, stream->port->identity.mac, setting->share))
+        return false;
+    if (stream->playback)
+        playback_address(setting->playback, stream->stamper.frame.bytes);
+    return fill_pool(stream, setting->index);
 }
 
 void stream_free(struct stream *stream)

@@ -34,7 +34,7 @@ struct stream_setting {
     struct share share;
     struct space space;
     const struct prefix_set *destinations;
-    const struct playback *playback;
+    struct playback *playback;
     size_t slots;
 };
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from running import Row, records
 
-ROUNDS = 3
+ROUNDS = 5
 TWO_CORES = "lab=null dst=random tester_cores=2"
 FLOWGEN = """dpdk-testpmd -l 0,1 --no-huge --no-shconf -m 512 --no-pci --no-telemetry
     --vdev net_null0,no-rx=1 -- --forward-mode=flowgen --burst=256 --mbcache=512

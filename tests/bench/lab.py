@@ -81,9 +81,10 @@ def lookup_rows(fwdlab: Path) -> Iterator[Row]:
         found = records(fwdlab, "measure=lookup", "repeats=1", *keys)
         return [record["metrics"]["lookup_ns"]["p50"] for record in found]
 
-    runs = [medians("routes=view4:10k")[0] for _ in range(5)]
-    yield ("lookup median in five runs, `view4:10k`", f"{min(runs):.0f} to {max(runs):.0f} ns", "",
-           f"{max(runs) / min(runs):.2f}x")
+    for keys in "routes=view4:10k dst=valid", "routes=view4:10k dst=table":
+        runs = [medians(*keys.split())[0] for _ in range(5)]
+        yield (f"lookup median in five runs, `{keys}`", f"{min(runs):.0f} to {max(runs):.0f} ns",
+               "", f"{max(runs) / min(runs):.2f}x")
     times = medians("routes=view6:40k", "dst=valid", "rules=0", "rules=1", "rules=0")
     yield ("hot IPv6 lookup with 0, 1 and 0 rules", ", ".join(f"{ns:.0f}" for ns in times) + " ns",
            "", "")
