@@ -34,9 +34,10 @@ build() (
     if [ ! -f "$folder/build.ninja" ]; then
         echo "Building in $folder"
         log=$(meson setup "$@" "$folder" "$root") || { echo "$log" && exit 1; }
-    elif [ $# -gt 0 ]; then
-        log=$(meson configure "$@" "$folder") || { echo "$log" && exit 1; }
+    elif [ $# -gt 0 ] && [ "$*" != "$(cat "$folder/options" 2>/dev/null)" ]; then
+        log=$(meson setup --reconfigure "$@" "$folder" "$root") || { echo "$log" && exit 1; }
     fi
+    [ $# -eq 0 ] || echo "$*" >"$folder/options"
     if [[ $(ninja -C "$folder" -n) != *"no work to do"* ]]; then
         if [ -t 2 ]; then ninja -C "$folder"; else ninja -C "$folder" --quiet; fi
     fi

@@ -1,3 +1,3 @@
 foreach name : ['conntrack', 'conntrack-rpf', 'notrack']
-  configure_file(input: name + '.nft', output: name + '.nft', copy: true)
+  import('fs').copyfile(name + '.nft')
 endforeach

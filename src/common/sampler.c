@@ -15,12 +15,25 @@ static void lay_out(const struct prefix *prefix, size_t words, uint32_t *out)
     memcpy(out + words, host_mask.address, 4 * words);
 }
 
+static uint32_t *pack(const struct prefix *prefixes, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!(prefixes[i].address[0] & 0x80))
+            return NULL;
+    uint32_t *packed = allocate_huge(count * sizeof *packed);
+    for (size_t i = 0; i < count; i++)
+        packed[i] =
+            (uint32_t)(prefix_bits(&prefixes[i]) >> 96) << 1 | 1U << (32 - prefixes[i].length);
+    return packed;
+}
+
 struct prefix_set prefix_set_make(int family, const struct prefix *prefixes, size_t count,
                                   size_t unrouted)
 {
     size_t words = address_words(family);
     struct prefix_set set = {family, (uint32_t)(count - unrouted), (uint32_t)unrouted,
-                             allocate_huge(count * 2 * words * sizeof *set.words)};
+                             allocate_huge(count * 2 * words * sizeof *set.words),
+                             family == 4 ? pack(prefixes, count) : NULL};
     for (size_t i = 0; i < count; i++)
         lay_out(&prefixes[i], words, &set.words[i * 2 * words]);
     return set;
@@ -49,6 +62,7 @@ bool prefix_set_is_one_address(const struct prefix_set *set)
 void prefix_set_free(struct prefix_set *set)
 {
     free(set->words);
+    free(set->packed);
     *set = (struct prefix_set){0};
 }
 
@@ -169,9 +183,22 @@ ALWAYS_INLINE void fill_hosts(const struct sampler *sampler, const uint32_t *res
         }
 }
 
-/* Draws again, within the same prefix, wherever an address is reserved. */
-ALWAYS_INLINE void avoid_reserved(const struct sampler *sampler, const uint32_t *prefixes,
-                                  const size_t stride, const uint32_t *numbers, size_t lanes,
+ALWAYS_INLINE void fill_packed(const struct sampler *sampler, const uint32_t *restrict picks,
+                               const uint32_t *restrict numbers, size_t lanes,
+                               struct address_batch *restrict batch)
+{
+    const uint32_t *restrict packed = sampler->set->packed;
+    for (size_t i = 0; i < lanes; i++) {
+        uint32_t prefix = packed[picks[i]], end = prefix & -prefix;
+        uint32_t host = scramble(numbers[i] + sampler->host_keys[0]) & (end - 1);
+        batch->words[0][i] = htobe32(1U << 31 | (prefix ^ end) >> 1 | host);
+    }
+}
+
+/* Draws again, within the same prefix, wherever an address is reserved. With no `picks`, that is
+ * the first prefix. */
+ALWAYS_INLINE void avoid_reserved(const struct sampler *sampler, const uint32_t *picks,
+                                  const uint32_t *numbers, size_t lanes,
                                   struct address_batch *restrict batch, const size_t words)
 {
     bool suspect = false;
@@ -179,7 +206,7 @@ ALWAYS_INLINE void avoid_reserved(const struct sampler *sampler, const uint32_t 
         suspect |= may_hold_any(sampler->avoided[r], batch, lanes, words);
     for (size_t i = 0; suspect && i < lanes; i++) {
         uint64_t state = (uint64_t)sampler->host_keys[0] << 32 | numbers[i];
-        const uint32_t *prefix = &prefixes[i * stride];
+        const uint32_t *prefix = &sampler->set->words[picks ? picks[i] * 2 * words : 0];
         for (size_t r = 0; r < sampler->avoided_count;) {
             if (!lies_in(sampler->avoided[r++], batch, i, words))
                 continue;
@@ -196,16 +223,18 @@ ALWAYS_INLINE void draw(const struct sampler *sampler, const uint32_t *numbers, 
 {
     const uint32_t *prefixes = sampler->set->words;
     if (is_single(sampler->set)) {
+        picks = NULL;
         fill_hosts(sampler, prefixes, 0, numbers, lanes, batch, words);
-        avoid_reserved(sampler, prefixes, 0, numbers, lanes, batch, words);
-        return;
+    } else if (words == 1 && sampler->set->packed) {
+        fill_packed(sampler, picks, numbers, lanes, batch);
+    } else {
+        const size_t stride = 2 * words;
+        uint32_t chosen[BATCH * 2 * ADDRESS_WORDS_MAX] CACHE_ALIGNED;
+        for (size_t i = 0; i < lanes; i++)
+            memcpy(&chosen[i * stride], &prefixes[picks[i] * stride], 4 * stride);
+        fill_hosts(sampler, chosen, stride, numbers, lanes, batch, words);
     }
-    const size_t stride = 2 * words;
-    uint32_t chosen[BATCH * 2 * ADDRESS_WORDS_MAX] CACHE_ALIGNED;
-    for (size_t i = 0; i < lanes; i++)
-        memcpy(&chosen[i * stride], &prefixes[picks[i] * stride], 4 * stride);
-    fill_hosts(sampler, chosen, stride, numbers, lanes, batch, words);
-    avoid_reserved(sampler, chosen, stride, numbers, lanes, batch, words);
+    avoid_reserved(sampler, picks, numbers, lanes, batch, words);
 }
 
 FOR_EACH_CPU void sampler_draw(const struct sampler *sampler, const uint32_t *numbers, size_t count,
@@ -223,11 +252,11 @@ FOR_EACH_CPU void sampler_draw(const struct sampler *sampler, const uint32_t *nu
 }
 
 ALWAYS_INLINE void prefetch(const uint32_t *prefixes, const uint32_t *picks, size_t lanes,
-                            const size_t words)
+                            const size_t stride)
 {
 #pragma GCC unroll 8
     for (size_t i = 0; i < lanes; i++)
-        __builtin_prefetch(&prefixes[picks[i] * 2 * words]);
+        __builtin_prefetch(&prefixes[picks[i] * stride]);
 }
 
 FOR_EACH_CPU void sampler_look_ahead(const struct sampler *sampler, uint32_t first, size_t count,
@@ -242,10 +271,12 @@ FOR_EACH_CPU void sampler_look_ahead(const struct sampler *sampler, uint32_t fir
     pick(sampler, numbers, lanes, ahead->picks);
     ahead->first = first;
     ahead->lanes = lanes;
-    if (sampler->set->family == 4)
-        prefetch(sampler->set->words, ahead->picks, lanes, 1);
+    if (sampler->set->packed)
+        prefetch(sampler->set->packed, ahead->picks, lanes, 1);
+    else if (sampler->set->family == 4)
+        prefetch(sampler->set->words, ahead->picks, lanes, 2);
     else
-        prefetch(sampler->set->words, ahead->picks, lanes, 4);
+        prefetch(sampler->set->words, ahead->picks, lanes, 8);
 }
 
 FOR_EACH_CPU size_t sampler_misses(const struct sampler *sampler, uint32_t first, size_t count)

@@ -12,6 +12,9 @@ struct prefix_set {
     int family;
     uint32_t routed, unrouted;
     uint32_t *words; /* for each prefix, its address and then its host mask, in network order */
+    /* For IPv4 prefixes that all start with a 1, as folded ones do, the same in half the space: the
+     * other bits, then a 1 where the prefix ends. Otherwise NULL. */
+    uint32_t *packed;
 };
 
 struct prefix_set prefix_set_make(int family, const struct prefix *prefixes, size_t count,
