@@ -8,6 +8,8 @@
 #include "lab/router.h"
 #include "measure/measure.h"
 
+enum { ATTEMPTS_MAX = 3 };
+
 json_t *timestamp(void)
 {
     char text[32];
@@ -41,7 +43,7 @@ static json_t *optional_text(const char *text)
 }
 
 static json_t *take_record(const struct campaign_run *run, struct lab *lab, const struct cell *cell,
-                           unsigned repeat)
+                           unsigned repeat, bool *disturbed)
 {
     const json_t *before = repeat > 1 ? store_find(run->store, cell->index, repeat - 1) : NULL;
     struct measurement measurement = {
@@ -62,6 +64,7 @@ static json_t *take_record(const struct campaign_run *run, struct lab *lab, cons
         "params", cell->params, "repeat", repeat, "status", status, "reason", reason, "note",
         optional_text(measurement.note), "time", timestamp(), "metrics", measurement.metrics, "dut",
         router_describe(lab), "tester", lab->tester_facts);
+    *disturbed = done && measurement.disturbed;
     if (!done)
         lab_stop(lab);
     free(measurement.spoiled);
@@ -86,7 +89,13 @@ static bool take_step(struct campaign_run *run, struct lab *lab, const struct st
         return false;
     AUTO_FREE char *label = survey_label(run->survey, &cell);
     progress_step(label, step->expected_s);
-    json_auto_t *record = take_record(run, lab, &cell, step->repeat);
+    json_auto_t *record = NULL;
+    bool disturbed = true;
+    for (int attempt = 0; disturbed && attempt < ATTEMPTS_MAX && !(attempt && stop_requested());
+         attempt++) {
+        json_decref(record);
+        record = take_record(run, lab, &cell, step->repeat, &disturbed);
+    }
     lab_end_turn(lab);
     if (stop_requested() && !has_status(record, "ok"))
         return true;

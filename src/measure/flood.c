@@ -161,13 +161,15 @@ static void add_findings(struct measurement *measurement, const struct story *st
     bool known = !isnan(findings.survival);
     AUTO_FREE char *verdict = known ? flood_verdict(&findings) : NULL;
     const char *gave_way = known ? flood_gave_way(&findings) : NULL;
-    bool overloaded =
-        (double)trial->losses.counts[CAUSE_DUT_RING_FULL] > 0.01 * findings.flood_frames &&
-        trial->stalled_ns < measurement->cell->duration_ns / 20;
+    bool stalled = trial->stalled_ns > measurement->cell->duration_ns / 20;
+    bool overloaded = !stalled && (double)trial->losses.counts[CAUSE_DUT_RING_FULL] >
+                                      0.01 * findings.flood_frames;
     double worked_ns = trial->busy_ns + (double)trial->stalled_ns;
-    if (overloaded && measurement->lab->napi_threads[SIDE_IN] &&
-        measurement->cell->flood.pattern.group <= 1 &&
-        worked_ns < SATURATED_SHARE * (double)measurement->cell->duration_ns)
+    bool kept_waiting = overloaded && measurement->lab->napi_threads[SIDE_IN] &&
+                        measurement->cell->flood.pattern.group <= 1 &&
+                        worked_ns < SATURATED_SHARE * (double)measurement->cell->duration_ns;
+    measurement->disturbed = kept_waiting || stalled;
+    if (kept_waiting)
         measurement_spoil(measurement, "something else had the router's core: its ring overflowed "
                                        "though it had time to spare");
     else if (verdict && !measurement->note)

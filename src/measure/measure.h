@@ -10,8 +10,9 @@ struct measurement {
     const json_t *previous; /* the metrics of this cell's last repeat, or NULL */
 
     json_t *metrics;
-    char *spoiled; /* why the record is invalid, or NULL */
-    char *note;    /* something that the user should know about a valid one, or NULL */
+    char *spoiled;  /* why the record is invalid, or NULL */
+    bool disturbed; /* by something passing, so that all of it is worth doing again */
+    char *note;     /* something that the user should know about a valid one, or NULL */
 
     bool sampling;   /* the next trial is the one for capture=FILE */
     unsigned trials; /* so far; each gets addresses of its own */

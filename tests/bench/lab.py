@@ -108,7 +108,7 @@ def poisson_row(fwdlab: Path) -> Row:
 def sampling_row(fwdlab: Path) -> Row:
     """Only measure=flood samples the DUT's health. Its valid stream is too slow to matter."""
     def pps(*keys: str) -> float:
-        found = records(fwdlab, "repeats=1", "duration=500ms", *keys)
+        found = records(fwdlab, "repeats=2", "duration=300ms", *keys)
         return float(found[0]["metrics"]["forwarded_pps"])
 
     pairs = [(pps("flood.src=valid", "rate=10"), pps("measure=load", "rate=max")) for _ in range(7)]
