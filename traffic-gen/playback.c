@@ -106,11 +106,13 @@ void playback_address(struct playback *playback, const uint8_t *ethernet)
 }
 
 ALWAYS_INLINE void write_frame(const uint8_t *restrict bytes, const struct playback_frame frame,
-                               uint32_t number, uint32_t time, uint32_t seal, uint32_t sum, uint8_t *restrict out)
+                               uint32_t number, uint32_t time, uint32_t seal, uint32_t sum,
+                               uint8_t *restrict out)
 {
     const uint8_t *in = bytes + frame.at, *end = in + frame.length;
     memcpy(out, in, 2 * PIECE_BYTES); /* most frames end here, with no branch to mispredict */
-    for (uint8_t *next = out + 2 * PIECE_BYTES; (in += PIECE_BYTES) + PIECE_BYTES < end; next += PIECE_BYTES) {
+    for (uint8_t *next = out + 2 * PIECE_BYTES; (in += PIECE_BYTES) + PIECE_BYTES < end;
+         next += PIECE_BYTES) {
         memcpy(next, in + PIECE_BYTES, PIECE_BYTES);
         __asm__(""); /* or the compiler makes the loop a call of memcpy(), which costs more */
     }

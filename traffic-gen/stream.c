@@ -26,7 +26,8 @@ static struct rte_mempool *make_pool(const char *name, unsigned room, const stru
 {
     return rte_mempool_create(name, POOL_FRAMES, FRAME_OFFSET + room, POOL_CACHE,
                               sizeof(struct rte_pktmbuf_pool_private), rte_pktmbuf_pool_init, NULL,
-                              rte_pktmbuf_init, NULL, port->file ? SOCKET_ID_ANY : rte_eth_dev_socket_id(port->id),
+                              rte_pktmbuf_init, NULL,
+                              port->file ? SOCKET_ID_ANY : rte_eth_dev_socket_id(port->id),
                               port->nic == NIC_DPDK ? 0 : RTE_MEMPOOL_F_NO_IOVA_CONTIG);
 }
 
@@ -84,7 +85,8 @@ bool stream_prepare(struct stream *stream, const json_t *description,
     free(stream->timeline);
     stream->timeline = allocate(setting->slots, sizeof *stream->timeline);
     stamper_name(&stream->stamper, setting->trial, setting->index);
-    if (!stamper_prepare(&stream->stamper, description, setting->destinations, &setting->space, stream->port->identity.mac, setting->share))
+    if (!stamper_prepare(&stream->stamper, description, setting->destinations, &setting->space,
+                         stream->port->identity.mac, setting->share))
         return false;
     if (stream->playback)
         playback_address(setting->playback, stream->stamper.frame.bytes);
