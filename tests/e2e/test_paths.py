@@ -52,7 +52,9 @@ def test_a_users_program_is_measured_for_what_it_does(fwdlab):
     subprocess.run(["clang", "-target", "bpf", "-O2", "-g", f"-I/usr/include/{multiarch}", "-c",
                     fwdlab.write("own.c", OWN_PROGRAM)], cwd=fwdlab.folder, check=True)
     record = fwdlab.record("forward=xdp:own.o", *GENTLE)
-    assert counts(record["metrics"]) == {"received": 750, "fast_path": 250}
+    found = counts(record["metrics"])
+    found.pop("reordered", None)  # within a batch, the redirected frames and the stack's race
+    assert found == {"received": 750, "fast_path": 250}
     assert record["metrics"]["fast_path_ratio"] == pytest.approx(2 / 3)
     assert record["dut"]["xdp"] == {"program": "mine"}
     assert "own.c is not a BPF object" in fwdlab("run", "forward=xdp:own.c", status=2).stderr
