@@ -30,7 +30,7 @@ MODULES = ("virtio_pci", "virtio_console", "virtio_net", "vfio-pci", "vfio_iommu
 END = "end-of-output"
 
 INIT = f"""#!/bin/busybox sh
-/bin/busybox mkdir -p /proc /sys /dev /run/dpdk /tmp /box /sbin /var
+/bin/busybox mkdir -p /proc /sys /dev /run /tmp /box /sbin /var
 /bin/busybox --install -s /box
 /box/chmod 755 / # or DPDK would load no driver
 export PATH=/usr/sbin:/usr/bin:/box HOME=/tmp
