@@ -41,7 +41,6 @@ def bench(tmp_path):
                "link set d0 mtu 1400 up")
         made.keys = Keys(tmp_path, router=DUT, tester=CONTROLLER)
         serve(made, dut, DUT)
-        wait_until(lambda: dut.run("ip", "link").count("state UP") == 2)
         yield made
 
 
@@ -53,6 +52,12 @@ def state(bench):
     return bench.dut.run("sh", "-c", STATE)
 
 
+def settled_state(bench):
+    """Once the kernel has noticed the carrier of d0 and mgmt, which it does in its own time."""
+    wait_until(lambda: bench.dut.run("ip", "link").count("state UP") == 2)
+    return state(bench)
+
+
 def wait_for_state(bench, before):
     """The kernel notices a link's carrier in its own time."""
     try:
@@ -62,7 +67,7 @@ def wait_for_state(bench, before):
 
 
 def test_measures_and_leaves_the_dut_as_it_was(bench):
-    before = state(bench)
+    before = settled_state(bench)
     records = bench.records(managed(bench), "rate=10k", "repeats=1", "src=random", "size=2000",
                             "ethtool.feature.gro=on", "routes=view6:1k", "routes=view4:10k",
                             "sysctl.net.ipv4.conf.all.rp_filter=0")
@@ -97,7 +102,7 @@ def test_commands_arrive_word_for_word_and_a_remote_tester_works(bench):
 
 
 def test_refusals_touch_nothing(bench):
-    before = state(bench)
+    before = settled_state(bench)
     record = bench.record(managed(bench, ports='"d0", "mgmt"'), status=1)
     assert f"mgmt has the address {DUT}/64" in record["reason"]
     record = bench.record(managed(bench), "sysctl.net.ipv6.conf.mgmt.disable_ipv6=1", status=1)
@@ -124,7 +129,7 @@ def test_under_sudo_ssh_and_commands_run_as_the_caller(bench):
 
 
 def test_a_lost_connection_restores_the_dut_and_the_campaign_resumes(bench):
-    before = state(bench)
+    before = settled_state(bench)
     words = [managed(bench), "rate=10k", "duration=1s", "warmup=0", "repeats=2", "--out", "kept"]
     run = bench.tester.start(bench.program, "run", *words, cwd=bench.folder,
                              stdout=subprocess.DEVNULL)
@@ -141,7 +146,7 @@ def test_a_lost_connection_restores_the_dut_and_the_campaign_resumes(bench):
 def test_ports_that_cannot_move_are_fenced_in(bench):
     bench.dut.ip("link add br0 type bridge mcast_snooping 0", "link set d0 mtu 1500 master br0",
                  f"route add default via inet6 {CONTROLLER} dev mgmt")
-    before = state(bench)
+    before = settled_state(bench)
     ports = '"br0", "d1"'  # a bridge stays in its namespace, as a switch's ports do
     assert "say namespace = false" in bench.record(managed(bench, ports=ports), status=1)["reason"]
     lab = managed(bench, "namespace = false", ports)
@@ -164,6 +169,6 @@ def test_ipv6_beside_the_management_link_needs_forwarding_to_be_on_already(bench
     words = managed(bench, "namespace = false", host="240.0.0.1"), "routes=view6:1k", "rate=10k"
     assert "set net.ipv6.conf.all.forwarding=1 on the DUT" in bench.record(*words)["reason"]
     bench.dut.sysctl("net.ipv6.conf.all.forwarding=1")
-    before = state(bench)
+    before = settled_state(bench)
     assert bench.metrics(*words)["received"] == 1000
     wait_for_state(bench, before)

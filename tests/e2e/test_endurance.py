@@ -1,4 +1,6 @@
 """Many kills, and a long campaign."""
+import contextlib
+import operator
 import os
 import random
 import subprocess
@@ -18,6 +20,15 @@ MIXED = """return {
   { flood = { rate = "2k" } },
   { rate = "2k", churn_rate = 100 },
   { lab = "loop", rate = "100k", size = "imix" },
+}"""
+
+# No cell here needs a fresh namespace, so the same agents serve from start to end.
+LASTING = """return {
+  duration = "100ms", warmup = 0, repeats = 1000, rate = "2k",
+  { src = { "valid", "random" }, dst = { "table", "zipf" }, proto = { "udp", "tcp-syn", "icmp" },
+    size = { 64, "imix" } },
+  { profile = "on" },
+  { flood = { rate = "2k", proto = { "udp", "tcp-syn" } } },
 }"""
 
 
@@ -43,26 +54,53 @@ def test_a_hundred_kills_lose_no_finished_record_and_leave_nothing(fwdlab):
     assert set(os.listdir(fwdlab.folder / "out")) <= {"campaign.json", "records.jsonl", "profiles"}
 
 
-def holdings(pid):
-    status = Path(f"/proc/{pid}/status").read_text().splitlines()
-    numbers = {line.split()[0]: line.split()[1] for line in status if len(line.split()) > 1}
-    return int(numbers["RssAnon:"]), len(os.listdir(f"/proc/{pid}/fd")), int(numbers["Threads:"])
+def holdings(process):
+    """For a run and each of its agents: the memory in kB, the descriptors and the threads."""
+    found = {}
+    for pid in process.pid, *children(process):
+        with contextlib.suppress(OSError, KeyError):  # an agent may end while it is read
+            lines = Path(f"/proc/{pid}/status").read_text().splitlines()
+            status = dict(line.split()[:2] for line in lines if len(line.split()) > 1)
+            found[status["Name:"], pid] = (int(status["RssAnon:"]) + int(status["RssShmem:"]),
+                                           len(os.listdir(f"/proc/{pid}/fd")),
+                                           int(status["Threads:"]))
+    return found
 
 
-def test_a_long_campaign_does_not_grow(fwdlab):
-    """FWDLAB_SOAK_SECONDS sets its length. The store's index may take 200 bytes for a record."""
-    seconds = int(os.environ.get("FWDLAB_SOAK_SECONDS", 120))
-    process = start(fwdlab, fwdlab.write("mixed.lua", MIXED % 1000), "lab=netns", "--out", "out",
-                    stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    samples = []
-    for _ in range(10 * seconds):
-        time.sleep(0.1)
-        samples.append(holdings(process.pid))
-    process.terminate()
-    process.wait(timeout=120)
-    quarter = len(samples) // 4
-    early, late = ([max(column) for column in zip(*part)]
-                   for part in (samples[quarter:2 * quarter], samples[-quarter:]))
-    print(f"{len(stored(fwdlab))} records; kB, descriptors and threads: {early}, then {late}")
-    assert late[0] <= early[0] + 500 + len(stored(fwdlab)) / 5
-    assert late[1] <= early[1] + 4 and late[2] <= early[2]  # pipes are open for a moment at a start
+def floors(samples, process):
+    """A leak raises the least that a process holds, whatever it was doing when it was read."""
+    return [min(column) for column in zip(*(s[process] for s in samples if process in s))]
+
+
+def test_long_campaigns_do_not_grow(fwdlab):
+    """FWDLAB_SOAK_SECONDS sets the length. The store's index may take 200 bytes for a record."""
+    scenarios = {"restarting": MIXED % 1000, "lasting": LASTING}
+    runs = {name: start(fwdlab, fwdlab.write(f"{name}.lua", text), "lab=netns", "--out", name,
+                        stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+            for name, text in scenarios.items()}
+    samples = {name: [] for name in runs}
+    deadline = time.monotonic() + int(os.environ.get("FWDLAB_SOAK_SECONDS", 120))
+    try:
+        while time.monotonic() < deadline:
+            time.sleep(0.1)
+            for name, process in runs.items():
+                assert process.poll() is None
+                samples[name].append(holdings(process))
+    finally:
+        for process in runs.values():
+            process.terminate()
+            process.wait(timeout=120)
+    watched, grown = [], []
+    for name, taken in samples.items():
+        records = len((fwdlab.folder / name / "records.jsonl").read_text().splitlines())
+        quarter = len(taken) // 4
+        for process in sorted(taken[quarter].keys() & taken[-1].keys()):
+            early = floors(taken[quarter:2 * quarter], process)
+            late = floors(taken[-quarter:], process)
+            print(f"{name}, {records} records, {process[0]}: {early}, then {late}")
+            watched.append(process[0])
+            allowed = early[0] + 500 + records / 5, *early[1:]
+            if any(map(operator.gt, late, allowed)):
+                grown.append((name, process))
+    assert sorted(watched) == ["fwdlab", "fwdlab", "fwdlab-dut", "fwdlab-dut", "fwdlab-gen"]
+    assert not grown
