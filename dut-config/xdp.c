@@ -17,7 +17,7 @@ extern const size_t forward_object_bytes;
 
 static struct {
     struct bpf_object *ours, *users;
-    int links[EGRESS_PORTS_MAX + 1]; /* a program stays attached only while its link is open */
+    int links[EGRESS_PORTS_MAX + 3]; /* a program stays attached only while its link is open */
     size_t link_count;
 } xdp;
 
@@ -120,16 +120,24 @@ static bool set_next_hop(const json_t *request)
             fail("cannot fill a BPF map: %m"));
 }
 
+/* A veth takes redirected frames only while its far end runs a program. The idle stub gets one too,
+ * so that turning a sender's skb into an XDP frame, which no NIC has to do, counts as harness. */
+static bool equip_stubs(void)
+{
+    const struct bpf_program *drop = bpf_object__find_program_by_name(xdp.ours, "xdp_drop");
+    return attach("out" FAR_END, drop, true) && attach(IDLE_LINK, drop, true);
+}
+
 /* "program" names one of ours, or the attached file. "ports" are the links that frames may leave
- * by; with "in" among them, the program runs on both links. */
+ * by; with "in" among them, the program runs on both links. "stubs" says that they are stubs. */
 json_t *op_xdp(const struct message *request)
 {
     const char *name;
-    int native;
+    int native, stubs;
     json_t *ports;
     xdp_release();
-    if (!unpack(request->body, "{s:s, s:b, s:o}", "program", &name, "native", &native, "ports",
-                &ports) ||
+    if (!unpack(request->body, "{s:s, s:b, s:o, s:b}", "program", &name, "native", &native, "ports",
+                &ports, "stubs", &stubs) ||
         !load_ours() || !set_next_hop(request->body))
         return NULL;
     const struct bpf_program *program = request->attachment.bytes
@@ -137,7 +145,7 @@ json_t *op_xdp(const struct message *request)
                                             : bpf_object__find_program_by_name(xdp.ours, name);
     if (!program || json_array_size(ports) > EGRESS_PORTS_MAX ||
         (strcmp(name, "xdp_broadcast") == 0 && !check_broadcast(program)) ||
-        !attach("in", program, native))
+        !attach("in", program, native) || (native && stubs && !equip_stubs()))
         return NULL;
     bool both_ways =
         strcmp(json_string_value(json_array_get(ports, json_array_size(ports) - 1)), "in") == 0;

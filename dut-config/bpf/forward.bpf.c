@@ -134,4 +134,11 @@ int xdp_pass(struct xdp_md *context)
     return XDP_PASS;
 }
 
+SEC("xdp")
+int xdp_drop(struct xdp_md *context)
+{
+    (void)context;
+    return XDP_DROP;
+}
+
 char program_license[] SEC("license") = "Dual MIT/GPL";

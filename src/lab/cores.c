@@ -121,7 +121,12 @@ static bool take_turn(int lock, int cpu)
 {
     if (flock(lock, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
         return true;
-    progress_notice("waiting for CPU %d, which another run of fwdlab is using", cpu);
+    static bool told;
+    if (!told)
+        progress_notice(
+            "waiting for CPU %d, which another run of fwdlab is using; the two take turns", cpu);
+    told = true;
+    progress_activity("waiting for CPU %d", cpu);
     return (!stop_requested() && flock(lock, LOCK_EX) == 0) || fail("interrupted");
 }
 

@@ -43,8 +43,9 @@ static bool set_up_xdp(struct lab *lab, const struct cell *cell)
     if (cell->both_ways)
         json_array_append_new(ports, json_string("in"));
     const char *program = cell->path_file ? cell->path_file : cell->path->program;
-    json_object_update_new(members, json_pack("{s:s, s:b, s:o}", "program", program, "native",
-                                              !cell->xdp_generic, "ports", ports));
+    json_object_update_new(members, json_pack("{s:s, s:b, s:o, s:b}", "program", program, "native",
+                                              !cell->xdp_generic, "ports", ports, "stubs",
+                                              cell->counts_instructions));
     json_t *result = agent_request(&lab->dut, (struct request){"xdp", members, .attachment = file});
     json_object_set_new(lab->dut_facts, "xdp", result);
     lab->drops_early = true;
@@ -151,12 +152,8 @@ bool path_check(const struct cell *cell)
     AUTO(file_unmap) struct attachment file = {0};
     if (cell->path_file && !map_object(cell->path_file, &file))
         return false;
-    if (cell->both_ways && path->one_way)
-        return fail("forward=%s forwards one way only", path->name);
-    if (path->set_up && cell->counts_instructions)
-        return fail("clock=instructions counts the stack's work only, so not forward=%s",
-                    path->name);
-    return true;
+    return !(cell->both_ways && path->one_way) ||
+           fail("forward=%s forwards one way only", path->name);
 }
 
 bool ethtool_apply(struct lab *lab, const struct cell *cell)

@@ -48,8 +48,7 @@ static bool run(struct measurement *measurement)
         burst_report(&search, outcome);
         json_array_append_new(trials, trial_summary(&trial));
     }
-    measurement_add(measurement,
-                    json_pack("{s:o}", "fast_path_ratio", json_measured(top.fast_path_ratio)));
+    measurement_set(measurement, "fast_path_ratio", json_measured(top.fast_path_ratio));
     judge(measurement, &top);
     bool by_dut = burst_limit(&search) == SEARCH_LIMIT_DUT;
     double handled_pps = top.offered_pps * (1 - top.loss_ratio);

@@ -43,8 +43,8 @@ static bool run(struct measurement *measurement)
     double changes_per_s =
         json_get_number(result, "changes") / json_get_number(result, "elapsed_ns") * 1e9;
     changes_per_s = fmin(changes_per_s, (double)cell->churn_rate); /* the first comes at once */
-    measurement_add(measurement, json_pack("{s:o}", "route_changes_per_s",
-                                           json_measured(round(changes_per_s * 10) / 10)));
+    measurement_set(measurement, "route_changes_per_s",
+                    json_measured(round(changes_per_s * 10) / 10));
     if (changes_per_s < KEPT_UP_SHARE * (double)cell->churn_rate && !measurement->note)
         measurement->note =
             format_text("the DUT managed only %.0f of the %ju route changes a second",

@@ -6,7 +6,7 @@
 static bool descend(struct measurement *measurement, const struct trial *top, json_t *trials)
 {
     json_t *losses = json_object(); /* by the percentage of the highest load */
-    measurement_add(measurement, json_pack("{s:o}", "loss_at", losses));
+    measurement_set(measurement, "loss_at", losses);
     struct curve curve = {.max_pps =
                               top->plan.rate_pps > 0 ? top->plan.rate_pps : top->offered_pps};
     for (struct trial trial = *top;;) {

@@ -136,14 +136,13 @@ static struct losses find_causes(const struct lab *lab, const json_t *report,
     });
 }
 
-/* A path with no count of its own carried what came back and the stack did not forward. */
-static double fast_path_ratio(const json_t *dut, const struct trial *trial)
+double fast_path_ratio(const json_t *dut, int64_t passed)
 {
     if (!dut)
         return NAN;
     double slow = (double)stack_forwarded(dut), fast = json_get_number(dut, "path.carried");
     if (isnan(fast))
-        fast = fmax(0, (double)(trial->received + trial->corrupted) - slow);
+        fast = fmax(0, (double)passed - slow);
     return fast / (fast + slow);
 }
 
@@ -172,6 +171,6 @@ void trial_evaluate(const struct lab *lab, const json_t *report, const struct co
     trial->offered_pps = (double)(trial->sent + trial->unrouted) / seconds;
     trial->forwarded_pps = trial->receives ? (double)trial->received / seconds : NAN;
     trial->loss_ratio = trial->receives ? (double)trial->lost / (double)trial->sent : NAN;
-    trial->fast_path_ratio = fast_path_ratio(moved->dut, trial);
+    trial->fast_path_ratio = fast_path_ratio(moved->dut, trial->received + trial->corrupted);
     trial->losses = find_causes(lab, report, moved, trial);
 }

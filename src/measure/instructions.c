@@ -4,6 +4,7 @@
 
 #include "common/memory.h"
 #include "destinations.h"
+#include "evidence.h"
 #include "lab/progress.h"
 #include "timings.h"
 
@@ -32,7 +33,7 @@ bool instructions_add(struct measurement *measurement, const json_t *counts, con
     if (!work.count || !idle.count)
         return fail("the DUT counted nothing");
     double base = quantile(&idle, 0.5);
-    if (base < 1 || quantile(&idle, 0.9) - quantile(&idle, 0.1) > 2)
+    if (base < 1 || quantile(&idle, 0.75) - quantile(&idle, 0.25) > 2)
         measurement_spoil(measurement, "the guest's clock does not count single instructions; its "
                                        "clock source must be the TSC");
     json_t *instructions = json_pack(
@@ -61,19 +62,32 @@ static json_t *send_frames(struct measurement *measurement, struct prefix source
                          (struct request){"inject", members, .lasts_ns = 4 * REQUEST_TIMEOUT_NS});
 }
 
-/* A ruleset may remember flows, so there each frame is counted once. Frames from the next host on
- * the link go first, since the kernel fills some caches when it first uses a route. */
+/* Frames from the next host on the link, since the kernel fills some caches when it first uses a
+ * route. */
+static bool warm_up(struct measurement *measurement)
+{
+    struct prefix other = space_host(&measurement->lab->space, SIDE_IN, HOST_TESTER);
+    other.address[other.length / 8 - 1]++;
+    json_auto_t *report = send_frames(measurement, other, 1);
+    return report;
+}
+
+/* A ruleset may remember flows, so there each frame is counted once, after a warm-up. */
 static json_t *count_frames(struct measurement *measurement)
 {
-    const struct lab *lab = measurement->lab;
-    if (!lab->filters)
-        return send_frames(measurement, sources_of(lab, &measurement->cell->traffic),
-                           INSTRUCTION_PASSES);
-    struct prefix other = space_host(&lab->space, SIDE_IN, HOST_TESTER);
-    other.address[other.length / 8 - 1]++;
-    json_auto_t *warm_up = send_frames(measurement, other, 1);
-    return warm_up ? send_frames(measurement, sources_of(lab, &measurement->cell->traffic), 1)
-                   : NULL;
+    struct lab *lab = measurement->lab;
+    int passes = lab->filters ? 1 : INSTRUCTION_PASSES;
+    AUTO(counters_free) struct counters before = {0}, moved = {0};
+    if ((lab->filters && !warm_up(measurement)) || !counters_read(lab, &before))
+        return NULL;
+    json_auto_t *report =
+        send_frames(measurement, sources_of(lab, &measurement->cell->traffic), passes);
+    if (!report || !counters_read_moved(lab, &before, &moved))
+        return NULL;
+    measurement_set(
+        measurement, "fast_path_ratio",
+        json_measured(fast_path_ratio(moved.dut, passes * json_get_count(report, "left"))));
+    return json_incref(report);
 }
 
 bool instructions_of_forwarding(struct measurement *measurement)

@@ -35,7 +35,7 @@ static bool add_offloads(struct measurement *measurement)
     if (cell->path->has_flows && cell->path->in_hardware && ratio > 0) {
         ratio *= json_get_number(offloads, "flows_in_hardware") /
                  json_get_number(offloads, "flows_in_flowtable");
-        measurement_add(measurement, json_pack("{s:o}", "fast_path_ratio", json_measured(ratio)));
+        measurement_set(measurement, "fast_path_ratio", json_measured(ratio));
     }
     if (cell->path->set_up && ratio < 0.5 && !measurement->note)
         measurement->note = format_text(
@@ -49,13 +49,11 @@ static bool add_offloads(struct measurement *measurement)
 static bool take(struct measurement *measurement, const char *folder, unsigned repeat)
 {
     const struct cell *cell = measurement->cell;
-    if (cell->counts_instructions)
-        return cell->measure->count(measurement);
     const struct replay *replay = cell->replay ? cell_replay(cell, cell->table.family) : NULL;
     if (replay)
-        measurement_add(measurement, json_pack("{s:O}", "replay", replay->counts));
+        measurement_set(measurement, "replay", json_incref(replay->counts));
     AUTO_FREE char *name = format_text("profiles/%zu-%u.folded", cell->index, repeat);
-    return cell->measure->run(measurement) &&
+    return (cell->counts_instructions ? cell->measure->count : cell->measure->run)(measurement) &&
            (!cell->sends || !agent_running(&measurement->lab->dut) || add_offloads(measurement)) &&
            (!cell->profiles || profile_take(measurement, folder, name));
 }
@@ -107,4 +105,9 @@ void measurement_spoil(struct measurement *measurement, const char *reason)
 void measurement_add(struct measurement *measurement, json_t *members)
 {
     json_object_update_new(measurement->metrics, members);
+}
+
+void measurement_set(struct measurement *measurement, const char *name, json_t *value)
+{
+    json_object_set_new(measurement->metrics, name, value);
 }

@@ -50,3 +50,5 @@ double measurement_link_pps(const struct measurement *measurement);
 void measurement_spoil(struct measurement *measurement, const char *reason);
 /* Steals `members`, and adds them to the metrics. */
 void measurement_add(struct measurement *measurement, json_t *members);
+/* The same for one member. */
+void measurement_set(struct measurement *measurement, const char *name, json_t *value);

@@ -94,6 +94,6 @@ bool profile_take(struct measurement *measurement, const char *folder, const cha
     json_auto_t *stacks = agent_ask(&lab->dut, "profile_end", NULL);
     if (!stacks || !write_folded(stacks, folder, name))
         return false;
-    measurement_add(measurement, json_pack("{s:o}", "profile", summarize(stacks, name)));
+    measurement_set(measurement, "profile", summarize(stacks, name));
     return true;
 }

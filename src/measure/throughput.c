@@ -103,7 +103,7 @@ static bool take_latencies(struct measurement *measurement, double pdr_pps)
         AUTO_FREE char *flaw = trial_flaw(&trial);
         json_object_set_new(latencies, name, flaw ? json_null() : trial_latency(&trial));
     }
-    measurement_add(measurement, json_pack("{s:O}", "latency_at", latencies));
+    measurement_set(measurement, "latency_at", json_incref(latencies));
     return true;
 }
 
@@ -158,12 +158,11 @@ static bool run(struct measurement *measurement)
         return false;
     if (!top.received)
         judge(measurement, &top);
-    measurement_add(measurement,
-                    json_pack("{s:o}", "fast_path_ratio", json_measured(top.fast_path_ratio)));
+    measurement_set(measurement, "fast_path_ratio", json_measured(top.fast_path_ratio));
     judge_search(measurement, &result);
     measurement_add(measurement, result_metrics(measurement, &result, &top));
     bool taken = take_latencies(measurement, result.goals[SEARCH_PDR].lower_pps);
-    measurement_add(measurement, json_pack("{s:O}", "trials", trials));
+    measurement_set(measurement, "trials", json_incref(trials));
     return taken;
 }
 

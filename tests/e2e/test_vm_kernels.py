@@ -25,6 +25,8 @@ def counted(tmp_path_factory):
     fwdlab.write("track.nft", TRACK)
     cells = {work: f"{{ {keys} }}" for work, keys in WORK.items()}
     cells |= {"tracked": "{ nft = 'track.nft' }", "afterwards": "{}", "unrouted": "{ hits = 0.5 }"}
+    cells |= {path: f"{{ forward = '{path}' }}" for path in ("xdp", "xdp-redirect")}
+    cells["generic"] = "{ forward = 'xdp', xdp_mode = 'generic' }"
     return run_cells(fwdlab, cells, KERNEL, *COUNTED, "mitigations=auto")
 
 
@@ -58,6 +60,16 @@ def test_forwarding_is_a_lookup_and_more(counted, family):
 def test_unrouted_frames_are_not_loss(counted):
     metrics = counted["unrouted"]["metrics"]
     assert metrics["unrouted"] == pytest.approx(1024, abs=100) and metrics["lost"] == 0
+
+
+def test_xdp_saves_work_and_its_lookup_costs_one(counted):
+    for path in "xdp", "xdp-redirect", "generic":
+        metrics = counted[path]["metrics"]
+        assert (metrics["received"], metrics["fast_path_ratio"]) == (2048, 1)
+    assert counted["load", 4]["metrics"]["fast_path_ratio"] == 0
+    assert count(counted["xdp"]) < min(count(counted["load", 4]), count(counted["generic"]))
+    lookup = count(counted["xdp"]) - count(counted["xdp-redirect"])
+    assert lookup == pytest.approx(count(counted["lookup", 4]), rel=0.3)
 
 
 def test_a_ruleset_adds_work_and_leaves_no_trace(counted):
