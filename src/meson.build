@@ -27,6 +27,7 @@ core_dependencies = [common, jansson, threads, libm]
 subdir('bisect')
 subdir('campaign')
 subdir('doctor')
+subdir('host')
 subdir('kernel')
 subdir('lab')
 subdir('measure')

@@ -5,9 +5,9 @@
 #include <sys/param.h>
 
 #include "common/memory.h"
-#include "git.h"
 #include "history.h"
-#include "lab/progress.h"
+#include "host/progress.h"
+#include "kernel/git.h"
 #include "results/members.h"
 #include "step.h"
 

@@ -6,7 +6,7 @@
 
 #include "common/memory.h"
 #include "common/text.h"
-#include "git.h"
+#include "kernel/git.h"
 #include "results/footnotes.h"
 #include "results/grid.h"
 #include "results/members.h"

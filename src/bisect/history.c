@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "common/memory.h"
-#include "git.h"
+#include "host/scratch.h"
+#include "kernel/git.h"
 #include "results/members.h"
-#include "scratch.h"
 
 static char *repository_of(const struct journal *journal)
 {

@@ -6,9 +6,9 @@
 
 #include "common/file.h"
 #include "common/memory.h"
-#include "git.h"
+#include "host/scratch.h"
+#include "kernel/git.h"
 #include "results/members.h"
-#include "scratch.h"
 
 #define STATE_FILE "bisect.json"
 enum { STATE_FORMAT = 1 };

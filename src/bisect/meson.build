@@ -1,3 +1,2 @@
-core_sources += files('bisection.c', 'build.c', 'child.c', 'conclusion.c', 'git.c', 'history.c',
-  'journal.c', 'placing.c', 'probe.c', 'scratch.c', 'step.c')
-import('fs').copyfile('dut.config')
+core_sources += files('bisection.c', 'conclusion.c', 'history.c', 'journal.c', 'placing.c',
+                      'probe.c', 'step.c')

@@ -3,13 +3,13 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "child.h"
 #include "common/file.h"
 #include "common/memory.h"
-#include "git.h"
-#include "lab/progress.h"
+#include "host/child.h"
+#include "host/progress.h"
+#include "host/scratch.h"
+#include "kernel/git.h"
 #include "results/members.h"
-#include "scratch.h"
 
 enum { TRIES_IF_INVALID = 3, RUN_BAD_RESULT = 1, RUN_BAD_USAGE = 2 };
 

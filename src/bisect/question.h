@@ -1,7 +1,7 @@
 /* What a bisection was asked. */
 #pragma once
 
-#include "build.h"
+#include "kernel/build.h"
 #include "results/metric.h"
 
 struct question {

@@ -3,9 +3,9 @@
 #include <math.h>
 
 #include "common/memory.h"
-#include "git.h"
 #include "history.h"
-#include "lab/progress.h"
+#include "host/progress.h"
+#include "kernel/git.h"
 #include "placing.h"
 #include "probe.h"
 #include "results/members.h"

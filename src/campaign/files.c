@@ -9,9 +9,9 @@
 #include "common/file.h"
 #include "common/memory.h"
 #include "common/random.h"
+#include "host/shipped.h"
 #include "kernel/kernel.h"
 #include "lab/lab.h"
-#include "lab/shipped.h"
 
 enum { INCLUDE_DEPTH_MAX = 16 }; /* as in nft */
 

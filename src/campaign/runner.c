@@ -4,7 +4,7 @@
 
 #include "common/memory.h"
 #include "common/stop.h"
-#include "lab/progress.h"
+#include "host/progress.h"
 #include "lab/router.h"
 #include "measure/measure.h"
 

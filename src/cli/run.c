@@ -9,7 +9,7 @@
 #include "common/memory.h"
 #include "common/stop.h"
 #include "common/text.h"
-#include "lab/progress.h"
+#include "host/progress.h"
 #include "privilege.h"
 #include "report/report.h"
 #include "results/show.h"

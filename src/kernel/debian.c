@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "bisect/scratch.h"
 #include "common/memory.h"
-#include "lab/progress.h"
+#include "host/progress.h"
+#include "host/scratch.h"
 #include "shelf.h"
 #include "sources.h"
 

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <sys/utsname.h>
 
-#include "bisect/build.h"
+#include "build.h"
 #include "common/memory.h"
 #include "image.h"
 #include "sources.h"

@@ -1,2 +1,3 @@
-core_sources += files('deb.c', 'debian.c', 'flags.c', 'image.c', 'initramfs.c', 'kernel.c',
-                      'shelf.c', 'tree.c')
+core_sources += files('build.c', 'deb.c', 'debian.c', 'flags.c', 'git.c', 'image.c', 'initramfs.c',
+                      'kernel.c', 'shelf.c', 'tree.c')
+import('fs').copyfile('dut.config')

@@ -4,12 +4,12 @@
 #include <sys/fsuid.h>
 #include <unistd.h>
 
-#include "bisect/scratch.h"
 #include "common/file.h"
 #include "common/memory.h"
 #include "common/process.h"
+#include "host/cache.h"
+#include "host/scratch.h"
 #include "image.h"
-#include "lab/cache.h"
 
 #define TOOL_TIMEOUT_NS (1800 * SECOND_NS)
 

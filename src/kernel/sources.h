@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-#include "bisect/build.h"
+#include "build.h"
 
 /* deb.c */
 bool deb_check(const char *package);

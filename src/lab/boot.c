@@ -4,11 +4,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "cache.h"
 #include "common/file.h"
 #include "common/memory.h"
 #include "common/stop.h"
-#include "progress.h"
+#include "host/cache.h"
+#include "host/progress.h"
 
 /* Under a KVM that works, a kernel needs a fraction of these to start, and to reach our agent. */
 #define BANNER_NS (3 * SECOND_NS)

@@ -4,7 +4,7 @@
 
 #include "cabled.h"
 #include "common/memory.h"
-#include "progress.h"
+#include "host/progress.h"
 #include "site.h"
 #include "tester.h"
 

@@ -12,7 +12,7 @@
 #include "common/file.h"
 #include "common/memory.h"
 #include "common/stop.h"
-#include "progress.h"
+#include "host/progress.h"
 
 #define CPU_FOLDER "/sys/devices/system/cpu/cpu%d/"
 

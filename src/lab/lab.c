@@ -8,7 +8,7 @@
 #include "cabled.h"
 #include "common/memory.h"
 #include "common/text.h"
-#include "progress.h"
+#include "host/progress.h"
 #include "router.h"
 
 static const struct lab_kind *const kinds[] = {&lab_netns, &lab_vm, &lab_null, &lab_loop,

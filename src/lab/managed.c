@@ -3,9 +3,9 @@
 #include "boot.h"
 #include "common/memory.h"
 #include "common/stop.h"
+#include "host/progress.h"
 #include "kernel/kernel.h"
 #include "paths.h"
-#include "progress.h"
 #include "reach.h"
 
 #define SET_UP_NS (600 * SECOND_NS)

@@ -1,5 +1,3 @@
-core_sources += files('agent.c', 'bare.c', 'boot.c', 'cache.c', 'console.c', 'cores.c', 'lab.c',
-                      'netns.c', 'paths.c', 'progress.c', 'qemu.c', 'router.c',
-                      'seal.c', 'shipped.c', 'tester.c', 'vm.c')
-core_sources += files('cabled.c', 'cabled_tester.c', 'managed.c', 'reach.c', 'reboot.c', 'site.c',
-                      'unmanaged.c')
+core_sources += files('agent.c', 'bare.c', 'boot.c', 'cabled.c', 'cabled_tester.c', 'console.c',
+                      'cores.c', 'lab.c', 'managed.c', 'netns.c', 'paths.c', 'qemu.c', 'reach.c',
+                      'reboot.c', 'router.c', 'seal.c', 'site.c', 'tester.c', 'unmanaged.c', 'vm.c')

@@ -6,7 +6,7 @@
 #include "common/file.h"
 #include "common/memory.h"
 #include "common/text.h"
-#include "progress.h"
+#include "host/progress.h"
 
 enum { RULES_IN_A_REQUEST = 1 << 11, OBJECT_BYTES_MAX = 64 << 20 };
 

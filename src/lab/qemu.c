@@ -9,9 +9,9 @@
 
 #include "common/cpu.h"
 #include "common/memory.h"
+#include "host/shipped.h"
 #include "kernel/initramfs.h"
 #include "seal.h"
-#include "shipped.h"
 
 #define QEMU "qemu-system-x86_64"
 #define MEMORY "2G"

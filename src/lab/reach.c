@@ -3,8 +3,8 @@
 #include "common/file.h"
 #include "common/memory.h"
 #include "common/stop.h"
-#include "progress.h"
-#include "shipped.h"
+#include "host/progress.h"
+#include "host/shipped.h"
 #include "site.h"
 
 #define RETRY_NS SECOND_NS

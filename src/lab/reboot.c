@@ -9,9 +9,9 @@
 #include "common/file.h"
 #include "common/memory.h"
 #include "common/stop.h"
+#include "host/progress.h"
 #include "kernel/flags.h"
 #include "kernel/kernel.h"
-#include "progress.h"
 #include "reach.h"
 
 #define HOME_FLAG " fwdlab.home="

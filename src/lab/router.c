@@ -4,9 +4,9 @@
 #include <sys/param.h>
 
 #include "common/memory.h"
+#include "host/progress.h"
+#include "host/shipped.h"
 #include "paths.h"
-#include "progress.h"
-#include "shipped.h"
 #include "tester.h"
 
 enum { ROUTES_IN_A_REQUEST = 1 << 15, LARGE_TABLE_ROUTES = 10000, RULESET_BYTES_KEPT = 2000 };

@@ -6,7 +6,7 @@
 
 #include "common/memory.h"
 #include "common/space.h"
-#include "shipped.h"
+#include "host/shipped.h"
 
 /* /sys shows the links of the namespace that mounted it, so the process gets mounts of its own.
  * That includes one for the BPF objects that libxdp pins, which would otherwise stay behind. */

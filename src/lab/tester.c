@@ -4,7 +4,7 @@
 
 #include "common/addresses.h"
 #include "common/memory.h"
-#include "shipped.h"
+#include "host/shipped.h"
 
 #define PROBE_TIMEOUT_NS (10 * SECOND_NS)
 #define PROBE_WAIT_NS (20 * MILLISECOND_NS)

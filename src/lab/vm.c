@@ -12,8 +12,8 @@
 #include "common/machine.h"
 #include "common/memory.h"
 #include "console.h"
+#include "host/progress.h"
 #include "kernel/flags.h"
-#include "progress.h"
 #include "seal.h"
 #include "tester.h"
 

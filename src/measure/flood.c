@@ -7,7 +7,7 @@
 #include "common/memory.h"
 #include "destinations.h"
 #include "flood_verdict.h"
-#include "lab/progress.h"
+#include "host/progress.h"
 #include "verdict.h"
 
 #define SLOT_NS (10 * MILLISECOND_NS)

@@ -5,7 +5,7 @@
 #include "common/memory.h"
 #include "destinations.h"
 #include "evidence.h"
-#include "lab/progress.h"
+#include "host/progress.h"
 #include "timings.h"
 
 enum { FRAMES = 2048 };

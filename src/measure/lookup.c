@@ -4,8 +4,8 @@
 #include "common/addresses.h"
 #include "common/memory.h"
 #include "destinations.h"
+#include "host/progress.h"
 #include "instructions.h"
-#include "lab/progress.h"
 #include "timings.h"
 
 #define HISTOGRAM_COVERS 0.99

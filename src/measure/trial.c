@@ -6,7 +6,7 @@
 #include "common/memory.h"
 #include "destinations.h"
 #include "evidence.h"
-#include "lab/progress.h"
+#include "host/progress.h"
 #include "verdict.h"
 
 enum { ATTEMPTS_MAX = 4, SHORT_ATTEMPTS_MAX = 10, SAMPLE_FRAMES = 1000 };

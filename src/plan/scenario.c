@@ -7,8 +7,8 @@
 #include "common/file.h"
 #include "common/memory.h"
 #include "common/text.h"
+#include "host/shipped.h"
 #include "keys.h"
-#include "lab/shipped.h"
 #include "sandbox.h"
 
 enum { NESTING_MAX = 8, VALUES_MAX = 10 * PLAN_CELLS_MAX };

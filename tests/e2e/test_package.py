@@ -21,7 +21,7 @@ def test_the_installed_program_finds_its_files(fwdlab, tmp_path):
     home = fwdlab.program.parent.parent
     assert files_in(home / "lua") == {path for path in files_in(ROOT / "lua")
                                       if path.name != "meson.build"}
-    assert (home / "src/bisect/dut.config").is_file()
+    assert (home / "src/kernel/dut.config").is_file()
     assert (home / "dut-config/fwdlab-dut").is_file()
     assert (home / "traffic-gen/fwdlab-gen").is_file()
     assert "4 cells" in fwdlab("run", "quickstart", "nft=notrack", "--dry-run").stdout

@@ -1,1 +1,1 @@
-unit_tests += files('test_bisect_placing.c', 'test_bisect_child.c')
+unit_tests += files('test_bisect_placing.c')

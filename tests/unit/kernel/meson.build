@@ -1,1 +1,2 @@
-unit_tests += files('test_guest_console.c', 'test_kernel_files.c', 'test_kernel_flags.c')
+unit_tests += files('test_child.c', 'test_guest_console.c', 'test_kernel_files.c',
+                    'test_kernel_flags.c')

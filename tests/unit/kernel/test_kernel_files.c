@@ -6,10 +6,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "bisect/scratch.h"
 #include "common/file.h"
 #include "common/json.h"
 #include "common/memory.h"
+#include "host/scratch.h"
 #include "kernel/initramfs.h"
 #include "unit.h"
 

@@ -10,7 +10,7 @@
 #include "common/clock.h"
 #include "common/memory.h"
 #include "common/stop.h"
-#include "lab/progress.h"
+#include "progress.h"
 
 #define LOCK_RETRY_NS (200 * MILLISECOND_NS)
 enum { OPEN_FOLDERS_MAX = 16 };

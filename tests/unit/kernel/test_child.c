@@ -1,7 +1,7 @@
 /* What is told of a program that failed. */
 #include "unit.h"
 
-#include "bisect/child.h"
+#include "host/child.h"
 
 static void the_cause_is_the_first_error(void **state)
 {

@@ -4,11 +4,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "child.h"
 #include "common/file.h"
 #include "common/memory.h"
 #include "common/process.h"
-#include "scratch.h"
+#include "host/child.h"
+#include "host/scratch.h"
 
 char *git_read_vector(const char *folder, const char *const *arguments)
 {

@@ -6,17 +6,17 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "child.h"
 #include "common/file.h"
 #include "common/memory.h"
 #include "git.h"
-#include "lab/cache.h"
-#include "lab/progress.h"
-#include "lab/shipped.h"
+#include "host/cache.h"
+#include "host/child.h"
+#include "host/progress.h"
+#include "host/scratch.h"
+#include "host/shipped.h"
 #include "results/members.h"
-#include "scratch.h"
 
-#define SHIPPED_CONFIG "src/bisect/dut.config"
+#define SHIPPED_CONFIG "src/kernel/dut.config"
 
 struct build {
     const struct recipe *recipe;
