@@ -1,6 +1,7 @@
 # The part that needs no DPDK, which fwdlab-dut and the unit tests link too.
 frames_library = static_library('frames',
-  files('histogram.c', 'ledger.c', 'neighbor.c', 'pacer.c', 'playback.c', 'stamp.c', 'stamper.c', 'template.c'),
+  files('histogram.c', 'ledger.c', 'neighbor.c', 'pacer.c', 'playback.c', 'stamp.c', 'stamper.c',
+        'stock.c', 'template.c'),
   dependencies: [common, jansson.partial_dependency(compile_args: true)])
 frames = declare_dependency(link_with: frames_library, include_directories: '.')
 

@@ -105,9 +105,8 @@ void playback_address(struct playback *playback, const uint8_t *ethernet)
             memcpy(playback->bytes + playback->frames[i].at, ethernet, ETHER_HDR_LEN);
 }
 
-ALWAYS_INLINE void write_frame(const uint8_t *restrict bytes, const struct playback_frame frame,
-                               uint32_t number, uint32_t time, uint32_t seal, uint32_t sum,
-                               uint8_t *restrict out)
+ALWAYS_INLINE void copy_frame(const uint8_t *restrict bytes, const struct playback_frame frame,
+                              uint8_t *restrict out)
 {
     const uint8_t *in = bytes + frame.at, *end = in + frame.length;
     memcpy(out, in, 2 * PIECE_BYTES); /* most frames end here, with no branch to mispredict */
@@ -116,6 +115,11 @@ ALWAYS_INLINE void write_frame(const uint8_t *restrict bytes, const struct playb
         memcpy(next, in + PIECE_BYTES, PIECE_BYTES);
         __asm__(""); /* or the compiler makes the loop a call of memcpy(), which costs more */
     }
+}
+
+ALWAYS_INLINE void sign_frame(const struct playback_frame frame, uint32_t number, uint32_t time,
+                              uint32_t seal, uint32_t sum, uint8_t *restrict out)
+{
     if (!frame.signature_at)
         return;
     uint16_t checksum = (uint16_t)checksum_finish(frame.sum + sum);
@@ -130,9 +134,10 @@ ALWAYS_INLINE uint32_t signature_sum(uint32_t number, uint32_t time, uint32_t se
     return checksum_halves(number) + checksum_halves(time) + checksum_halves(seal);
 }
 
-FOR_EACH_CPU void playback_stamp(const struct playback *playback, const struct stamper *stamper,
-                                 uint32_t first, uint32_t time, void *const *buffers, size_t offset,
-                                 size_t count, uint16_t *lengths)
+/* Without `lengths`, the buffers hold their packets already. */
+ALWAYS_INLINE void write_frames(const struct playback *playback, const struct stamper *stamper,
+                                uint32_t first, uint32_t time, void *const *buffers, size_t offset,
+                                size_t count, uint16_t *lengths)
 {
     uint32_t seals[BATCH] CACHE_ALIGNED, sums[BATCH] CACHE_ALIGNED;
     for (uint32_t i = 0; i < whole_lanes(count); i++) {
@@ -142,11 +147,35 @@ FOR_EACH_CPU void playback_stamp(const struct playback *playback, const struct s
     const struct playback own = *playback;
     for (uint32_t i = 0, index = first % own.count; i < count; i++) {
         struct playback_frame frame = own.frames[index];
-        write_frame(own.bytes, frame, first + i, time, seals[i], sums[i],
-                    (uint8_t *)buffers[i] + offset);
-        lengths[i] = frame.length;
+        uint8_t *out = (uint8_t *)buffers[i] + offset;
+        if (lengths) {
+            copy_frame(own.bytes, frame, out);
+            lengths[i] = frame.length;
+        }
+        sign_frame(frame, first + i, time, seals[i], sums[i], out);
         index = index + 1 == own.count || first + i == UINT32_MAX ? 0 : index + 1;
     }
+}
+
+FOR_EACH_CPU void playback_stamp(const struct playback *playback, const struct stamper *stamper,
+                                 uint32_t first, uint32_t time, void *const *buffers, size_t offset,
+                                 size_t count, uint16_t *lengths)
+{
+    write_frames(playback, stamper, first, time, buffers, offset, count, lengths);
+}
+
+FOR_EACH_CPU void playback_sign(const struct playback *playback, const struct stamper *stamper,
+                                uint32_t first, uint32_t time, void *const *buffers, size_t offset,
+                                size_t count)
+{
+    write_frames(playback, stamper, first, time, buffers, offset, count, NULL);
+}
+
+FOR_EACH_CPU uint16_t playback_copy(const struct playback *playback, uint32_t number, uint8_t *out)
+{
+    struct playback_frame frame = playback->frames[number % playback->count];
+    copy_frame(playback->bytes, frame, out);
+    return frame.length;
 }
 
 static bool is_as_sent(const struct playback *playback, const struct stamper *stamper,
@@ -156,8 +185,9 @@ static bool is_as_sent(const struct playback *playback, const struct stamper *st
     uint8_t expected[FRAME_BYTES_MAX + PIECE_BYTES];
     if (length != frame.length)
         return false;
-    write_frame(playback->bytes, frame, signature[0], signature[1], signature[2],
-                signature_sum(signature[0], signature[1], signature[2]), expected);
+    copy_frame(playback->bytes, frame, expected);
+    sign_frame(frame, signature[0], signature[1], signature[2],
+               signature_sum(signature[0], signature[1], signature[2]), expected);
     if (stamper->frame.family == 4) {
         expected[IPV4_TTL_AT] = data[IPV4_TTL_AT];
         memcpy(expected + IPV4_CHECKSUM_AT, data + IPV4_CHECKSUM_AT, 2);

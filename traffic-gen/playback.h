@@ -23,7 +23,11 @@ void playback_address(struct playback *playback, const uint8_t *ethernet);
 /* As stamp_frames(), for buffers with any content; it also gives the lengths. */
 void playback_stamp(const struct playback *playback, const struct stamper *stamper, uint32_t first,
                     uint32_t time, void *const *buffers, size_t offset, size_t count,
-                    uint16_t *lengths);
+                    uint16_t *lengths) __attribute__((nonnull));
+/* Its two halves, for buffers that keep their packet. The first returns the frame's length. */
+uint16_t playback_copy(const struct playback *playback, uint32_t number, uint8_t *out);
+void playback_sign(const struct playback *playback, const struct stamper *stamper, uint32_t first,
+                   uint32_t time, void *const *buffers, size_t offset, size_t count);
 
 enum recognition { PLAYBACK_FOREIGN, PLAYBACK_UNSIGNED, PLAYBACK_CORRUPTED, PLAYBACK_INTACT };
 

@@ -7,6 +7,7 @@
 
 enum { POOL_FRAMES = 4095, POOL_CACHE = 512 };
 #define FRAME_OFFSET (sizeof(struct rte_mbuf) + RTE_PKTMBUF_HEADROOM)
+#define LABEL_OFFSET offsetof(struct rte_mbuf, hash.usr) /* DPDK leaves it to the application */
 
 /* Small frames get small buffers, so that a burst touches few pages. */
 static const uint16_t pool_rooms[POOL_SIZES] = {HEAD_BYTES, RTE_MBUF_DEFAULT_DATAROOM,
@@ -18,6 +19,7 @@ static void fill_buffer(struct rte_mempool *pool, void *context, void *object, u
     const struct frame_template *frame = context;
     rte_pktmbuf_reset(object);
     memcpy(rte_pktmbuf_append(object, frame->length), frame->bytes, frame->length);
+    ((struct rte_mbuf *)object)->hash.usr = STOCK_NO_LABEL;
 }
 
 /* On small pages DPDK would start each larger buffer on a page of its own, where all fall into the
@@ -45,6 +47,23 @@ static bool fill_pool(struct stream *stream, unsigned index)
         return fail("DPDK could not make a pool: %s", rte_strerror(rte_errno));
     rte_mempool_obj_iter(stream->pool, fill_buffer, &stream->stamper.frame);
     return true;
+}
+
+static void empty_stock(struct stream *stream)
+{
+    void *buffers[STOCK_PLACES_MAX];
+    size_t count = stock_empty(&stream->stock, buffers);
+    if (count)
+        rte_mempool_put_bulk(stream->pool, buffers, (unsigned)count);
+}
+
+/* Without a stock, each frame is copied. */
+static void fill_stock(struct stream *stream)
+{
+    void *buffers[STOCK_PLACES_MAX];
+    uint32_t places = stream->playback ? stock_places(stream->playback->count) : 0;
+    if (places && rte_mempool_get_bulk(stream->pool, buffers, places) == 0)
+        stock_fill(&stream->stock, places, LABEL_OFFSET, buffers);
 }
 
 static bool read_pace(const json_t *description, struct share share, struct pace *pace)
@@ -90,7 +109,11 @@ bool stream_prepare(struct stream *stream, const json_t *description,
         return false;
     if (stream->playback)
         playback_address(setting->playback, stream->stamper.frame.bytes);
-    return fill_pool(stream, setting->index);
+    empty_stock(stream);
+    if (!fill_pool(stream, setting->index))
+        return false;
+    fill_stock(stream);
+    return true;
 }
 
 void stream_free(struct stream *stream)
@@ -99,22 +122,53 @@ void stream_free(struct stream *stream)
     free(stream->timeline);
 }
 
-static void make_frames(struct stream *stream, uint32_t first, uint32_t time, void *const *buffers,
-                        size_t count)
+static void set_length(struct rte_mbuf *frame, uint16_t length)
 {
-    struct rte_mbuf *const *frames = (struct rte_mbuf *const *)buffers;
+    frame->pkt_len = frame->data_len = length;
+}
+
+static void make_from_template(struct stream *stream, uint32_t first, uint32_t time,
+                               void *const *buffers, size_t count)
+{
     const struct frame_template *frame = &stream->stamper.frame;
-    if (stream->playback) {
-        uint16_t lengths[BATCH];
-        playback_stamp(stream->playback, &stream->stamper, first, time, buffers, FRAME_OFFSET,
-                       count, lengths);
-        for (size_t i = 0; i < count; i++)
-            frames[i]->pkt_len = frames[i]->data_len = lengths[i];
-        return;
-    }
     stamp_frames(&stream->stamper, first, time, buffers, FRAME_OFFSET, count);
     for (uint32_t i = 0; frame->mixed && i < count; i++)
-        frames[i]->pkt_len = frames[i]->data_len = frame->sizings[mix_index(first + i)].length;
+        set_length(buffers[i], frame->sizings[mix_index(first + i)].length);
+}
+
+static void make_by_copying(struct stream *stream, uint32_t first, uint32_t time,
+                            void *const *buffers, size_t count)
+{
+    uint16_t lengths[BATCH];
+    playback_stamp(stream->playback, &stream->stamper, first, time, buffers, FRAME_OFFSET, count,
+                   lengths);
+    for (size_t i = 0; i < count; i++)
+        set_length(buffers[i], lengths[i]);
+}
+
+/* It replaces `buffers`. */
+static void make_from_stock(struct stream *stream, uint32_t first, uint32_t time, void **buffers,
+                            size_t count)
+{
+    uint32_t lacking[BATCH];
+    size_t lacking_count = stock_trade(&stream->stock, first, buffers, count, lacking);
+    for (size_t i = 0; i < lacking_count; i++) {
+        void *buffer = buffers[lacking[i]];
+        set_length(buffer, playback_copy(stream->playback, first + lacking[i],
+                                         (uint8_t *)buffer + FRAME_OFFSET));
+    }
+    playback_sign(stream->playback, &stream->stamper, first, time, buffers, FRAME_OFFSET, count);
+}
+
+static void make_frames(struct stream *stream, uint32_t first, uint32_t time, void **buffers,
+                        size_t count)
+{
+    if (!stream->playback)
+        make_from_template(stream, first, time, buffers, count);
+    else if (stream->stock.places)
+        make_from_stock(stream, first, time, buffers, count);
+    else
+        make_by_copying(stream, first, time, buffers, count);
 }
 
 /* Returns how many of the frames count as sent. */

@@ -7,6 +7,7 @@
 #include "playback.h"
 #include "port.h"
 #include "stamp.h"
+#include "stock.h"
 #include "timeline.h"
 
 enum { POOL_SIZES = 3 };
@@ -26,6 +27,8 @@ struct stream {
     uint64_t *timeline; /* the routed frames sent in each slot */
     /* For receivers on other cores: no frame with a number this high has been sent. */
     _Atomic uint64_t announced CACHE_ALIGNED;
+
+    struct stock stock CACHE_ALIGNED; /* of `pool`'s buffers, for a playback */
 };
 
 struct stream_setting {
