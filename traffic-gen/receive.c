@@ -115,6 +115,14 @@ static size_t account(const struct stamper *stamper, uint64_t sent, struct tally
     return stray;
 }
 
+/* The frame does not tell when it was sent, so it counts in the slot in which it arrived. */
+static void note_unsigned(struct tally *tally, const struct trial_clock *clock, uint64_t now_units)
+{
+    tally->ledger.received++;
+    if (clock->slots)
+        tally->timeline[clock_slot(clock, now_units)]++;
+}
+
 static size_t claim_played(const struct stream *stream, uint64_t sent, struct tally *tally,
                            struct unclaimed *unclaimed, const struct trial_clock *clock,
                            uint64_t now_units)
@@ -129,7 +137,7 @@ static size_t claim_played(const struct stream *stream, uint64_t sent, struct ta
         if (found == PLAYBACK_FOREIGN) {
             unclaimed->frames[left++] = frame;
         } else if (found == PLAYBACK_UNSIGNED) {
-            tally->ledger.received++;
+            note_unsigned(tally, clock, now_units);
         } else {
             enum arrival arrival =
                 ledger_enter(&tally->ledger, number, sent, found == PLAYBACK_INTACT);

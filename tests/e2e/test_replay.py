@@ -57,6 +57,25 @@ def test_frames_with_no_room_for_a_signature_are_only_counted(fwdlab):
     assert counts(metrics) == {"received": 900, "netfilter": 100}
 
 
+def test_a_flood_counts_frames_with_no_signature_as_survivors(fwdlab):
+    fwdlab("run", "lab=pcap:syn.pcap", "proto=tcp-syn", "rate=10")
+    metrics = fwdlab.metrics("lab=loop", "replay=syn.pcap", "measure=flood", "flood.rate=1k",
+                             "duration=200ms")
+    assert metrics["lost"] == 0 and metrics["valid_survival"] > 0.95
+
+
+def test_buffers_never_keep_a_packet_of_an_earlier_capture(fwdlab):
+    """The last capture is too long for its buffers to be kept at all."""
+    names = {f"{packets}.pcap": packets for packets in (81, 1024, 1025)}
+    for name, packets in names.items():
+        fwdlab("run", f"lab=pcap:{name}", "size=imix", "src=random", f"rate={packets}")
+    records = fwdlab.records("lab=loop", "measure=load", "rate=max", "duration=20ms", "warmup=5ms",
+                             "repeats=1", "tester_cores=2", *(f"replay={name}" for name in names))
+    assert len(records) == 3
+    for metrics in (record["metrics"] for record in records):
+        assert metrics["received"] == metrics["sent"] > 2048 and metrics["stray"] == 0
+
+
 def test_bad_captures_are_refused(fwdlab):
     fwdlab("run", "lab=pcap:x.pcap", "rate=10")
     whole = (fwdlab.folder / "x.pcap").read_bytes()
