@@ -19,10 +19,10 @@ static unsigned number_of(json_t *numbers, const char *text)
     return (unsigned)json_get_count(numbers, text);
 }
 
-static bool is_new(json_t *seen, const char *text)
+static void note_first(json_t *firsts, const char *text, const struct cell *cell)
 {
-    size_t before = json_object_size(seen);
-    return number_of(seen, text) == before;
+    if (!json_object_get(firsts, text))
+        json_add_count(firsts, text, (int64_t)cell->index);
 }
 
 static struct cell_outline outline_of(const struct cell *cell, json_t *boots, json_t *routers)
@@ -32,11 +32,12 @@ static struct cell_outline outline_of(const struct cell *cell, json_t *boots, js
     double set_up_s = cell->lab->start_s + (installs ? route_s * (double)cell->route_count : 0);
     double trials_ns =
         (cell->measure->durations ? cell->measure->durations(cell) : 1) * (double)cell->duration_ns;
+    bool always_restarts = lab_must_restart(lab_identity(cell), cell);
     return (struct cell_outline){
         .boot = number_of(boots, cell->boot_identity),
         .router = number_of(routers, lab_identity(cell)),
-        .costly = set_up_s > COSTLY_SET_UP_S && !lab_must_restart(lab_identity(cell), cell),
-        .always_restarts = lab_must_restart(lab_identity(cell), cell),
+        .costly = set_up_s > COSTLY_SET_UP_S && !always_restarts,
+        .always_restarts = always_restarts,
         .repeats = (unsigned)cell->repeats,
         .boot_s = cell->lab->boot_s,
         .set_up_s = set_up_s,
@@ -81,8 +82,11 @@ static bool check_outputs(json_t *outputs, json_t *inputs, const struct plan *pl
 
 bool survey_plan(const struct plan *plan, struct shard shard, struct survey *survey)
 {
-    *survey = (struct survey){
-        .inputs = json_object(), .varying = varying_keys(plan), .idle = json_copy(plan->overrides)};
+    *survey = (struct survey){.inputs = json_object(),
+                              .settings = json_object(),
+                              .tables_to_miss = json_object(),
+                              .varying = varying_keys(plan),
+                              .idle = json_copy(plan->overrides)};
     AUTO_FREE struct cell_outline *outlines = allocate(plan->cell_count, sizeof *outlines);
     json_auto_t *boots = json_object(), *routers = json_object(), *outputs = json_object();
     size_t records = 0;
@@ -93,6 +97,10 @@ bool survey_plan(const struct plan *plan, struct shard shard, struct survey *sur
             return false;
         outlines[i] = outline_of(&cell, boots, routers);
         survey->needs_root |= cell.lab->needs_root;
+        if (cell.lab->check)
+            note_first(survey->settings, cell.settings_identity, &cell);
+        if (destinations_need_misses(&cell))
+            note_first(survey->tables_to_miss, cell.table_identity, &cell);
         keep_idle_keys(survey->idle, &cell);
         records += cell.repeats;
         if (records > CAMPAIGN_RECORDS_MAX)
@@ -108,22 +116,31 @@ void survey_free(struct survey *survey)
     json_decref(survey->inputs);
     json_decref(survey->varying);
     json_decref(survey->idle);
+    json_decref(survey->settings);
+    json_decref(survey->tables_to_miss);
 }
 
-bool survey_try_settings(const struct plan *plan)
+static bool check_each(const struct plan *plan, json_t *firsts, bool (*check)(const struct cell *))
 {
-    json_auto_t *tried = json_object();
-    for (size_t i = 0; i < plan->cell_count; i++) {
+    const char *identity;
+    json_t *index;
+    json_object_foreach(firsts, identity, index) {
         AUTO(cell_free) struct cell cell = {0};
-        if (!plan_cell(plan, i, &cell))
-            return false;
-        if (cell.lab->check && is_new(tried, cell.settings_identity) && !cell.lab->check(&cell))
-            return false;
-        if (destinations_need_misses(&cell) && is_new(tried, cell.table_identity) &&
-            !destinations_check(&cell))
+        if (!plan_cell(plan, (size_t)json_integer_value(index), &cell) || !check(&cell))
             return false;
     }
     return true;
+}
+
+static bool check_with_lab(const struct cell *cell)
+{
+    return cell->lab->check(cell);
+}
+
+bool survey_try_settings(const struct survey *survey, const struct plan *plan)
+{
+    return check_each(plan, survey->settings, check_with_lab) &&
+           check_each(plan, survey->tables_to_miss, destinations_check);
 }
 
 char *survey_label(const struct survey *survey, const struct cell *cell)

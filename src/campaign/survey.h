@@ -11,6 +11,8 @@ struct survey {
     json_t *inputs;  /* a digest of each file that the plan names, by path */
     json_t *varying; /* the keys that tell the cells apart, as an object's keys */
     json_t *idle;    /* the command line's keys that have no effect on any cell, likewise */
+    /* For each identity, its first cell: of the DUT's settings, and of tables with hits below 1. */
+    json_t *settings, *tables_to_miss;
     bool needs_root;
 };
 
@@ -19,7 +21,7 @@ bool survey_plan(const struct plan *plan, struct shard shard, struct survey *sur
 void survey_free(struct survey *survey);
 
 /* The checks that cost more: those that ask the kernel, or load a table. Each is made once. */
-bool survey_try_settings(const struct plan *plan);
+bool survey_try_settings(const struct survey *survey, const struct plan *plan);
 
 /* Fails if a file that the cell reads has changed since the survey. */
 bool survey_inputs_unchanged(const struct survey *survey, const struct cell *cell);

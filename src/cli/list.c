@@ -18,14 +18,14 @@ static bool list_scenarios(void)
         AUTO(plan_free) struct plan plan = {.grids = json_array()};
         if (!scenario_load(name, &plan))
             return false;
-        printf("  %-13s %s\n", name, plan.title ? plan.title : "");
+        printf("  %-15s %s\n", name, plan.title ? plan.title : "");
     }
     return true;
 }
 
 static void print_plain(const struct key *key, const char *name, const char *values)
 {
-    printf("  %-13s %s%s%s\n  %-13s   %s\n", name, values, *key->fallback ? "; default " : "",
+    printf("  %-15s %s%s%s\n  %-15s   %s\n", name, values, *key->fallback ? "; default " : "",
            key->fallback, "", key->help);
 }
 

@@ -1,10 +1,12 @@
 /* fwdlab: picks the subcommand. */
+#include <fnmatch.h>
 #include <locale.h>
 #include <string.h>
 
 #include "commands.h"
 #include "common/memory.h"
 #include "common/text.h"
+#include "plan/scenario.h"
 
 static const struct command {
     const char *name;
@@ -30,9 +32,16 @@ static int print_usage(FILE *out, enum exit_status status)
     return status;
 }
 
+/* "fwdlab xdp" and "fwdlab src=random" lack their command. */
+static bool is_word_of_run(const char *word)
+{
+    return strchr(word, '=') || fnmatch("*.lua", word, 0) == 0 || scenario_is_shipped(word);
+}
+
 static int dispatch(int argc, const char **argv)
 {
-    if (strcmp(argv[0], "--help") == 0 || strcmp(argv[0], "-h") == 0)
+    if (strcmp(argv[0], "--help") == 0 || strcmp(argv[0], "-h") == 0 ||
+        strcmp(argv[0], "help") == 0)
         return print_usage(stdout, EXIT_DONE);
     if (strcmp(argv[0], "--version") == 0) {
         puts("fwdlab " FWDLAB_VERSION);
@@ -47,7 +56,10 @@ static int dispatch(int argc, const char **argv)
         }
         suggestion_offer(&suggestion, commands[i].name);
     }
-    failure_set("unknown command '%s'; did you mean '%s'?", argv[0], suggestion.nearest);
+    if (is_word_of_run(argv[0]))
+        failure_set("unknown command '%s'; did you mean 'run %s'?", argv[0], argv[0]);
+    else
+        failure_set("unknown command '%s'; did you mean '%s'?", argv[0], suggestion.nearest);
     return report_failure(EXIT_BAD_USAGE);
 }
 

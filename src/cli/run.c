@@ -168,7 +168,7 @@ int command_run(int argc, const char **argv)
     if (!plan_build(words.words, (size_t)words.count, &plan) ||
         !parse_shard(options.shard, &shard) || !survey_plan(&plan, shard, &survey) ||
         (survey.needs_root && !options.dry_run && !become_root(argc, argv)) ||
-        !survey_try_settings(&plan))
+        !survey_try_settings(&survey, &plan))
         status = report_failure(EXIT_BAD_USAGE);
     else if (options.dry_run)
         status = dry_run(&plan, &survey, options.json);

@@ -13,7 +13,6 @@
 #define SLOT_NS (10 * MILLISECOND_NS)
 #define DURATION_NS_MAX (600 * SECOND_NS)
 #define RECOVERED_SHARE 0.99
-#define SATURATED_SHARE 0.85
 #define KEPT_PACE_SHARE 0.97
 enum { VALID, FLOOD, SLOTS_IN_A_ROW = HEALTH_PERIOD_NS / SLOT_NS, ROWS_FOR_A_COST = 3 };
 
@@ -161,43 +160,48 @@ static void add_findings(struct measurement *measurement, const struct story *st
     bool known = !isnan(findings.survival);
     AUTO_FREE char *verdict = known ? flood_verdict(&findings) : NULL;
     const char *gave_way = known ? flood_gave_way(&findings) : NULL;
-    bool stalled = trial->stalled_ns > measurement->cell->duration_ns / 20;
-    bool overloaded = !stalled && (double)trial->losses.counts[CAUSE_DUT_RING_FULL] >
-                                      0.01 * findings.flood_frames;
-    double worked_ns = trial->busy_ns + (double)trial->stalled_ns;
-    bool kept_waiting = overloaded && measurement->lab->napi_threads[SIDE_IN] &&
-                        measurement->cell->flood.pattern.group <= 1 &&
-                        worked_ns < SATURATED_SHARE * (double)measurement->cell->duration_ns;
-    measurement->disturbed = kept_waiting || stalled;
-    if (kept_waiting)
-        measurement_spoil(measurement, "something else had the router's core: its ring overflowed "
-                                       "though it had time to spare");
-    else if (verdict && !measurement->note)
+    if (verdict && !measurement->note)
         measurement->note = format_text("%s", verdict);
     measurement_add(measurement,
-                    json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:s?, s:s?, s:s?}",
-                              "valid_survival", json_measured(findings.survival),
-                              "valid_latency_ns", latency_json(trial->parts[VALID].latency_ns),
-                              "recovery_ms", json_rounded(findings.recovery_ms), "idle_ratio",
+                    json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:s?, s:s?}", "valid_survival",
+                              json_measured(findings.survival), "valid_latency_ns",
+                              latency_json(trial->parts[VALID].latency_ns), "recovery_ms",
+                              json_rounded(findings.recovery_ms), "idle_ratio",
                               json_measured(round(1e3 * findings.health.idle_ratio) / 1e3),
                               "userland_delay_ns", userland_delays(story), "conntrack_evictions",
                               json_rounded(findings.health.evictions), "eviction_ns_per_packet",
-                              json_rounded(findings.eviction_ns), "limited_by",
-                              overloaded                                       ? "dut"
-                              : measurement->cell->flood.rate.unit == RATE_MAX ? "tester"
-                                                                               : NULL,
-                              "gave_way", gave_way, "verdict", verdict));
+                              json_rounded(findings.eviction_ns), "gave_way", gave_way, "verdict",
+                              verdict));
+}
+
+/* The rings overflow only while the flood lasts, so that stretch is judged as a trial of its own.
+ */
+static void judge_flood(struct measurement *measurement, const struct story *story,
+                        const struct trial *trial)
+{
+    const struct cell *cell = measurement->cell;
+    struct trial flood = *trial;
+    flood.sent = (int64_t)frames(story, FLOOD, false, story->flood_from, story->flood_end);
+    flood.elapsed_ns = cell->duration_ns;
+    flood.has_own_core = measurement->lab->napi_threads[SIDE_IN] && cell->flood.pattern.group <= 1;
+    if (trial_was_kept_waiting(&flood))
+        judge(measurement, &flood);
+    measurement->disturbed = trial_was_kept_waiting(&flood) || trial_was_starved(&flood);
+    double offered_pps = total_pps(story, false, story->flood_from, story->flood_end);
+    bool by_dut = dut_was_the_limit(&flood, NULL);
+    measurement_add(measurement, json_pack("{s:s?}", "limited_by",
+                                           by_dut || cell->flood.rate.unit == RATE_MAX
+                                               ? limit_name(measurement, by_dut, offered_pps)
+                                               : NULL));
 }
 
 static void check_pace(struct measurement *measurement, const struct story *story,
                        const struct trial_request *request)
 {
     for (int i = VALID; i <= FLOOD; i++) {
-        double asked = request->streams[i].rate_pps;
         double sent = json_get_number(json_array_get(story->streams, (size_t)i), "sent");
-        AUTO_FREE char *reason =
-            format_text("the tester fell short: it offered %.0f of the %.0f pps asked for",
-                        sent / (double)request->streams[i].duration_ns * 1e9, asked);
+        AUTO_FREE char *reason = shortfall_text(
+            sent / (double)request->streams[i].duration_ns * 1e9, request->streams[i].rate_pps);
         if (sent < KEPT_PACE_SHARE * (double)request->streams[i].frames)
             measurement_spoil(measurement, reason);
     }
@@ -210,6 +214,7 @@ static void tell(struct measurement *measurement, struct story *story, const str
     judge(measurement, trial);
     measurement_add(measurement, trial_metrics(trial));
     add_rates(measurement, story);
+    judge_flood(measurement, story, trial);
     add_findings(measurement, story, trial, json_object_get(report, "counters"));
     json_t *timeline = json_array();
     for (int64_t from = 0; from < story->end; from += SLOTS_IN_A_ROW)

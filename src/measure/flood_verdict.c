@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "common/memory.h"
+#include "results/units.h"
 
 #define UNHARMED_SHARE 0.99 /* of what survived before the flood */
 #define DEAD_USERLAND_NS 500e6
@@ -77,8 +78,8 @@ char *flood_verdict(const struct flood_findings *findings)
     AUTO_FREE char *cause = cause_clause(findings), *evictions = eviction_clause(findings);
     AUTO_FREE char *userland =
         format_text("; userland woke up to %.1f s late", findings->health.delay_ns / 1e9);
-    return format_text("%s; %.1f%% of the valid frames survived%s%s%s.", cause,
-                       floor(1000 * findings->survival) / 10, evictions,
+    return format_text("%s; %s of the valid frames survived%s%s%s.", cause,
+                       quantity(findings->survival, UNIT_RATIO).text, evictions,
                        findings->health.delay_ns > DEAD_USERLAND_NS ? userland : "",
                        isnan(findings->recovery_ms) ? "; it had not recovered by the end" : "");
 }

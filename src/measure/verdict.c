@@ -43,8 +43,7 @@ static double stalled_share(const struct trial *trial)
     return (double)trial->stalled_ns / (double)trial->elapsed_ns;
 }
 
-/* A router that overflows while its core has time to spare was kept from running. */
-static bool was_kept_waiting(const struct trial *trial)
+bool trial_was_kept_waiting(const struct trial *trial)
 {
     return trial->has_own_core && !trial->plan.burst_frames && !trial->cut_short &&
            overflow_share(trial) >= OVERLOAD_SHARE &&
@@ -83,11 +82,16 @@ bool trial_was_starved(const struct trial *trial)
     return !trial->planned_frames && stalled_share(trial) > STARVED_SHARE;
 }
 
+char *shortfall_text(double offered_pps, double asked_pps)
+{
+    return format_text("the tester fell short: it offered %.0f of the %.0f pps asked for",
+                       offered_pps, asked_pps);
+}
+
 char *trial_flaw(const struct trial *trial)
 {
     if (fell_short(trial))
-        return format_text("the tester fell short: it offered %.0f of the %.0f pps asked for",
-                           trial->offered_pps, trial->plan.rate_pps);
+        return shortfall_text(trial->offered_pps, trial->plan.rate_pps);
     if ((double)trial->lag_ns > LAG_SHARE_MAX * (double)trial->plan.duration_ns)
         return format_text("the tester was stalled, and fell %.1f ms behind its schedule",
                            (double)trial->lag_ns / 1e6);
@@ -103,7 +107,7 @@ char *trial_flaw(const struct trial *trial)
         return format_text(
             "the router's ring overflowed while a hypervisor took its core for %.0f ms",
             (double)trial->stolen_ns / 1e6);
-    if (was_kept_waiting(trial))
+    if (trial_was_kept_waiting(trial))
         return format_text("something else had the router's core: its ring overflowed though it "
                            "worked only %.0f%% of the time",
                            100 * busy_share(trial));
@@ -128,7 +132,7 @@ bool dut_was_the_limit(const struct trial *top, const struct trial *light)
         return true;
     double filtered = light && light->hides_overflow ? overflow_share(light) : 0;
     if (overflow_share(top) - filtered >= OVERLOAD_SHARE)
-        return !was_kept_waiting(top) && !trial_was_starved(top);
+        return !trial_was_kept_waiting(top) && !trial_was_starved(top);
     return light && dropped_inside_share(top) > dropped_inside_share(light) + POLICED_SHARE;
 }
 

@@ -12,6 +12,12 @@ bool trial_is_beyond_tester(const struct trial *trial);
 /* Whether a tester at full speed was off its core for so long that the DUT ran out of work. */
 bool trial_was_starved(const struct trial *trial);
 
+/* Whether a router overflowed while its core had time to spare, and so was kept from running. */
+bool trial_was_kept_waiting(const struct trial *trial);
+
+/* The flaw of a tester that missed its rate. The caller frees it. */
+char *shortfall_text(double offered_pps, double asked_pps);
+
 /* Whether the DUT was the limit in the trial at the highest load. `light` is a trial at a small
  * share of it, or NULL; it tells a policer, which is a limit, from a filter, which is not. */
 bool dut_was_the_limit(const struct trial *top, const struct trial *light);

@@ -18,11 +18,38 @@ static const char *value_of(const json_t *values, const char *name)
     return text ? text : "";
 }
 
-static bool apply_all(struct cell *cell)
+/* Every key at its default. Parsed once, since a plan may have very many cells. */
+static const struct cell *defaults(void)
+{
+    static struct cell cell;
+    if (cell.params)
+        return &cell;
+    cell.params = json_object();
+    for (const struct key *key = keys; key < keys + key_count; key++)
+        if (!key_is_group(key)) {
+            json_object_set_new(cell.params, key->name, json_string(key->fallback));
+            key_apply(key->name, key->fallback, &cell);
+        }
+    return &cell;
+}
+
+/* The cell's keys that are not at their defaults. */
+static json_t *changed_params(const struct cell *cell)
+{
+    json_t *changed = json_object(), *value;
+    const char *name;
+    json_object_foreach(cell->params, name, value)
+        if (!json_equal(value, json_object_get(defaults()->params, name)))
+            json_object_set(changed, name, value);
+    return changed;
+}
+
+static bool apply_all(struct cell *cell, json_t *given)
 {
     const char *name;
     json_t *value;
-    json_object_foreach(cell->params, name, value)
+    json_object_update(cell->params, given);
+    json_object_foreach(given, name, value)
         if (!key_apply(name, json_string_value(value), cell))
             return false;
     return true;
@@ -130,12 +157,10 @@ static bool check_capabilities(const struct cell *cell)
 {
     const char *name;
     json_t *value;
-    json_object_foreach(cell->params, name, value) {
-        const struct key *key = key_find(name);
-        if (strcmp(json_string_value(value), key->fallback) != 0 &&
-            !lab_can(cell, key->needs, name))
+    json_auto_t *changed = changed_params(cell);
+    json_object_foreach(changed, name, value)
+        if (!lab_can(cell, key_find(name)->needs, name))
             return false;
-    }
     return lab_can(cell, cell->measure->needs, "measure") &&
            lab_can(cell, cell->sends && cell->real_addresses ? CAN_SEND_REAL : 0, "addresses");
 }
@@ -199,12 +224,12 @@ static bool settle_flood(struct cell *cell, const json_t *given)
 }
 
 /* The values of the keys that cost from `least` to `most`, after `start`. */
-static char *identity(const struct cell *cell, enum cost least, enum cost most, json_t *start)
+static char *identity(json_t *changed, enum cost least, enum cost most, json_t *start)
 {
     json_auto_t *values = start;
     const char *name;
     json_t *value;
-    json_object_foreach(cell->params, name, value) {
+    json_object_foreach(changed, name, value) {
         enum cost cost = key_find(name)->cost;
         if (cost >= least && cost <= most)
             json_object_set(values, name, value);
@@ -214,11 +239,12 @@ static char *identity(const struct cell *cell, enum cost least, enum cost most, 
 
 static void identify(struct cell *cell)
 {
-    cell->boot_identity = identity(cell, COST_BOOT, COST_BOOT, json_object());
+    json_auto_t *changed = changed_params(cell);
+    cell->boot_identity = identity(changed, COST_BOOT, COST_BOOT, json_object());
     cell->table_identity =
-        identity(cell, COST_TABLE, COST_TABLE, json_pack("{s:b}", "folded", cell->table.folded));
+        identity(changed, COST_TABLE, COST_TABLE, json_pack("{s:b}", "folded", cell->table.folded));
     cell->settings_identity =
-        identity(cell, COST_NAMESPACE, COST_BOOT,
+        identity(changed, COST_NAMESPACE, COST_BOOT,
                  json_pack("{s:b, s:i}", "sends", cell->sends, "mtu", lab_mtu(cell)));
     cell->router_identity = format_text("%s%s", cell->settings_identity, cell->table_identity);
 }
@@ -237,12 +263,9 @@ static json_t *with_lab_defaults(json_t *given)
 bool cell_resolve(json_t *own, struct cell *cell)
 {
     json_auto_t *given = with_lab_defaults(own);
-    *cell = (struct cell){.params = json_object()};
-    for (size_t i = 0; i < key_count; i++)
-        if (!key_is_group(&keys[i]))
-            json_object_set_new(cell->params, keys[i].name, json_string(keys[i].fallback));
-    json_object_update(cell->params, given);
-    if (!apply_all(cell) || !choose_lab(cell, given) || !choose_measure(cell, given) ||
+    *cell = *defaults();
+    cell->params = json_copy(cell->params);
+    if (!apply_all(cell, given) || !choose_lab(cell, given) || !choose_measure(cell, given) ||
         !check_capabilities(cell) || !settle_shares(cell) || !choose_table(cell, given) ||
         !settle_traffic(cell, given, "", &cell->traffic) || !replay_settle(cell, given) ||
         !settle_flood(cell, given) || !path_check(cell) ||

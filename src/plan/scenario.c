@@ -3,12 +3,14 @@
 #include <glob.h>
 #include <math.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "common/file.h"
 #include "common/memory.h"
 #include "common/text.h"
 #include "host/shipped.h"
 #include "keys.h"
+#include "measure/measure.h"
 #include "sandbox.h"
 
 enum { NESTING_MAX = 8, VALUES_MAX = 10 * PLAN_CELLS_MAX };
@@ -208,17 +210,32 @@ json_t *scenario_names(void)
     return names;
 }
 
+static char *shipped_file(const char *name)
+{
+    AUTO_FREE char *file = format_text("lua/%s.lua", name);
+    return shipped_path(file);
+}
+
+bool scenario_is_shipped(const char *name)
+{
+    AUTO_FREE char *path = shipped_file(name);
+    return access(path, F_OK) == 0;
+}
+
 static char *find_file(const char *name)
 {
     if (strpbrk(name, "/."))
         return format_text("%s", name);
+    if (scenario_is_shipped(name))
+        return shipped_file(name);
+    if (measure_find(name)) {
+        failure_set("unknown scenario '%s'; did you mean measure=%s?", name, name);
+        return NULL;
+    }
     json_auto_t *names = scenario_names();
     struct suggestion suggestion = {.typed = name};
     for (size_t i = 0; i < json_array_size(names); i++)
         suggestion_offer(&suggestion, json_string_value(json_array_get(names, i)));
-    AUTO_FREE char *file = format_text("lua/%s.lua", name);
-    if (suggestion.nearest && strcmp(name, suggestion.nearest) == 0)
-        return shipped_path(file);
     failure_set("unknown scenario '%s'; did you mean '%s'? A file needs its ending, and a key its "
                 "value, as in KEY=VALUE",
                 name, suggestion.nearest ? suggestion.nearest : "./FILE.lua");

@@ -19,3 +19,4 @@ int source_line_of(const char *source, const char *word, int first);
 
 /* The names of the shipped scenarios, in order. */
 json_t *scenario_names(void);
+bool scenario_is_shipped(const char *name);

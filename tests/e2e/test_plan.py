@@ -41,6 +41,7 @@ def test_defaults_follow_the_other_keys(fwdlab, words, expected):
     (["measure=lookups"], "did you mean 'lookup'?"),
     (["routes=veiw4:1k"], "view4"),
     (["quikstart"], "did you mean 'quickstart'?"),
+    (["flood"], "did you mean measure=flood?"),
     (["systcl.net.ipv4.ip_forward=1"], "did you mean 'sysctl.net.ipv4.ip_forward'?"),
     (["sysctl.net.ipv4.conf.all.rp_fliter=1"], "did you mean net.ipv4.conf.all.rp_filter?"),
     (["sysctl.net.ipv4.conf.all.rp_filter=yes"], "refused sysctl net.ipv4.conf.all.rp_filter=yes"),
@@ -90,6 +91,11 @@ def test_bad_usage(fwdlab, words, message):
     done = fwdlab("run", *words, status=2)
     assert message in done.stderr and not done.stdout
     assert not list(fwdlab.folder.iterdir())
+
+
+@pytest.mark.parametrize("word", ["xdp", "src=random", "mine.lua"])
+def test_a_forgotten_command_is_named(fwdlab, word):
+    assert f"did you mean 'run {word}'?" in fwdlab(word, status=2).stderr
 
 
 def test_an_output_never_replaces_an_input(fwdlab):
