@@ -145,7 +145,7 @@ bool survey_try_settings(const struct survey *survey, const struct plan *plan)
 
 char *survey_label(const struct survey *survey, const struct cell *cell)
 {
-    char *label = format_text("%s", json_object_size(survey->varying) ? "" : cell->measure->name);
+    char *label = format_text("%s", "");
     const char *name;
     json_t *unused;
     json_object_foreach(survey->varying, name, unused) {
@@ -155,5 +155,9 @@ char *survey_label(const struct survey *survey, const struct cell *cell)
         AUTO_FREE char *before = label;
         label = format_text("%s%s%s=%s", before, *before ? " " : "", name, value);
     }
-    return label;
+    if (*label)
+        return label;
+    free(label);
+    name = json_object_iter_key(json_object_iter(survey->varying));
+    return name ? format_text("no %s", name) : format_text("%s", cell->measure->name);
 }

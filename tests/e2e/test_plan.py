@@ -19,6 +19,11 @@ def test_axes_multiply_and_a_dry_run_touches_nothing(fwdlab):
     assert not list(fwdlab.folder.iterdir())
 
 
+def test_a_cell_with_an_empty_value_has_a_label(fwdlab):
+    labels = fwdlab("run", "--dry-run", "nft=", "nft=conntrack").stdout.splitlines()
+    assert labels[:2] == ["no nft", "nft=conntrack"]
+
+
 @pytest.mark.parametrize("words, expected", [
     ([], {"measure": "max", "rate": "max", "family": "4", "size": "64", "repeats": "3"}),
     (["rate=1M"], {"measure": "load", "rate": "1M"}),
