@@ -10,6 +10,7 @@
 #include "common/memory.h"
 #include "common/random.h"
 #include "host/shipped.h"
+#include "kernel/build.h"
 #include "kernel/kernel.h"
 #include "lab/lab.h"
 
@@ -56,7 +57,16 @@ static bool digest_ruleset(const char *path, uint64_t *digest)
     return text;
 }
 
-/* Adds the digest of a file, or compares it with the one that is there. */
+/* Adds a digest, or compares it with the one that is there. */
+static bool note_digest(json_t *inputs, const char *name, const char *text)
+{
+    const char *known = json_string_value(json_object_get(inputs, name));
+    if (!known)
+        json_object_set_new(inputs, name, json_string(text));
+    return !known || strcmp(known, text) == 0 ||
+           fail("%s has changed since the campaign began", name);
+}
+
 static bool note_input(json_t *inputs, const char *path,
                        bool (*digest_of)(const char *, uint64_t *))
 {
@@ -64,11 +74,20 @@ static bool note_input(json_t *inputs, const char *path,
     if (!digest_of(path, &digest))
         return false;
     AUTO_FREE char *text = format_text("%016" PRIx64, digest);
-    const char *known = json_string_value(json_object_get(inputs, path));
-    if (!known)
-        json_object_set_new(inputs, path, json_string(text));
-    return !known || strcmp(known, text) == 0 ||
-           fail("%s has changed since the campaign began", path);
+    return note_digest(inputs, path, text);
+}
+
+/* A name such as HEAD may come to mean another commit. */
+static bool note_commit(json_t *inputs, const struct cell *cell, bool again)
+{
+    const char *revision = kernel_revision(cell->kernel);
+    if (!revision || !cell->kernel_repo)
+        return true;
+    AUTO_FREE char *name = format_text("%s in %s", cell->kernel, cell->kernel_repo);
+    if (!again && json_object_get(inputs, name))
+        return true;
+    AUTO_FREE char *commit = kernel_resolve_revision(cell->kernel_repo, revision);
+    return commit ? note_digest(inputs, name, commit) : fail_context("kernel=%s", cell->kernel);
 }
 
 bool inputs_note(json_t *inputs, const struct cell *cell, bool again)
@@ -93,7 +112,7 @@ bool inputs_note(json_t *inputs, const struct cell *cell, bool again)
         if (files[i].path && (again || !json_object_get(inputs, files[i].path)) &&
             !note_input(inputs, files[i].path, files[i].digest_of))
             return false;
-    return true;
+    return note_commit(inputs, cell, again);
 }
 
 static bool claim(json_t *outputs, const char *path)

@@ -40,6 +40,11 @@ char *kernel_local_file(const char *name)
     return format_text("%s%s", name, has_type(name, S_IFDIR) ? "/" KERNEL_IMAGE : "");
 }
 
+const char *kernel_revision(const char *name)
+{
+    return after(name, "git:");
+}
+
 static bool is_package(const char *path)
 {
     const char *extension = strrchr(path, '.');

@@ -18,3 +18,5 @@ void kernel_free(struct kernel *kernel);
 
 /* The file whose content decides what a local kernel is, or NULL. The caller frees it. */
 char *kernel_local_file(const char *name);
+/* The REV of "git:REV", within `name`, or NULL. */
+const char *kernel_revision(const char *name);

@@ -1,19 +1,23 @@
 """./run bench [NAME]...: each figure beside its peer, measured in the same run."""
 import importlib
-import multiprocessing
+import itertools
 import os
 import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-BENCHES = ["generator", "lab", "routes", "search", "results", "report"]
+BENCHES = ["generator", "commands", "lab", "routes", "search", "results", "report"]
+HEADER = "What", "fwdlab", "Peer", "Ratio"
 
 
-def print_rows(name: str) -> None:
-    data = Path(os.environ.get("FWDLAB_DATA", ROOT.parent / "shared" / "data"))
+def print_table(name: str) -> None:
+    data = Path(os.environ.get("FWDLAB_DATA", ROOT.parent / "shared" / "data")).resolve()
     bench = importlib.import_module(name)
-    for row in bench.rows(ROOT / "build/release/src/fwdlab", data if data.is_dir() else None):
+    header = getattr(bench, "HEADER", HEADER)
+    rows = bench.rows(ROOT / "build/release/src/fwdlab", data if data.is_dir() else None)
+    for row in itertools.chain([header, ["---"] * len(header)], rows):
         print("|", " | ".join(row), "|", flush=True)
+    print()
 
 
 def main(names: list[str]) -> int:
@@ -21,14 +25,8 @@ def main(names: list[str]) -> int:
     if unknown:
         print(f"unknown benchmark {unknown.pop()}; there are {', '.join(BENCHES)}", file=sys.stderr)
         return 2
-    print("| What | fwdlab | Peer | Ratio |\n| --- | --- | --- | --- |", flush=True)
     for name in names or BENCHES:
-        # A process each, since a child's peak memory starts at that of its parent.
-        process = multiprocessing.Process(target=print_rows, args=(name,))
-        process.start()
-        process.join()
-        if process.exitcode:
-            return 1
+        print_table(name)
     return 0
 
 

@@ -1,36 +1,11 @@
 """Reading and making route tables: speed beside a peer, and growth with size."""
-import os
 import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
-Row = tuple[str, str, str, str]
-RUNS = 3
-
-
-class Cost(NamedTuple):
-    """CPU time, which a busy machine disturbs less than wall time, and peak memory."""
-
-    seconds: float
-    megabytes: float
-
-    def __str__(self) -> str:
-        return f"{self.seconds:.3f} s, {self.megabytes:.0f} MB"
-
-
-def cost_once(command: list[str]) -> Cost:
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as child:
-        _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        raise RuntimeError(f"{' '.join(command)} failed")
-    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
-
-
-def cost(*command: str | Path) -> Cost:
-    return min(cost_once([str(word) for word in command]) for _ in range(RUNS))
+from running import Row, cost
 
 
 def growth(what: str, fwdlab: Path, small: str | Path, large: str | Path) -> Row:
@@ -49,9 +24,6 @@ def write_list(fwdlab: Path, table: str, path: Path) -> Path:
 
 def rows(fwdlab: Path, data: Path | None) -> Iterator[Row]:
     """Yields (what, ours, peer, ratio). `data` holds routes/, the real tables."""
-    if data:
-        full_view = cost(fwdlab, "routes", data / "routes" / "full-view.txt.gz")
-        yield "read the full view", str(full_view), "", ""
     if data and shutil.which("bgpdump"):
         dump = data / "routes" / "bview.20020722.2337.gz"
         ours, peer = cost(fwdlab, "routes", dump), cost("bgpdump", "-m", dump)

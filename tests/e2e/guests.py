@@ -1,6 +1,7 @@
 """Debian's kernels, for the tests that boot guests."""
 import os
 import pwd
+import subprocess
 from pathlib import Path
 
 SUITE = "bookworm"
@@ -21,6 +22,13 @@ def debian_kernel(fwdlab, suite=SUITE):
         fwdlab.record(f"kernel=debian:{suite}", "clock=instructions", "measure=lookup",
                       timeout=PATIENCE_S)
     return folder
+
+
+def commit_nothing(repository):
+    """Adds an empty commit to a repository, which need not exist yet."""
+    subprocess.run(["git", "init", "-q", repository], check=True)
+    subprocess.run(["git", "-c", "user.name=A", "-c", "user.email=a@example.org", "commit", "-q",
+                    "--allow-empty", "-m", "nothing"], cwd=repository, check=True)
 
 
 def run_cells(fwdlab, cells, *words, **options):

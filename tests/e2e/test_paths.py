@@ -47,10 +47,15 @@ char terms[] SEC("license") = "Dual MIT/GPL";
 """
 
 
-def test_a_users_program_is_measured_for_what_it_does(fwdlab):
+def compile_bpf(fwdlab, name, source):
+    """Leaves NAME.c and NAME.o."""
     multiarch = subprocess.check_output(["cc", "-print-multiarch"], text=True).strip()
     subprocess.run(["clang", "-target", "bpf", "-O2", "-g", f"-I/usr/include/{multiarch}", "-c",
-                    fwdlab.write("own.c", OWN_PROGRAM)], cwd=fwdlab.folder, check=True)
+                    fwdlab.write(f"{name}.c", source)], cwd=fwdlab.folder, check=True)
+
+
+def test_a_users_program_is_measured_for_what_it_does(fwdlab):
+    compile_bpf(fwdlab, "own", OWN_PROGRAM)
     record = fwdlab.record("forward=xdp:own.o", *GENTLE)
     found = counts(record["metrics"])
     found.pop("reordered", None)  # within a batch, the redirected frames and the stack's race

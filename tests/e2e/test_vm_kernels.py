@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 from conftest import Fwdlab
-from guests import KERNEL, PATIENCE_S, boots, debian_kernel, run_cells
+from guests import KERNEL, PATIENCE_S, boots, commit_nothing, debian_kernel, run_cells
 
 COUNTED = "clock=instructions", "cpu=EPYC-Milan"
 TRACK = "table inet t { chain c { type filter hook forward priority 0; ct state new accept; }; }"
@@ -118,6 +118,15 @@ def test_an_unsigned_archive_is_refused(fwdlab, monkeypatch):
     record = fwdlab.record("kernel=debian:sid", status=1)
     assert record["status"] == "invalid" and "is not signed" in record["reason"]
     assert not list((fwdlab.folder / "cache/kernels").iterdir())
+
+
+def test_a_revision_that_has_moved_is_not_resumed(fwdlab, monkeypatch):
+    monkeypatch.setenv("FWDLAB_CACHE", str(fwdlab.folder / "cache"))
+    words = "run", "kernel=git:HEAD", "kernel_repo=linux", *COUNTED, "repeats=1", "--out", "out"
+    commit_nothing(fwdlab.folder / "linux")
+    assert "the build failed" in fwdlab(*words, status=1).stderr
+    commit_nothing(fwdlab.folder / "linux")
+    assert "git:HEAD in linux is not the one" in fwdlab(*words, status=2).stderr
 
 
 @pytest.mark.parametrize("words, advice", [
