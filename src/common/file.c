@@ -15,7 +15,8 @@
 #include "memory.h"
 #include "random.h"
 
-char *descriptor_read_text(int descriptor)
+/* `bytes` gets the length, NUL bytes included. */
+static char *read_all(int descriptor, size_t *bytes)
 {
     char *text = NULL;
     size_t length = 0, capacity = 0;
@@ -37,6 +38,21 @@ char *descriptor_read_text(int descriptor)
     while (length && isspace((unsigned char)text[length - 1]))
         length--;
     text[length] = '\0';
+    *bytes = length;
+    return text;
+}
+
+char *descriptor_read_text(int descriptor)
+{
+    return read_all(descriptor, &(size_t){0});
+}
+
+static char *read_path(const char *path, size_t *bytes)
+{
+    AUTO_CLOSE int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    char *text = descriptor < 0 ? NULL : read_all(descriptor, bytes);
+    if (!text)
+        failure_set("cannot read %s: %m", path);
     return text;
 }
 
@@ -47,11 +63,7 @@ char *file_read_text(const char *path_format, ...)
     va_start(arguments, path_format);
     vsnprintf(path, sizeof path, path_format, arguments);
     va_end(arguments);
-    AUTO_CLOSE int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    char *text = descriptor < 0 ? NULL : descriptor_read_text(descriptor);
-    if (!text)
-        failure_set("cannot read %s: %m", path);
-    return text;
+    return read_path(path, &(size_t){0});
 }
 
 bool file_write_text(const char *text, const char *path_format, ...)
@@ -67,13 +79,21 @@ bool file_write_text(const char *text, const char *path_format, ...)
     return true;
 }
 
+static bool check_source(const char *path, const char *text, size_t bytes)
+{
+    if (strncmp(text, "\xff\xfe", 2) == 0 || strncmp(text, "\xfe\xff", 2) == 0)
+        return fail("%s is in UTF-16; save it as UTF-8", path);
+    size_t line = 1;
+    for (const char *next = text; *next; next++)
+        line += *next == '\n';
+    return strlen(text) == bytes || fail("%s:%zu: a NUL byte, so it is not text", path, line);
+}
+
 char *file_read_source(const char *path)
 {
-    char *text = file_read_text("%s", path);
-    if (!text)
-        return NULL;
-    if (strncmp(text, "\xff\xfe", 2) == 0 || strncmp(text, "\xfe\xff", 2) == 0) {
-        failure_set("%s is in UTF-16; save it as UTF-8", path);
+    size_t bytes = 0;
+    char *text = read_path(path, &bytes);
+    if (!text || !check_source(path, text, bytes)) {
         free(text);
         return NULL;
     }

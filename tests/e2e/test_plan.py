@@ -125,6 +125,8 @@ def test_a_key_given_in_vain_is_pointed_out(fwdlab):
 def test_a_bad_ruleset_is_named_with_its_line(fwdlab):
     rules = fwdlab.write("r.nft", "table inet t {\n chain c {\n  udp dprot 9 drop\n }\n}\n")
     assert "r.nft:3:" in fwdlab("run", f"nft={rules}", status=2).stderr
+    rules = fwdlab.write("r.nft", "table inet t {}\n\0table inet unread {}\n")
+    assert "r.nft:2: a NUL byte" in fwdlab("run", f"nft={rules}", status=2).stderr
 
 
 SCENARIO = """local sizes = {}
