@@ -111,7 +111,7 @@ static bool confirm(const struct journal *journal, const char *commit,
                     struct conclusion *conclusion)
 {
     AUTO_FREE char *name = format_text("%s^", commit);
-    AUTO_FREE char *parent = kernel_resolve_revision(journal->question->recipe.repository, name);
+    AUTO_FREE char *parent = git_resolve(journal->question->recipe.repository, name);
     bool lacks_parent = !parent;
     progress_notice("Comparing " SHORT_ID " with its parent", commit);
     if (!parent || !contrast_clearly(journal, parent, commit, conclusion, &lacks_parent)) {

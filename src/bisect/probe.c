@@ -6,11 +6,13 @@
 #include "common/file.h"
 #include "common/memory.h"
 #include "host/child.h"
+#include "host/command.h"
 #include "host/progress.h"
 #include "host/scratch.h"
 #include "kernel/git.h"
 #include "results/members.h"
 
+#define RUN_TIMEOUT_NS (INT64_C(12) * 3600 * SECOND_NS)
 enum { TRIES_IF_INVALID = 3, RUN_BAD_RESULT = 1, RUN_BAD_USAGE = 2 };
 
 /* BOOT_SPOILED is the tester's fault, and so worth another try. */
@@ -39,17 +41,19 @@ static bool run_campaign(const struct question *question, const char *kernel, co
                          const char *log_path, int *status)
 {
     AUTO_FREE char *program = realpath("/proc/self/exe", NULL);
-    AUTO_FREE char *key = format_text("kernel=%s", kernel);
-    const char *start[] = {program, "run", "--out", out, "--", key};
-    AUTO_FREE const char **argv =
-        allocate(COUNT_OF(start) + question->word_count + 1, sizeof *argv);
-    memcpy(argv, start, sizeof start);
-    for (size_t i = 0; i < question->word_count; i++)
-        argv[COUNT_OF(start) + i] = question->words[i];
     if (!program)
         return fail("fwdlab was replaced while it ran");
+    AUTO(command_free) struct command command = {0};
+    command_add_all(&command, (const char *[]){program, "run", "--out", out, "--", NULL});
+    command_add(&command, "kernel=%s", kernel);
+    for (size_t i = 0; i < question->word_count; i++)
+        command_add(&command, "%s", question->words[i]);
     AUTO_CLOSE int log = scratch_open_log(log_path);
-    struct child child = {.argv = argv, .output = log, .errors = log, .keeps_root = true};
+    struct child child = {.argv = command.argv,
+                          .output = log,
+                          .errors = log,
+                          .timeout_ns = RUN_TIMEOUT_NS,
+                          .keeps_root = true};
     return log >= 0 && scratch_remove(out) && child_run(&child, status);
 }
 

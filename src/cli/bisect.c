@@ -8,7 +8,9 @@
 #include "common/memory.h"
 #include "common/stop.h"
 #include "common/text.h"
+#include "host/command.h"
 #include "host/progress.h"
+#include "kernel/git.h"
 #include "privilege.h"
 #include "results/members.h"
 
@@ -50,27 +52,24 @@ static bool read_ends(const struct request *request, struct question *question)
 {
     if (!request->repository || !request->good || !request->bad)
         return fail("give --repo DIR, --good REV and --bad REV");
-    question->good = kernel_resolve_revision(request->repository, request->good);
-    question->bad =
-        question->good ? kernel_resolve_revision(request->repository, request->bad) : NULL;
+    question->good = git_resolve(request->repository, request->good);
+    question->bad = question->good ? git_resolve(request->repository, request->bad) : NULL;
     return question->bad && history_check(request->repository, question->good, question->bad);
 }
 
 /* The plan is checked as that of the good end, which needs no kernel to exist yet. */
 static bool build_plan(const struct question *question, struct plan *plan)
 {
-    size_t count = question->word_count;
-    AUTO_FREE const char **words = allocate(count + 2, sizeof *words);
-    for (size_t i = 0; i < count; i++) {
-        words[i] = question->words[i];
-        if (strstr(words[i], "kernel=") == words[i] || strstr(words[i], "kernel_repo=") == words[i])
-            return fail("%s: the kernels come from --repo", words[i]);
+    AUTO(command_free) struct command words = {0};
+    for (size_t i = 0; i < question->word_count; i++) {
+        const char *word = question->words[i];
+        if (strstr(word, "kernel=") == word || strstr(word, "kernel_repo=") == word)
+            return fail("%s: the kernels come from --repo", word);
+        command_add(&words, "%s", word);
     }
-    AUTO_FREE char *kernel = format_text("kernel=git:%s", question->good);
-    AUTO_FREE char *repository = format_text("kernel_repo=%s", question->recipe.repository);
-    words[count] = kernel;
-    words[count + 1] = repository;
-    return plan_build(words, count + 2, plan);
+    command_add(&words, "kernel=git:%s", question->good);
+    command_add(&words, "kernel_repo=%s", question->recipe.repository);
+    return plan_build(words.argv, words.count, plan);
 }
 
 static bool all_count_instructions(const struct plan *plan)

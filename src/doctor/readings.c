@@ -2,14 +2,10 @@
 
 #include <fnmatch.h>
 #include <limits.h>
-#include <poll.h>
 #include <stdarg.h>
 #include <stdlib.h>
-#include <unistd.h>
 
-#include "common/file.h"
 #include "common/memory.h"
-#include "common/stop.h"
 #include "lab/site.h"
 
 #define BEFORE_PATH "==> "
@@ -55,32 +51,20 @@ json_t *readings_parse(const char *printed)
     return readings;
 }
 
-static char *read_to_end(int descriptor)
-{
-    char *text = NULL, block[4096];
-    size_t length;
-    FILE *out = open_memstream(&text, &length);
-    for (ssize_t bytes; ftell(out) < FILE_BYTES_MAX && wait_for(descriptor, POLLIN, TIMEOUT_NS) &&
-                        (bytes = read(descriptor, block, sizeof block)) > 0;)
-        fwrite(block, 1, (size_t)bytes, out);
-    fclose(out);
-    return text;
-}
-
 json_t *readings_take(const struct site *site)
 {
     struct site unprivileged = {.ssh = site->ssh, .ssh_config = site->ssh_config};
-    struct agent reader = {0};
-    if (!site_start_agent(&unprivileged, json_pack("[s, s, s]", "sh", "-c", script), &reader, "sh"))
+    json_auto_t *words = json_pack("[s, s, s]", "sh", "-c", script);
+    AUTO_FREE char *printed = site_read(&unprivileged, words, (struct attachment){0}, TIMEOUT_NS);
+    if (!printed) {
+        if (strstr(failure_message(), BEFORE_PATH))
+            failure_set("the connection ended before all was read");
         return NULL;
-    AUTO_FREE char *printed = read_to_end(reader.channel.input);
-    AUTO_FREE char *complaint = file_read_text("/proc/self/fd/%d", reader.log);
-    reader.lost = true; /* so that its complaint is not printed as well */
-    agent_stop(&reader);
+    }
     json_auto_t *readings = readings_parse(printed);
     if (reading(readings, "/proc/stat"))
         return json_incref(readings);
-    failure_set("%s", complaint && *complaint ? complaint : "it has no /proc of Linux's");
+    failure_set("it has no /proc of Linux's");
     return NULL;
 }
 

@@ -2,9 +2,8 @@
 
 #include <pwd.h>
 #include <stdlib.h>
-#include <sys/fsuid.h>
-#include <unistd.h>
 
+#include "child.h"
 #include "common/file.h"
 #include "common/memory.h"
 
@@ -15,8 +14,7 @@ static char *cache_root(void)
         return format_text("%s", own);
     if (shared && *shared)
         return format_text("%s/fwdlab", shared);
-    uid_t owner = (uid_t)setfsuid((uid_t)-1); /* under sudo, the user who called it */
-    const struct passwd *user = getpwuid(owner);
+    const struct passwd *user = getpwuid(caller_id());
     return format_text("%s/.cache/fwdlab", user ? user->pw_dir : ".");
 }
 

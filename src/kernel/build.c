@@ -17,6 +17,7 @@
 #include "results/members.h"
 
 #define SHIPPED_CONFIG "src/kernel/dut.config"
+#define BUILD_TIMEOUT_NS (INT64_C(12) * 3600 * SECOND_NS)
 
 struct build {
     const struct recipe *recipe;
@@ -26,33 +27,20 @@ struct build {
     int status; /* of the last program */
 };
 
-char *kernel_resolve_revision(const char *repository, const char *revision)
-{
-    AUTO_FREE char *common = git_common_folder(repository);
-    if (!common)
-        return NULL;
-    AUTO_FREE char *object =
-        git_read(repository, "rev-parse", "--quiet", "--verify", "--end-of-options", revision);
-    AUTO_FREE char *peeled = format_text("%s^{commit}", object ?: "");
-    char *commit = object && *object != '^'
-                       ? git_read(repository, "rev-parse", "--quiet", "--verify", peeled)
-                       : NULL;
-    if (!commit)
-        failure_set("'%s' is not a commit in %s", revision, repository);
-    return commit;
-}
-
 static bool run_in_tree(struct build *build, const char *const *argv)
 {
-    struct child child = {
-        .argv = argv, .folder = build->tree, .output = build->log, .errors = build->log};
+    struct child child = {.argv = argv,
+                          .folder = build->tree,
+                          .output = build->log,
+                          .errors = build->log,
+                          .timeout_ns = BUILD_TIMEOUT_NS};
     return child_run(&child, &build->status);
 }
 
 /* With a fixed date and author, a commit always gives the same image; `uname -v` names it. */
 static bool make(struct build *build, const char *target)
 {
-    AUTO_FREE char *ccache = child_read((const char *[]){"ccache", "--version", NULL});
+    bool ccache = child_do((const char *[]){"ccache", "--version", NULL}, NULL);
     AUTO_FREE char *path = shipped_path(SHIPPED_CONFIG);
     AUTO_FREE char *config = format_text("KCONFIG_ALLCONFIG=%s", path);
     AUTO_FREE char *version = format_text("KBUILD_BUILD_VERSION=" SHORT_ID, build->commit);
@@ -109,9 +97,8 @@ static bool check_outcome(const struct build *build, const char *product, const 
 static bool keep(const char *product, const char *kept)
 {
     AUTO_FREE char *draft = format_text("%s.new", kept);
-    AUTO_FREE char *copied = child_read((const char *[]){"cp", "-f", "--", product, draft, NULL});
-    AUTO_FREE char *synced = copied ? child_read((const char *[]){"sync", draft, NULL}) : NULL;
-    return synced && scratch_rename(draft, kept);
+    return child_do((const char *[]){"cp", "-f", "--", product, draft, NULL}, NULL) &&
+           child_do((const char *[]){"sync", draft, NULL}, NULL) && scratch_rename(draft, kept);
 }
 
 /* Takes `text`, which is NULL after a failure. */
@@ -136,7 +123,7 @@ static char *cached_folder_of(const char *commit)
 {
     AUTO_FREE char *path = shipped_path(SHIPPED_CONFIG);
     AUTO_FREE char *config = file_read_text("%s", path);
-    char *text = config ? child_read((const char *[]){"gcc", "--version", NULL}) : NULL;
+    char *text = config ? child_read((const char *[]){"gcc", "--version", NULL}, NULL) : NULL;
     if (text)
         text_append(&text, commit, config);
     AUTO_FREE char *prefix = format_text(SHORT_ID "-", commit);
@@ -182,7 +169,7 @@ char *kernel_build(const struct recipe *recipe, const char *commit, const char *
 
 char *kernel_build_revision(const char *repository, const char *revision)
 {
-    AUTO_FREE char *commit = kernel_resolve_revision(repository, revision);
+    AUTO_FREE char *commit = git_resolve(repository, revision);
     struct recipe recipe = {.repository = repository, .product = KERNEL_IMAGE};
     return commit ? kernel_build(&recipe, commit, NULL, &(bool){false}) : NULL;
 }

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "common/memory.h"
+#include "host/child.h"
 #include "host/progress.h"
 #include "host/scratch.h"
 #include "shelf.h"
@@ -27,9 +28,9 @@ static char *find_mirror(const char *folder)
     const char *chosen = getenv("FWDLAB_DEBIAN_MIRROR");
     if (chosen && *chosen)
         return format_text("%s", chosen);
-    AUTO_FREE char *own = shelf_run((const char *[]){"apt-get", "indextargets", "--format",
-                                                     "$(REPO_URI)", "Label: Debian", NULL},
-                                    folder);
+    AUTO_FREE char *own = child_read((const char *[]){"apt-get", "indextargets", "--format",
+                                                      "$(REPO_URI)", "Label: Debian", NULL},
+                                     folder);
     return own && *own ? format_text("%.*s", (int)strcspn(own, "\n"), own)
                        : format_text(DEFAULT_MIRROR);
 }
@@ -63,18 +64,16 @@ static bool write_settings(const char *folder)
 
 static bool apt_get(const char *folder, const char *command, const char *package)
 {
-    AUTO_FREE char *printed =
-        shelf_run((const char *[]){"apt-get", "-c", "apt.conf", command, package, NULL}, folder);
-    return printed;
+    return child_do((const char *[]){"apt-get", "-c", "apt.conf", command, package, NULL}, folder);
 }
 
 /* Newer suites keep the image, the modules and their lists in a package each. */
 static bool download(const char *folder)
 {
     AUTO_FREE char *needed =
-        shelf_run((const char *[]){"apt-cache", "-c", "apt.conf", "depends", "--recurse",
-                                   "--important", METAPACKAGE, NULL},
-                  folder);
+        child_read((const char *[]){"apt-cache", "-c", "apt.conf", "depends", "--recurse",
+                                    "--important", METAPACKAGE, NULL},
+                   folder);
     for (char *rest = needed; rest;) {
         const char *line = strsep(&rest, "\n");
         if (fnmatch("linux-*-[0-9]*-cloud-amd64", line, 0) == 0 &&

@@ -8,18 +8,26 @@
 #include "common/memory.h"
 #include "common/process.h"
 #include "host/child.h"
+#include "host/command.h"
 #include "host/scratch.h"
+
+/* A build runs what the repository says, so it never gets root unasked. */
+static bool check_caller(void)
+{
+    const char *user = getenv("SUDO_UID");
+    return caller_id() != 0 || !user || atol(user) == 0 ||
+           fail("under sudo, git and builds run as user %s, who cannot enter this folder; start "
+                "from another, or unset SUDO_UID to build as root",
+                user);
+}
 
 char *git_read_vector(const char *folder, const char *const *arguments)
 {
-    const char *start[] = {"git", "-C", folder, "-c", "core.hooksPath=/dev/null"};
-    size_t count = 0;
-    while (arguments[count])
-        count++;
-    AUTO_FREE const char **argv = allocate(COUNT_OF(start) + count + 1, sizeof *argv);
-    memcpy(argv, start, sizeof start);
-    memcpy(argv + COUNT_OF(start), arguments, count * sizeof *argv);
-    return child_read(argv);
+    AUTO(command_free) struct command command = {0};
+    command_add_all(&command,
+                    (const char *[]){"git", "-C", folder, "-c", "core.hooksPath=/dev/null", NULL});
+    command_add_all(&command, arguments);
+    return check_caller() ? child_read(command.argv, NULL) : NULL;
 }
 
 bool git_run_vector(const char *folder, const char *const *arguments)
@@ -34,6 +42,22 @@ char *git_common_folder(const char *repository)
     if (!folder)
         failure_prepend("%s", repository);
     return folder;
+}
+
+char *git_resolve(const char *repository, const char *revision)
+{
+    AUTO_FREE char *common = git_common_folder(repository);
+    if (!common)
+        return NULL;
+    AUTO_FREE char *object =
+        git_read(repository, "rev-parse", "--quiet", "--verify", "--end-of-options", revision);
+    AUTO_FREE char *peeled = format_text("%s^{commit}", object ?: "");
+    char *commit = object && *object != '^'
+                       ? git_read(repository, "rev-parse", "--quiet", "--verify", peeled)
+                       : NULL;
+    if (!commit)
+        failure_set("'%s' is not a commit in %s", revision, repository);
+    return commit;
 }
 
 static bool write_line(const char *folder, const char *name, const char *line)

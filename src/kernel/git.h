@@ -14,6 +14,9 @@ bool git_run_vector(const char *folder, const char *const *arguments);
 /* The absolute path of the folder that has the objects and refs. The caller frees it. */
 char *git_common_folder(const char *repository);
 
+/* The full id of the commit that `revision` names. The caller frees it. */
+char *git_resolve(const char *repository, const char *revision);
+
 /* Makes `folder` a repository that sees every commit of `lender`, unless it is one already. */
 bool git_borrow(const char *folder, const char *lender);
 

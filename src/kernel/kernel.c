@@ -8,6 +8,7 @@
 
 #include "build.h"
 #include "common/memory.h"
+#include "git.h"
 #include "image.h"
 #include "sources.h"
 
@@ -55,7 +56,7 @@ static bool check_revision(const char *revision, const char *repository)
 {
     if (!repository)
         return fail("it needs kernel_repo=DIR, a clone of Linux");
-    AUTO_FREE char *commit = kernel_resolve_revision(repository, revision);
+    AUTO_FREE char *commit = git_resolve(repository, revision);
     return commit;
 }
 

@@ -1,34 +1,14 @@
 #include "shelf.h"
 
 #include <stdlib.h>
-#include <sys/fsuid.h>
 #include <unistd.h>
 
 #include "common/file.h"
 #include "common/memory.h"
-#include "common/process.h"
 #include "host/cache.h"
+#include "host/child.h"
 #include "host/scratch.h"
 #include "image.h"
-
-#define TOOL_TIMEOUT_NS (1800 * SECOND_NS)
-
-/* Under sudo only our file accesses are the caller's, and exec would undo that. */
-static const char *become_owner(const void *folder)
-{
-    uid_t user = (uid_t)setfsuid((uid_t)-1);
-    gid_t group = (gid_t)setfsgid((gid_t)-1);
-    if (setresgid(group, group, group) || setresuid(user, user, user))
-        return "giving up root";
-    return chdir(folder) ? "entering its folder" : process_die_with_parent();
-}
-
-char *shelf_run(const char *const *argv, const char *folder)
-{
-    return process_run_prepared(
-        (struct launch){.argv = argv, .prepare = become_owner, .context = folder},
-        (struct attachment){0}, TOOL_TIMEOUT_NS);
-}
 
 static bool index_modules(const char *folder)
 {
@@ -39,11 +19,8 @@ static bool index_modules(const char *folder)
     if (!release)
         return false;
     AUTO_FREE char *modules = format_text("%s/" SHELF_MODULES "/%s", folder, release);
-    if (access(modules, F_OK) < 0)
-        return true;
-    AUTO_FREE char *printed =
-        shelf_run((const char *[]){"/sbin/depmod", "-b", folder, release, NULL}, folder);
-    return printed;
+    return access(modules, F_OK) < 0 ||
+           child_do((const char *[]){"/sbin/depmod", "-b", folder, release, NULL}, folder);
 }
 
 static bool make_entry(const char *entry, bool (*fill)(const char *, const char *),

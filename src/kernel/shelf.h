@@ -12,6 +12,3 @@
  * the files of `source` into a folder. */
 char *shelf_get(const char *name, bool (*fill)(const char *source, const char *folder),
                 const char *source);
-
-/* Runs a program that writes to the cache, as the cache's owner. Like process_run(). */
-char *shelf_run(const char *const *argv, const char *folder);

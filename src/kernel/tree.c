@@ -8,6 +8,7 @@
 #include "common/file.h"
 #include "common/memory.h"
 #include "common/random.h"
+#include "host/child.h"
 #include "shelf.h"
 #include "sources.h"
 
@@ -16,13 +17,10 @@ static bool install(const char *tree, const char *folder)
 {
     AUTO_FREE char *image = format_text("%s/" SHELF_IMAGE, folder);
     AUTO_FREE char *target = format_text("INSTALL_MOD_PATH=%s", folder);
-    AUTO_FREE char *copied = shelf_run((const char *[]){"cp", KERNEL_IMAGE, image, NULL}, tree);
-    AUTO_FREE char *installed =
-        copied ? shelf_run((const char *[]){"make", "-s", "modules_install", target,
-                                            "INSTALL_MOD_STRIP=1", "DEPMOD=true", NULL},
-                           tree)
-               : NULL;
-    return installed;
+    return child_do((const char *[]){"cp", KERNEL_IMAGE, image, NULL}, tree) &&
+           child_do((const char *[]){"make", "-s", "modules_install", target, "INSTALL_MOD_STRIP=1",
+                                     "DEPMOD=true", NULL},
+                    tree);
 }
 
 /* A module can be rebuilt while the image stays as it is. Returns whether there is any. */

@@ -45,12 +45,10 @@ static bool open_ports(struct lab *lab, const struct cell *cell, const json_t *n
 {
     const struct lab_file *file = lab->kind->file;
     struct core_wish cores = cores_among(&cell->tester_cores, &file->tester.cores);
-    bool started =
-        file->tester.ssh
-            ? site_start_agent(&file->tester,
-                               json_pack("[s]", file->program ? file->program : "fwdlab-gen"),
-                               &lab->tester, "the tester")
-            : tester_launch(lab, (struct launch){0});
+    json_auto_t *program = json_pack("[s]", file->program ? file->program : "fwdlab-gen");
+    bool started = file->tester.ssh
+                       ? site_start_agent(&file->tester, program, &lab->tester, "the tester")
+                       : tester_launch(lab, (struct launch){0});
     return started &&
            tester_open(lab, cores_pack(&cores), describe_ports(names),
                        (unsigned)lab_mtu(cell) + ETHER_HDR_LEN + ETHER_CRC_LEN) &&

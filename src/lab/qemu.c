@@ -2,13 +2,12 @@
 
 #include <fcntl.h>
 #include <signal.h>
-#include <stdarg.h>
-#include <stdlib.h>
 #include <sys/fsuid.h>
 #include <unistd.h>
 
 #include "common/cpu.h"
 #include "common/memory.h"
+#include "host/command.h"
 #include "host/shipped.h"
 #include "kernel/initramfs.h"
 #include "seal.h"
@@ -21,12 +20,10 @@
 /* One instruction is one tick of the TSC, so tell the kernel and spare it a rounded guess. To
  * calibrate the APIC's timer it would poll for 200 million of them, which takes seconds. */
 #define COUNTING_FLAGS " tsc=reliable tsc_early_khz=1000000 nolapic_timer"
-enum { WORDS_MAX = 64, SEND_RING_FRAMES = 1024 };
+enum { SEND_RING_FRAMES = 1024 };
 
-struct command {
-    char *words[WORDS_MAX];
-    size_t count;
-};
+/* An option and its formatted value. */
+#define add(command, option, ...) (command_add(command, option), command_add(command, __VA_ARGS__))
 
 enum inherited { INHERITED_IMAGE, INHERITED_INITRAMFS, INHERITED_CONSOLE, INHERITED_COUNT };
 
@@ -35,33 +32,11 @@ struct preparation {
     int files[INHERITED_COUNT];
 };
 
-static void command_free(struct command *command)
-{
-    while (command->count)
-        free(command->words[--command->count]);
-}
-
-static void add_word(struct command *command, const char *word)
-{
-    command->words[command->count++] = format_text("%s", word);
-}
-
-PRINTF_LIKE(3) static void add(struct command *command, const char *option, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    add_word(command, option);
-    if (vasprintf(&command->words[command->count++], format, arguments) < 0)
-        abort();
-    va_end(arguments);
-}
-
 /* With no defaults there is no NIC, and so no way to the host's network. */
 static void add_machine(struct command *command, const struct machine *machine)
 {
-    static const char *const words[] = {QEMU, "-nodefaults", "-no-user-config", "-no-reboot"};
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        add_word(command, words[i]);
+    command_add_all(command,
+                    (const char *[]){QEMU, "-nodefaults", "-no-user-config", "-no-reboot", NULL});
     add(command, "-display", "none");
     add(command, "-sandbox", "on,obsolete=deny,elevateprivileges=deny,spawn=deny");
     add(command, "-accel", "%s", machine->kvm ? "kvm" : "tcg");
@@ -121,10 +96,9 @@ static bool launch(const struct machine *machine, int image, int initramfs, stru
     add_boot(&command, machine, preparation.files);
     for (enum side side = 0; machine->sockets && side < SIDE_COUNT; side++)
         add_nic(&command, machine, side);
-    return agent_start(agent, "the guest",
-                       (struct launch){.argv = (const char *const *)command.words,
-                                       .prepare = prepare,
-                                       .context = &preparation});
+    return agent_start(
+        agent, "the guest",
+        (struct launch){.argv = command.argv, .prepare = prepare, .context = &preparation});
 }
 
 bool qemu_start(const struct machine *machine, struct agent *agent)

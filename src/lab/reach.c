@@ -24,8 +24,8 @@ static json_t *start_agent(const struct site *site, struct agent *agent)
     AUTO(file_unmap) struct attachment program = {0};
     if (!file_map(path, &program))
         return NULL;
-    json_t *words = json_pack("[s, s, s, s, o]", "sh", "-c", bootstrap, "sh",
-                              json_sprintf("%zu", program.bytes));
+    json_auto_t *words = json_pack("[s, s, s, s, o]", "sh", "-c", bootstrap, "sh",
+                                   json_sprintf("%zu", program.bytes));
     json_auto_t *greeting =
         site_start_agent(site, words, agent, "the DUT's agent")
             ? agent_request(agent, (struct request){"copy", .attachment = program})
@@ -61,7 +61,7 @@ json_t *reach_dut(struct cabled *cabled, struct agent *agent, const char *old_id
     json_t *boot = await_dut(cabled, agent, old_id, &is_silent);
     if (!boot && is_silent && cabled->was_reached && file->power_cycle && !stop_requested()) {
         progress_notice("%s does not answer, so it is power-cycled", file->dut.ssh);
-        if (site_run(&(struct site){0}, json_incref(file->power_cycle), (struct attachment){0}))
+        if (site_run(&(struct site){0}, file->power_cycle, (struct attachment){0}))
             boot = await_dut(cabled, agent, old_id, &is_silent);
         else
             failure_prepend("dut.power_cycle");

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "common/memory.h"
+#include "host/command.h"
 
 #define COMMAND_TIMEOUT_NS (600 * SECOND_NS)
 enum { GROUPS_MAX = 1024 };
@@ -19,8 +20,7 @@ static const char *const ssh_options[] = {
 };
 
 struct invocation {
-    json_t *words;
-    const char **argv;
+    struct command command;
     uid_t user;
     gid_t group, groups[GROUPS_MAX];
     int group_count;
@@ -36,31 +36,17 @@ char *shell_quote(const char *word)
     return quoted;
 }
 
-static void add(json_t *words, const char *word)
-{
-    json_array_append_new(words, json_string_nocheck(word));
-}
-
 /* ssh joins the words of the command with spaces, for the remote user's shell to split again. */
-static void add_ssh(json_t *words, const struct site *site, const json_t *command)
+static void add_ssh(struct command *command, const struct site *site)
 {
-    add(words, "ssh");
-    if (site->ssh_config) {
-        add(words, "-F");
-        add(words, site->ssh_config);
-    }
-    for (size_t i = 0; i < COUNT_OF(ssh_options); i++) {
-        add(words, "-o");
-        add(words, ssh_options[i]);
-    }
-    add(words, "--");
-    add(words, site->ssh);
-    /* An agent reads that variable to keep off the link that it is reached by. */
-    add(words, site->sudo ? "exec sudo -n -- env \"SSH_CONNECTION=$SSH_CONNECTION\"" : "exec");
-    for (size_t i = 0; i < json_array_size(command); i++) {
-        AUTO_FREE char *quoted = shell_quote(list_text(command, i));
-        add(words, quoted);
-    }
+    command_add(command, "ssh");
+    if (site->ssh_config)
+        command_add_all(command, (const char *[]){"-F", site->ssh_config, NULL});
+    for (size_t i = 0; i < COUNT_OF(ssh_options); i++)
+        command_add_all(command, (const char *[]){"-o", ssh_options[i], NULL});
+    command_add_all(command, (const char *[]){"--", site->ssh, "exec", NULL});
+    if (site->sudo) /* an agent reads that variable to keep off the link that it is reached by */
+        command_add(command, "sudo -n -- env \"SSH_CONNECTION=$SSH_CONNECTION\"");
 }
 
 static const char *become_caller(const void *context)
@@ -84,47 +70,49 @@ static void run_as_caller(struct invocation *call)
     if (getgrouplist(user->pw_name, user->pw_gid, call->groups, &call->group_count) < 0)
         call->group_count = GROUPS_MAX;
     call->launch = (struct launch){.prepare = become_caller, .context = call};
-    add(call->words, "env");
-    json_array_append_new(call->words, json_sprintf("HOME=%s", user->pw_dir));
-    json_array_append_new(call->words, json_sprintf("USER=%s", user->pw_name));
-    json_array_append_new(call->words, json_sprintf("LOGNAME=%s", user->pw_name));
+    command_add(&call->command, "env");
+    command_add(&call->command, "HOME=%s", user->pw_dir);
+    command_add(&call->command, "USER=%s", user->pw_name);
+    command_add(&call->command, "LOGNAME=%s", user->pw_name);
 }
 
-static void invocation_make(struct invocation *call, const struct site *site, json_t *command)
+static void invocation_make(struct invocation *call, const struct site *site, const json_t *words)
 {
-    call->words = json_array();
     run_as_caller(call);
     if (site->ssh)
-        add_ssh(call->words, site, command);
-    else
-        json_array_extend(call->words, command);
-    call->argv = allocate(json_array_size(call->words) + 1, sizeof *call->argv);
-    for (size_t i = 0; i < json_array_size(call->words); i++)
-        call->argv[i] = list_text(call->words, i);
-    call->launch.argv = call->argv;
+        add_ssh(&call->command, site);
+    for (size_t i = 0; i < json_array_size(words); i++) {
+        AUTO_FREE char *quoted = site->ssh ? shell_quote(list_text(words, i)) : NULL;
+        command_add(&call->command, "%s", quoted ? quoted : list_text(words, i));
+    }
+    call->launch.argv = call->command.argv;
     call->launch.drops_lifeline = true;
 }
 
 static void invocation_free(struct invocation *call)
 {
-    json_decref(call->words);
-    free(call->argv);
+    command_free(&call->command);
 }
 
-bool site_start_agent(const struct site *site, json_t *words, struct agent *agent, const char *role)
+bool site_start_agent(const struct site *site, const json_t *words, struct agent *agent,
+                      const char *role)
 {
-    json_auto_t *command = words;
     AUTO(invocation_free) struct invocation call = {0};
-    invocation_make(&call, site, command);
+    invocation_make(&call, site, words);
     return agent_start(agent, role, call.launch);
 }
 
-bool site_run(const struct site *site, json_t *words, struct attachment input)
+char *site_read(const struct site *site, const json_t *words, struct attachment input,
+                int64_t timeout_ns)
 {
-    json_auto_t *command = words;
     AUTO(invocation_free) struct invocation call = {0};
-    invocation_make(&call, site, command);
-    AUTO_FREE char *printed = process_run_prepared(call.launch, input, COMMAND_TIMEOUT_NS);
-    return printed || fail("%s failed%s%s", list_text(command, 0), *failure_message() ? ": " : "",
+    invocation_make(&call, site, words);
+    return process_run_prepared(call.launch, input, timeout_ns);
+}
+
+bool site_run(const struct site *site, const json_t *words, struct attachment input)
+{
+    AUTO_FREE char *printed = site_read(site, words, input, COMMAND_TIMEOUT_NS);
+    return printed || fail("%s failed%s%s", list_text(words, 0), *failure_message() ? ": " : "",
                            failure_message());
 }

@@ -38,7 +38,7 @@ static bool run_commands(struct lab *lab, json_t *commands)
         end = stpcpy(stpcpy(end, prefix_format(&lab->table.prefixes[i], lab->table.family, text)),
                      "\n");
     for (size_t i = 0; i < json_array_size(commands); i++)
-        if (!site_run(&lab->kind->file->dut, json_incref(json_array_get(commands, i)),
+        if (!site_run(&lab->kind->file->dut, json_array_get(commands, i),
                       (struct attachment){list, (size_t)(end - list)}))
             return false;
     return true;

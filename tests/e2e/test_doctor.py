@@ -78,9 +78,10 @@ def test_a_port_that_is_not_there(bench):
 
 
 def test_a_remote_machine_is_read_through_ssh(bench):
-    """This ssh runs the command here, or fails as the real one does for an unknown host key."""
+    """This ssh runs the command here, loses its connection, or meets an unknown host key."""
     ssh = bench.folder / bench.write("ssh", """#!/bin/sh
 while [ "$1" != -- ]; do shift; done
+[ "$2" = cut ] && { printf '==> /proc/stat <==\\ncpu 1\\n'; exit 255; }
 [ "$2" = known ] || { echo Host key verification failed. >&2; exit 255; }
 shift 2
 exec sh -c "$*"
@@ -88,8 +89,10 @@ exec sh -c "$*"
     ssh.chmod(0o755)
     env = {**os.environ, "PATH": f"{bench.folder}:{os.environ['PATH']}"}
     program = f'program = "{shutil.which("false")}"'
-    known, unknown = (findings(bench, bench.lab(tester=f'ssh = "{host}", {program}'), status=1,
-                               env=env) for host in ("known", "unknown"))
+    known, cut, unknown = (
+        findings(bench, bench.lab(tester=f'ssh = "{host}", {program}'), status=1, env=env)
+        for host in ("known", "cut", "unknown"))
+    assert of("access", cut) == [("problem", "the connection ended before all was read")]
     assert of("cpus", known)[0][0] == "ok"
     assert of("access", unknown) == [("problem", "Host key verification failed.")]
 

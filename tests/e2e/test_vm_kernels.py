@@ -113,7 +113,15 @@ def test_a_panic_fails_and_an_ignored_flag_is_skipped(fwdlab):
 def test_an_unsigned_archive_is_refused(fwdlab, monkeypatch):
     (fwdlab.folder / "mirror/dists/sid").mkdir(parents=True)
     fwdlab.write("mirror/dists/sid/Release", "Suite: sid\nComponents: main\n")
-    monkeypatch.setenv("FWDLAB_DEBIAN_MIRROR", f"file:{fwdlab.folder}/mirror")
+    # The machine's own mirror is asked of apt, which may warn before it answers.
+    apt = fwdlab.folder / fwdlab.write("apt-get", f"""#!/bin/sh
+[ "$1" = indextargets ] || exec {shutil.which("apt-get")} "$@"
+echo "W: a source is configured twice" >&2
+echo file:{fwdlab.folder}/mirror
+""")
+    apt.chmod(0o755)
+    monkeypatch.setenv("PATH", str(fwdlab.folder), prepend=":")
+    monkeypatch.delenv("FWDLAB_DEBIAN_MIRROR", raising=False)
     monkeypatch.setenv("FWDLAB_CACHE", str(fwdlab.folder / "cache"))
     record = fwdlab.record("kernel=debian:sid", status=1)
     assert record["status"] == "invalid" and "is not signed" in record["reason"]
