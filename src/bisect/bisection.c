@@ -34,8 +34,7 @@ static bool has_verdict(const struct conclusion *conclusion, enum verdict verdic
     return conclusion->finding && conclusion->finding->change.verdict == verdict;
 }
 
-/* Boots the two in turn, so that a drift of the machine falls on both, until the noise is beaten.
- */
+/* Boots the two in turn, so that a drift falls on both, until the noise is beaten. */
 static bool contrast_clearly(const struct journal *journal, const char *before, const char *after,
                              struct conclusion *conclusion, bool *commit_is_broken)
 {

@@ -1,10 +1,9 @@
 #include "agent.h"
 
 #include <fcntl.h>
-#include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "common/file.h"
@@ -81,11 +80,10 @@ static void add_log(const struct agent *agent)
 {
     AUTO_FREE char *message = format_text("%s", failure_message());
     AUTO_FREE char *log = read_log(agent);
-    size_t length = log ? strlen(log) : 0;
-    for (char *newline = log; length && (newline = strchr(newline, '\n'));)
+    const char *tail = log ? log + strlen(log) - MIN(strlen(log), LOG_TAIL_BYTES) : "";
+    for (char *newline = log; newline && (newline = strchr(newline, '\n'));)
         *newline = ' ';
-    failure_set("%s%s%s", message, length ? "; it printed: " : "",
-                length ? log + (length > LOG_TAIL_BYTES ? length - LOG_TAIL_BYTES : 0) : "");
+    failure_set("%s%s%s", message, *tail ? "; it printed: " : "", tail);
 }
 
 static bool exchange(struct agent *agent, const struct message *request, struct message *reply,

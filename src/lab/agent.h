@@ -38,7 +38,7 @@ struct request {
     int64_t lasts_ns; /* how much longer than REQUEST_TIMEOUT_NS it may take */
 };
 
-/* Returns the result, or NULL. */
+/* Returns the result, which the caller releases, or NULL. */
 json_t *agent_request(struct agent *agent, struct request request);
 
 /* The same for a plain request, and for one whose result is of no interest. */

@@ -6,7 +6,7 @@
 #include "tester.h"
 
 #define CAPTURE_BYTES_MAX 20e9
-enum { FRAME_BYTES_MAX = 9018, CAPTURE_OVERHEAD_BYTES = 12 }; /* a record's header, less the FCS */
+enum { CAPTURE_OVERHEAD_BYTES = 12 }; /* a record's header, less the FCS */
 
 static bool start(struct lab *lab, const struct cell *cell)
 {
@@ -42,7 +42,7 @@ static bool start_capture(struct lab *lab, const struct cell *cell)
 const struct lab_kind lab_null = {
     .name = "null",
     .capabilities = CAN_SEND_REAL | CAN_KEEP_TIME | CAN_SCALE,
-    .frame_bytes_max = FRAME_BYTES_MAX,
+    .frame_bytes_max = JUMBO_FRAME_BYTES,
     .start_s = 0.2,
     .check = check_cores,
     .start = start,
@@ -51,7 +51,7 @@ const struct lab_kind lab_null = {
 const struct lab_kind lab_loop = {
     .name = "loop",
     .capabilities = CAN_SEND_REAL | CAN_KEEP_TIME | CAN_RECEIVE | CAN_SCALE,
-    .frame_bytes_max = FRAME_BYTES_MAX,
+    .frame_bytes_max = JUMBO_FRAME_BYTES,
     .start_s = 0.2,
     .check = check_cores,
     .start = start,
@@ -61,7 +61,7 @@ const struct lab_kind lab_pcap = {
     .name = "pcap",
     .argument = "FILE",
     .capabilities = CAN_SEND_REAL,
-    .frame_bytes_max = FRAME_BYTES_MAX,
+    .frame_bytes_max = JUMBO_FRAME_BYTES,
     .start_s = 0.2,
     .check = check_capture,
     .start = start_capture,

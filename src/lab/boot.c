@@ -15,8 +15,6 @@
 #define TEST_BOOT_NS (10 * SECOND_NS)
 #define LOOK_NS (20 * MILLISECOND_NS)
 
-enum { FLAGS_BYTES_MAX = 1800 };
-
 enum kvm_verdict { KVM_UNTRIED, KVM_WORKS, KVM_FAILS };
 static const char *const verdict_names[] = {"untried", "works", "fails"};
 
@@ -104,22 +102,4 @@ json_t *boot_guest(struct machine *machine, struct agent *agent)
             progress_notice("KVM failed a test boot, so guests are emulated");
     }
     return greeting;
-}
-
-char *boot_flags(const struct cell *cell)
-{
-    const char *more = cell->cmdline ? cell->cmdline : "";
-    if (!cell->mitigations)
-        return format_text("%s", more);
-    return format_text("mitigations=%s%s%s", cell->mitigations, *more ? " " : "", more);
-}
-
-bool boot_check_flags(const struct cell *cell)
-{
-    AUTO_FREE char *flags = boot_flags(cell);
-    if (strlen(flags) > FLAGS_BYTES_MAX || strpbrk(flags, "\r\n"))
-        return fail("mitigations and cmdline must fit one line of %d bytes", FLAGS_BYTES_MAX);
-    if (cell->mitigations && strchr(cell->mitigations, ' '))
-        return fail("mitigations=%s is more than one word; use cmdline", cell->mitigations);
-    return true;
 }

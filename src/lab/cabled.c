@@ -4,8 +4,6 @@
 
 #include "common/memory.h"
 
-enum { FRAME_BYTES_MAX = 9018, INTERFACE_FRAME_BYTES_MAX = 3400 };
-
 static struct cabled *known;
 
 static struct lab_kind kind_of(const struct lab_file *file)
@@ -22,7 +20,7 @@ static struct lab_kind kind_of(const struct lab_file *file)
         kind.capabilities |= CAN_BOOT;
     bool all_pci = port_is_pci(list_text(file->tester.ports, SIDE_IN)) &&
                    port_is_pci(list_text(file->tester.ports, SIDE_OUT));
-    kind.frame_bytes_max = all_pci ? FRAME_BYTES_MAX : INTERFACE_FRAME_BYTES_MAX;
+    kind.frame_bytes_max = all_pci ? JUMBO_FRAME_BYTES : AF_XDP_FRAME_BYTES_MAX;
     kind.needs_root = !file->tester.ssh;
     return kind;
 }
@@ -44,21 +42,6 @@ const struct lab_kind *cabled_find(const char *path)
     lab->next = known;
     known = lab;
     return &lab->kind;
-}
-
-struct core_wish cores_among(const struct core_wish *wish, const struct core_wish *listed)
-{
-    struct core_wish chosen = wish->listed || !listed->count ? *wish : *listed;
-    chosen.count = wish->count;
-    return chosen;
-}
-
-json_t *cores_pack(const struct core_wish *wish)
-{
-    json_t *cpus = wish->listed ? json_array() : json_integer((json_int_t)wish->count);
-    for (size_t i = 0; wish->listed && i < wish->count; i++)
-        json_array_append_new(cpus, json_integer(wish->cpus[i]));
-    return cpus;
 }
 
 static bool check_listed(const struct core_wish *wish, const struct core_wish *listed)

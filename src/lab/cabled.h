@@ -24,10 +24,11 @@ static inline struct cabled *cabled_of(const struct lab_kind *kind)
     return (struct cabled *)kind;
 }
 
-/* The listed cores that a key's value picks: the first N, or those that it names. */
-struct core_wish cores_among(const struct core_wish *wish, const struct core_wish *listed);
-/* A list of CPUs, or only their number where the agent is to choose. */
-json_t *cores_pack(const struct core_wish *wish);
+/* Whether a cell wants the kernel that the DUT has installed. */
+static inline bool keeps_home_kernel(const struct cell *cell)
+{
+    return strcmp(cell->kernel, "running") == 0;
+}
 
 /* cabled_tester.c: opens the tester's ports unless they are open, and learns the link's speed. */
 bool cabled_start_tester(struct lab *lab, const struct cell *cell);

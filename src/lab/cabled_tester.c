@@ -1,6 +1,5 @@
 /* The tester of a lab file: its ports, the speed of their links, and its own share of latency. */
 #include <math.h>
-#include <net/ethernet.h>
 
 #include "cabled.h"
 #include "common/memory.h"
@@ -50,8 +49,7 @@ static bool open_ports(struct lab *lab, const struct cell *cell, const json_t *n
                        ? site_start_agent(&file->tester, program, &lab->tester, "the tester")
                        : tester_launch(lab, (struct launch){0});
     return started &&
-           tester_open(lab, cores_pack(&cores), describe_ports(names),
-                       (unsigned)lab_mtu(cell) + ETHER_HDR_LEN + ETHER_CRC_LEN) &&
+           tester_open(lab, cores_pack(&cores), describe_ports(names), lab_frame_bytes(cell)) &&
            learn_ports(lab);
 }
 

@@ -15,6 +15,7 @@
 #include "host/progress.h"
 
 #define CPU_FOLDER "/sys/devices/system/cpu/cpu%d/"
+enum { STEAL_COLUMN = 7 }; /* of /proc/stat */
 
 size_t cores_available(void)
 {
@@ -45,6 +46,21 @@ bool cores_check(const struct core_wish *wish)
     return wish->listed || wish->count <= cores_available() ||
            fail("%zu cores were asked for, and this machine has %zu", wish->count,
                 cores_available());
+}
+
+struct core_wish cores_among(const struct core_wish *wish, const struct core_wish *listed)
+{
+    struct core_wish chosen = wish->listed || !listed->count ? *wish : *listed;
+    chosen.count = wish->count;
+    return chosen;
+}
+
+json_t *cores_pack(const struct core_wish *wish)
+{
+    json_t *cpus = wish->listed ? json_array() : json_integer((json_int_t)wish->count);
+    for (size_t i = 0; wish->listed && i < wish->count; i++)
+        json_array_append_new(cpus, json_integer(wish->cpus[i]));
+    return cpus;
 }
 
 static int open_lock(int cpu, const char *name)
@@ -111,8 +127,7 @@ int64_t cpu_stolen_ns(int cpu)
         return 0;
     int64_t ticks = 0;
     next += strlen(label);
-    for (int column = 0; column < 8;
-         column++) /* user, nice, system, idle, iowait, irq, softirq, steal */
+    for (int column = 0; column <= STEAL_COLUMN; column++)
         ticks = strtoll(next, &next, 10);
     return ticks * (SECOND_NS / sysconf(_SC_CLK_TCK));
 }

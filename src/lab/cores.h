@@ -19,6 +19,11 @@ size_t cores_available(void);
 /* Fails unless it has all that are wished for. */
 bool cores_check(const struct core_wish *wish);
 
+/* The cores of a lab file's list that a key's value picks: the first N, or those that it names. */
+struct core_wish cores_among(const struct core_wish *wish, const struct core_wish *listed);
+/* A list of CPUs, or only their number where the agent is to choose. */
+json_t *cores_pack(const struct core_wish *wish);
+
 /* Prefers CPUs that no other run has chosen, on different physical cores. With a single CPU
  * available, both roles get that one. */
 void cores_choose(struct cores *cores, const struct core_wish *wish);

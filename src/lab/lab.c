@@ -35,10 +35,15 @@ const struct lab_kind *lab_kind_find(const char *text, const char **argument)
     return NULL;
 }
 
+unsigned lab_frame_bytes(const struct cell *cell)
+{
+    return (unsigned)MAX(ETHER_MAX_LEN,
+                         MAX(cell->traffic.shape.frame_bytes, cell->flood.shape.frame_bytes));
+}
+
 int lab_mtu(const struct cell *cell)
 {
-    return MAX(ETHERMTU, (int)MAX(cell->traffic.shape.frame_bytes, cell->flood.shape.frame_bytes) -
-                             ETHER_HDR_LEN - ETHER_CRC_LEN);
+    return (int)lab_frame_bytes(cell) - ETHER_HDR_LEN - ETHER_CRC_LEN;
 }
 
 const char *lab_mac(enum side side, enum host host)
@@ -113,7 +118,7 @@ static void shut_down(struct lab *lab)
     agent_stop(&lab->dut);
     agent_stop(&lab->far_ends);
     forget_router(lab);
-    free_indirect(&lab->boot_identity);
+    free(lab->boot_identity);
     json_decref(lab->tester_facts);
     memset(lab->space.given_hosts, 0, sizeof lab->space.given_hosts);
     *lab = (struct lab){.cores = lab->cores,
@@ -168,19 +173,22 @@ static bool start(struct lab *lab, const struct cell *cell)
     return true;
 }
 
+/* Done before the turn, so that other runs need not wait for a download or a build. */
+static bool prepare_boot(struct lab *lab, const struct cell *cell)
+{
+    shut_down(lab);
+    cores_release(&lab->cores);
+    if (cell->lab->fetch && !cell->lab->fetch(cell))
+        return false;
+    struct core_wish wish = local_cores(cell);
+    cores_choose(&lab->cores, &wish);
+    return true;
+}
+
 bool lab_begin_turn(struct lab *lab, const struct cell *cell)
 {
-    if (cell->lab->fetch && !is_booted_for(lab, cell)) {
-        shut_down(lab);
-        if (!cell->lab->fetch(cell))
-            return false;
-    }
-    if (!is_booted_for(lab, cell)) {
-        shut_down(lab);
-        cores_release(&lab->cores);
-        struct core_wish wish = local_cores(cell);
-        cores_choose(&lab->cores, &wish);
-    }
+    if (!is_booted_for(lab, cell) && !prepare_boot(lab, cell))
+        return false;
     if (!cores_begin_turn(&lab->cores))
         return false;
     bool restart = lab_must_restart(lab->identity, cell);

@@ -7,7 +7,11 @@
 
 struct lab;
 
-enum { MAC_TEXT_BYTES = 18 };
+enum {
+    MAC_TEXT_BYTES = 18,
+    JUMBO_FRAME_BYTES = 9018,
+    AF_XDP_FRAME_BYTES_MAX = 3400, /* such a frame and its headers share one page */
+};
 
 struct lab_kind {
     const char *name;
@@ -76,15 +80,19 @@ const struct lab_kind *lab_kind_find(const char *text, const char **argument);
 bool lab_begin_turn(struct lab *lab, const struct cell *cell);
 void lab_end_turn(struct lab *lab);
 
+/* Text that cells have in common if one start of the lab can serve them all. */
+const char *lab_identity(const struct cell *cell);
 /* Whether a cell needs a new start after one with `identity`, which may be NULL. */
 bool lab_must_restart(const char *identity, const struct cell *cell);
-const char *lab_identity(const struct cell *cell);
 
 /* After this, the next turn has a fresh router. Agents in good health stay, if they can restart. */
 void lab_stop(struct lab *lab);
 void lab_free(struct lab *lab);
 
+/* What the links must carry for a cell: as an MTU, and as a frame with its FCS. */
 int lab_mtu(const struct cell *cell);
+unsigned lab_frame_bytes(const struct cell *cell);
+
 /* The address that a port gets where a lab makes it, and the one that it has in this lab. */
 const char *lab_mac(enum side side, enum host host);
 const char *lab_port_mac(const struct lab *lab, enum side side, enum host host);

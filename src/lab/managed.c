@@ -1,19 +1,14 @@
 /* The cabled lab whose DUT is a Linux machine behind SSH. Each router gets a new agent, which
  * borrows the ports and gives them back when its connection ends, however that comes about. */
-#include "boot.h"
+#include "boot_flags.h"
 #include "common/memory.h"
 #include "common/stop.h"
 #include "host/progress.h"
 #include "kernel/kernel.h"
 #include "paths.h"
-#include "reach.h"
+#include "reboot.h"
 
 #define SET_UP_NS (600 * SECOND_NS)
-
-static bool has_own_kernel(const struct cell *cell)
-{
-    return strcmp(cell->kernel, "running") != 0;
-}
 
 /* For ports that stay in the DUT's own namespace, beside the link that SSH uses. */
 static bool check_shared(const struct cell *cell)
@@ -43,15 +38,15 @@ static bool check(const struct cell *cell)
     if (cell->cpu || cell->counts_instructions)
         return fail("%s needs an emulated CPU; use lab=vm",
                     cell->cpu ? "cpu" : "clock=instructions");
-    return cabled_check(cell) && boot_check_flags(cell) &&
-           (!has_own_kernel(cell) || kernel_check(cell->kernel, cell->kernel_repo)) &&
+    return cabled_check(cell) && boot_flags_check(cell) &&
+           (keeps_home_kernel(cell) || kernel_check(cell->kernel, cell->kernel_repo)) &&
            (cell->lab->file->own_namespace || check_shared(cell));
 }
 
 static bool fetch(const struct cell *cell)
 {
     AUTO(kernel_free) struct kernel kernel = {0};
-    return !has_own_kernel(cell) || kernel_obtain(cell->kernel, cell->kernel_repo, &kernel);
+    return keeps_home_kernel(cell) || kernel_obtain(cell->kernel, cell->kernel_repo, &kernel);
 }
 
 static bool borrow_ports(struct lab *lab, const struct cell *cell)

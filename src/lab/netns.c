@@ -14,8 +14,6 @@
 #include "seal.h"
 #include "tester.h"
 
-enum { FRAME_BYTES_MAX = 3400 }; /* an AF_XDP frame and its headers share one page */
-
 /* Settings under net. that some kernels let a namespace write, though they hold for the host. */
 static const char *const shared_sysctls[] = {
     "net.core.[rw]mem_*",
@@ -137,8 +135,7 @@ static bool connect_tester(struct lab *lab, const struct cell *cell)
         return true;
     return give_dut_its_core(lab, SIDE_IN) &&
            (!cell->both_ways || give_dut_its_core(lab, SIDE_OUT)) &&
-           tester_start(lab, seal_join(&lab->far_ends), tester_ports(cell),
-                        (unsigned)lab_mtu(cell) + 18);
+           tester_start(lab, seal_join(&lab->far_ends), tester_ports(cell), lab_frame_bytes(cell));
 }
 
 static bool check_ethtool_names(json_t *settings)
@@ -157,7 +154,7 @@ static bool check_ethtool_names(json_t *settings)
 /* A setting that the driver lacks makes a cell skipped, and only a mistyped one is bad usage. */
 static bool try_ethtool(struct lab *lab, const struct cell *cell)
 {
-    return ethtool_apply(lab, cell) || !strstr(failure_message(), "did you mean");
+    return router_apply_ethtool(lab, cell) || !strstr(failure_message(), "did you mean");
 }
 
 /* Only the kernel knows which settings it takes, so they are tried in a namespace made for that. */
@@ -180,7 +177,7 @@ static bool check(const struct cell *cell)
 const struct lab_kind lab_netns = {
     .name = "netns",
     .capabilities = CAN_RECEIVE | CAN_CONFIGURE | CAN_KEEP_TIME | CAN_FAN_OUT,
-    .frame_bytes_max = FRAME_BYTES_MAX,
+    .frame_bytes_max = AF_XDP_FRAME_BYTES_MAX,
     .needs_root = true,
     .start_s = 0.4,
     .check = check,

@@ -155,22 +155,3 @@ bool path_check(const struct cell *cell)
     return !(cell->both_ways && path->one_way) ||
            fail("forward=%s forwards one way only", path->name);
 }
-
-bool ethtool_apply(struct lab *lab, const struct cell *cell)
-{
-    json_auto_t *given = cell_group(cell, "ethtool"), *settings = json_object();
-    const char *name;
-    json_t *text;
-    json_object_foreach(given, name, text) {
-        uint64_t value;
-        if (!parse_switch(json_string_value(text), &value))
-            return false;
-        json_add_count(settings, name, (int64_t)value);
-    }
-    for (enum side side = 0; json_object_size(settings) && side < SIDE_COUNT; side++)
-        if (!agent_tell(&lab->dut, "ethtool",
-                        json_pack("{s:s, s:O}", "name", side_name(side), "settings", settings)))
-            return false;
-    json_object_set(lab->dut_facts, "ethtool", given);
-    return true;
-}

@@ -1,4 +1,4 @@
-/* The forwarding paths that a DUT can be given in place of its stack, and its driver settings. */
+/* The forwarding paths that a DUT can be given in place of its stack. */
 #pragma once
 
 #include "lab.h"
@@ -18,9 +18,6 @@ const struct path *path_find(const char *text, const char **file);
 
 /* Refuses keys that do not go with the cell's path. */
 bool path_check(const struct cell *cell);
-
-/* Applies the cell's ethtool keys to both of the DUT's ports. */
-bool ethtool_apply(struct lab *lab, const struct cell *cell);
 
 /* What the kernel says is offloaded now, for the record. */
 json_t *path_offloads(struct lab *lab, const struct cell *cell);

@@ -1,14 +1,15 @@
 /* Restarts a DUT with kexec. All that is needed to find the way back is written after the machine's
  * own boot arguments, so a campaign that was cut off leaves no state that could be lost. */
+#include "reboot.h"
+
 #include <inttypes.h>
-#include <poll.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "boot.h"
+#include "boot_flags.h"
 #include "common/file.h"
 #include "common/memory.h"
-#include "common/stop.h"
+#include "host/child.h"
 #include "host/progress.h"
 #include "kernel/flags.h"
 #include "kernel/kernel.h"
@@ -55,14 +56,15 @@ static bool learn_boot(struct cabled *cabled, struct agent *agent, struct boot *
 static bool pack_modules(const char *folder, struct attachment *archive)
 {
     AUTO_CLOSE int file = memfd_create("modules", MFD_CLOEXEC);
-    struct launch launch = {.argv = (const char *[]){"tar", "-cf", "-", "-C", folder, ".", NULL},
-                            .output = file,
-                            .errors = STDERR_FILENO};
-    struct process tar;
-    if (!process_start(&launch, &tar))
+    struct child tar = {.argv = (const char *[]){"tar", "-cf", "-", ".", NULL},
+                        .folder = folder,
+                        .output = file,
+                        .errors = STDERR_FILENO,
+                        .timeout_ns = SLOW_REQUEST_NS};
+    int status;
+    if (!child_run(&tar, &status))
         return false;
-    wait_for(tar.lifeline, POLLIN, SLOW_REQUEST_NS);
-    if (process_wait(&tar, 0) != 0)
+    if (status != 0)
         return fail("cannot pack the modules in %s", folder);
     return descriptor_map(file, archive);
 }
@@ -137,8 +139,7 @@ bool reboot_for_cell(struct cabled *cabled, struct lab *lab, const struct cell *
         return false;
     if (!cabled->file.may_reboot)
         return true;
-    if (strcmp(cell->kernel, "running") != 0 &&
-        !kernel_obtain(cell->kernel, cell->kernel_repo, &kernel))
+    if (!keeps_home_kernel(cell) && !kernel_obtain(cell->kernel, cell->kernel_repo, &kernel))
         return false;
     AUTO_FREE char *flags = boot_flags(cell), *ours = our_flags(&boot, &kernel, flags);
     if (!ours)

@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "common/memory.h"
+#include "common/text.h"
 #include "host/progress.h"
 #include "host/shipped.h"
 #include "paths.h"
@@ -28,8 +29,7 @@ static const struct setting {
     {6, "mldv2_unsolicited_report_interval", "1"}, /* so that they are over before a trial */
 };
 
-/* The probe starts the next hop's timers, so the cell's own values for them must be there by then.
- */
+/* The probe starts the next hop's timers, so the cell's values for them must be there by then. */
 static void add_neighbor_settings(json_t *settings, const struct cell *cell)
 {
     json_auto_t *own = cell_group(cell, "sysctl");
@@ -60,6 +60,25 @@ static bool enable_forwarding(struct lab *lab, const struct cell *cell)
                       json_pack("{s:o, s:o}", "settings", settings, "optional", optional));
 }
 
+bool router_apply_ethtool(struct lab *lab, const struct cell *cell)
+{
+    json_auto_t *given = cell_group(cell, "ethtool"), *settings = json_object();
+    const char *name;
+    json_t *text;
+    json_object_foreach(given, name, text) {
+        uint64_t value;
+        if (!parse_switch(json_string_value(text), &value))
+            return false;
+        json_add_count(settings, name, (int64_t)value);
+    }
+    for (enum side side = 0; json_object_size(settings) && side < SIDE_COUNT; side++)
+        if (!agent_tell(&lab->dut, "ethtool",
+                        json_pack("{s:s, s:O}", "name", side_name(side), "settings", settings)))
+            return false;
+    json_object_set(lab->dut_facts, "ethtool", given);
+    return true;
+}
+
 static bool raise_link(struct lab *lab, enum side side)
 {
     char text[PREFIX_TEXT_BYTES];
@@ -69,6 +88,19 @@ static bool raise_link(struct lab *lab, enum side side)
                       json_pack("{s:s, s:i, s:s}", "name", side_name(side), "family",
                                 lab->space.family, "address",
                                 prefix_format(&address, lab->space.family, text)));
+}
+
+static bool raise_links(struct lab *lab, const struct cell *cell)
+{
+    return raise_link(lab, SIDE_IN) && raise_link(lab, SIDE_OUT) &&
+           (!lab->kind->connect || lab->kind->connect(lab, cell));
+}
+
+static bool add_rules(struct lab *lab, const struct cell *cell)
+{
+    return !cell->rules || agent_tell(&lab->dut, "rules",
+                                      json_pack("{s:i, s:i}", "family", lab->space.family, "count",
+                                                (int)cell->rules));
 }
 
 static json_t *ask_fib(struct lab *lab)
@@ -187,15 +219,15 @@ bool router_apply_settings(struct lab *lab, const struct cell *cell)
 bool router_set_up(struct lab *lab, const struct cell *cell)
 {
     lab->dut_facts = json_pack("{s:i}", "rules", (int)cell->rules);
+    if (!enable_forwarding(lab, cell) || !router_apply_ethtool(lab, cell) ||
+        !raise_links(lab, cell))
+        return false;
+    if (!add_rules(lab, cell) || !install_routes(lab) || (cell->replay && !route_the_rest(lab)))
+        return false;
     /* The probe comes before the cell's settings, which may rightly drop every frame. */
-    return enable_forwarding(lab, cell) && ethtool_apply(lab, cell) && raise_link(lab, SIDE_IN) &&
-           raise_link(lab, SIDE_OUT) && (!lab->kind->connect || lab->kind->connect(lab, cell)) &&
-           (!cell->rules || agent_tell(&lab->dut, "rules",
-                                       json_pack("{s:i, s:i}", "family", lab->space.family, "count",
-                                                 (int)cell->rules))) &&
-           install_routes(lab) && (!cell->replay || route_the_rest(lab)) &&
-           (!cell->sends || !agent_running(&lab->tester) || tester_probe(lab)) &&
-           router_apply_settings(lab, cell);
+    if (cell->sends && agent_running(&lab->tester) && !tester_probe(lab))
+        return false;
+    return router_apply_settings(lab, cell);
 }
 
 void router_take_down(struct lab *lab)

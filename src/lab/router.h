@@ -8,11 +8,13 @@ bool router_set_up(struct lab *lab, const struct cell *cell);
 /* Removes a large table now, so that the kernel does not do it beside the next measurement. */
 void router_take_down(struct lab *lab);
 
+/* Applies the cell's ethtool keys to both of the DUT's ports. */
+bool router_apply_ethtool(struct lab *lab, const struct cell *cell);
 /* Only the cell's forwarding path, if the lab has a table, and its ruleset and sysctls. */
 bool router_apply_settings(struct lab *lab, const struct cell *cell);
 
 /* The members of a request that say where routes lead. */
 json_t *router_next_hop(const struct lab *lab);
 
-/* What a record says about the DUT as it is now, or NULL. */
+/* What a record says about the DUT as it is now, or NULL. The caller releases it. */
 json_t *router_describe(struct lab *lab);

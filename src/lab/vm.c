@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "boot.h"
+#include "boot_flags.h"
 #include "common/file.h"
 #include "common/machine.h"
 #include "common/memory.h"
@@ -20,7 +21,7 @@
 /* An emulated CPU stops for this long to translate code that it has not run before. */
 #define EMULATED_SLACK_NS (50 * MILLISECOND_NS)
 #define KVM_SLACK_NS (5 * MILLISECOND_NS)
-enum { FRAME_BYTES_MAX = 9018, CONSOLE_LINES_KEPT = 60 };
+enum { CONSOLE_LINES_KEPT = 60 };
 
 struct guest {
     struct agent namespace;
@@ -35,7 +36,7 @@ static bool check(const struct cell *cell)
         return fail("direction=both needs clock=time");
     if (cell->sends && !cell->counts_instructions && cores_available() < CORE_ROLES)
         return fail("lab=vm needs two CPUs, one for the tester and one for the guest");
-    return boot_check_flags(cell) && kernel_check(cell->kernel, cell->kernel_repo) &&
+    return boot_flags_check(cell) && kernel_check(cell->kernel, cell->kernel_repo) &&
            qemu_check(cell->cpu);
 }
 
@@ -52,7 +53,7 @@ static bool start_tester(struct lab *lab)
         AUTO_FREE char *path = format_text(SEAL_SCRATCH "/%s", side_name(side));
         json_array_append_new(ports, tester_port("vhost", path, side));
     }
-    return tester_start(lab, seal_join(&lab->guest->namespace), ports, FRAME_BYTES_MAX);
+    return tester_start(lab, seal_join(&lab->guest->namespace), ports, JUMBO_FRAME_BYTES);
 }
 
 static json_t *describe(const struct machine *machine, double boot_s)
@@ -158,7 +159,7 @@ static void stop(struct lab *lab)
 const struct lab_kind lab_vm = {
     .name = "vm",
     .capabilities = CAN_RECEIVE | CAN_CONFIGURE | CAN_KEEP_TIME | CAN_BOOT | CAN_FILL_TABLES,
-    .frame_bytes_max = FRAME_BYTES_MAX,
+    .frame_bytes_max = JUMBO_FRAME_BYTES,
     .needs_root = true,
     .start_s = 0.5,
     .boot_s = 5,

@@ -20,8 +20,7 @@ struct summary {
     struct family_summary ipv4, ipv6;
 };
 
-/* The families that a request covers: both of a file's, unless it names one or asks for a subset.
- */
+/* The families that a request covers: both of a file's, unless it names one or takes a subset. */
 bool table_families(const struct table_request *request, int families[2], size_t *count);
 
 bool summary_make(const struct table_request *request, struct summary *summary);
