@@ -122,15 +122,26 @@ void qemu_stop(struct agent *agent)
     agent_stop(agent);
 }
 
+/* Each model starts a line, in older versions after "x86". A blank line ends them; flags follow. */
+static bool lists_model(char *help, const char *cpu)
+{
+    size_t length = strcspn(cpu, ",");
+    for (const char *line; (line = strsep(&help, "\n")) && *line;) {
+        if (strstr(line, "x86 ") == line)
+            line += strlen("x86 ");
+        line += strspn(line, " ");
+        if (strcspn(line, " ") == length && strncmp(line, cpu, length) == 0)
+            return true;
+    }
+    return false;
+}
+
 bool qemu_check(const char *cpu)
 {
     AUTO_FREE char *models = process_run((const char *[]){QEMU, "-cpu", "help", NULL},
                                          (struct attachment){0}, HELP_TIMEOUT_NS);
     if (!models)
         return fail_context("lab=vm needs the package qemu-system-x86");
-    if (!cpu)
-        return true;
-    AUTO_FREE char *model = format_text(" %.*s ", (int)strcspn(cpu, ","), cpu);
-    return strstr(models, model) ||
+    return !cpu || lists_model(models, cpu) ||
            fail("cpu=%s: QEMU has no such model; '" QEMU " -cpu help' lists them", cpu);
 }

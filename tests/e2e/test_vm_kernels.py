@@ -140,7 +140,8 @@ def test_a_revision_that_has_moved_is_not_resumed(fwdlab, monkeypatch):
 @pytest.mark.parametrize("words, advice", [
     (["kernel=missing"], "there is no file missing"),
     (["kernel=git:v6.1"], "kernel_repo"),
-    ([KERNEL, "cpu=Z80"], "no such model"),
+    ([KERNEL, "cpu=AMD"], "no such model"),  # a word of a model's description
+    ([KERNEL, "cpu=avx2"], "no such model"),  # a flag
     ([KERNEL, "lab=netns"], "use lab=vm"),
     ([KERNEL, "clock=instructions", "measure=burst"], "needs clock=time"),
     ([KERNEL, "mitigations=off nosmt"], "use cmdline"),
