@@ -167,6 +167,9 @@ bool columns_choose(const char *row, const char *header, struct columns *columns
     columns->address = column_of(row, columns->delimiter, address);
     if (word_has(address, '/'))
         return true;
+    /* The row's only addresses would then be its gateway and its netmask. */
+    if (word_is(column_word(row, columns->delimiter, 0), "default"))
+        return fail("'default' is not a prefix; write 0.0.0.0/0 or ::/0, or use 'route -n'");
     find_marked_length(row, header, columns);
     return columns->has_length || find_plain_length(row, address, columns);
 }
