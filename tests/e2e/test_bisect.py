@@ -1,4 +1,4 @@
-"""Bisections that boot real guests. Each commit's build hands out one of Debian's kernels."""
+"""Bisections that boot real guests. Each commit's build hands out Debian's kernel."""
 import json
 import os
 import shutil
@@ -11,13 +11,26 @@ import pytest
 
 from guests import PATIENCE_S, debian_kernel
 
-COUNTED = "measure=lookup", "clock=instructions", "repeats=2", "--threshold", "0.5%"
+COUNTED = "measure=lookup", "clock=instructions", "cpu=EPYC-Milan", "repeats=2"
 BUILD = """#!/bin/sh
 kind=$(cat kind)
 echo "$(git log -1 --format=%s) $(id -u)" >> "$SHOP/builds"
 if [ "$kind" = broken ]; then echo "trie.c:1: error: no such type"; exit 2; fi
 if [ -p "$SHOP/hold-$kind" ]; then sleep 600 > "$SHOP/hold-$kind"; fi
 cp "$SHOP/$kind.deb" k.deb
+"""
+# Stands in for a kernel's built-in command line, which is the last line of the image's file.
+QEMU = """#!/bin/sh
+for word; do
+    case $option in
+    -kernel) built_in=$(tail -n 1 "$word") ;;
+    -append) word="$word $built_in" ;;
+    esac
+    option=$word
+    shift
+    set -- "$@" "$word"
+done
+exec %s "$@"
 """
 
 
@@ -49,13 +62,13 @@ class Repository:
         return {path: path.is_file() and path.read_bytes() for path in self.folder.rglob("*")}
 
 
-def pack(kernel, package):
+def pack(kernel, package, built_in):
     root = package.with_suffix("")
     shutil.copytree(kernel / "lib", root / "lib", ignore=lambda folder, names: [
         name for name in names if ".ko" in name and not name.startswith(
             ("virtio", "veth", "failover", "net_failover", "dimlib"))])
     (root / "boot").mkdir()
-    shutil.copy(kernel / "vmlinuz", root / "boot" / "vmlinuz-0")
+    (root / "boot" / "vmlinuz-0").write_bytes((kernel / "vmlinuz").read_bytes() + b"\n" + built_in)
     (root / "DEBIAN").mkdir(mode=0o755)
     (root / "DEBIAN" / "control").write_text(
         "Package: k\nVersion: 1\nArchitecture: all\nMaintainer: A\nDescription: k\n")
@@ -64,11 +77,15 @@ def pack(kernel, package):
 
 @pytest.fixture
 def shop(fwdlab, monkeypatch):
-    """The kernels to hand out. A lookup takes more instructions in trixie's than in bookworm's."""
+    """The kernels to hand out. The slow one has its mitigations on, which adds 5% to a lookup."""
     folder = fwdlab.folder / "shop"
     folder.mkdir()
-    pack(debian_kernel(fwdlab, "bookworm"), folder / "fast.deb")
-    pack(debian_kernel(fwdlab, "trixie"), folder / "slow.deb")
+    pack(debian_kernel(fwdlab), folder / "fast.deb", b"mitigations=off")
+    pack(debian_kernel(fwdlab), folder / "slow.deb", b"mitigations=auto")
+    qemu = folder / "qemu-system-x86_64"
+    qemu.write_text(QEMU % shutil.which(qemu.name))
+    qemu.chmod(0o755)
+    monkeypatch.setenv("PATH", str(folder), prepend=":")
     (folder / "junk.deb").write_text("no package")
     monkeypatch.setenv("SHOP", str(folder))
     monkeypatch.setenv("FWDLAB_CACHE", str(fwdlab.folder / "cache"))
@@ -117,8 +134,9 @@ def test_a_stop_ends_the_build_and_the_next_run_resumes(fwdlab, shop, stop):
     with subprocess.Popen([fwdlab.program, *repository.words], cwd=fwdlab.folder) as first:
         with subprocess.Popen(["timeout", "300", "sh", "-c", 'exec < "$0"; echo held; cat',
                                shop / "hold-junk"], stdout=subprocess.PIPE) as reader:
-            assert reader.stdout.readline() == b"held\n"
+            held = reader.stdout.readline()
             first.send_signal(stop)
+        assert held == b"held\n"
         assert reader.returncode == 0  # the pipe closed, so the build's child has gone
     assert first.returncode == (130 if stop == signal.SIGINT else -stop)
     (shop / "hold-junk").unlink()
