@@ -1,8 +1,7 @@
 """A DUT behind a real sshd, in a sealed namespace whose veth pairs stand for cables."""
-import json
+import fcntl
 import os
 import signal
-import subprocess
 
 import pytest
 
@@ -59,9 +58,9 @@ def settled_state(bench):
 
 
 def wait_for_state(bench, before):
-    """The kernel notices a link's carrier in its own time."""
+    """An agent whose connection was cut, and the kernel after it, each take their own time."""
     try:
-        wait_until(lambda: state(bench) == before, 10)
+        wait_until(lambda: state(bench) == before)
     except AssertionError:
         assert state(bench).splitlines() == before.splitlines()
 
@@ -130,17 +129,22 @@ def test_under_sudo_ssh_and_commands_run_as_the_caller(bench):
 
 def test_a_lost_connection_restores_the_dut_and_the_campaign_resumes(bench):
     before = settled_state(bench)
-    words = [managed(bench), "rate=10k", "duration=1s", "warmup=0", "repeats=2", "--out", "kept"]
-    run = bench.tester.start(bench.program, "run", *words, cwd=bench.folder,
-                             stdout=subprocess.DEVNULL)
-    wait_until(lambda: stored(bench.folder / "kept"))
-    [line] = bench.tester.run("ss", "-Htnp", "state", "established").splitlines()
-    os.kill(int(line.split("pid=")[1].split(",")[0]), signal.SIGKILL)
+    words = [managed(bench), "rate=10k", "repeats=2", "--out", "kept"]
+    reader, writer = os.pipe()  # full, so that the run stays where it prints its first record
+    os.write(writer, bytes(fcntl.fcntl(writer, fcntl.F_GETPIPE_SZ)))
+    run = bench.tester.start(bench.program, "run", "--json", *words, cwd=bench.folder,
+                             stdout=writer)
+    os.close(writer)
+    with open(reader, "rb") as printed:
+        wait_until(lambda: stored(bench.folder / "kept"))
+        [line] = bench.tester.run("ss", "-Htnp", "state", "established").splitlines()
+        os.kill(int(line.split("pid=")[1].split(",")[0]), signal.SIGKILL)
+        printed.read()
     assert run.wait(120) == 1
     assert stored(bench.folder / "kept")[1]["status"] == "failed"
     wait_for_state(bench, before)
     records = bench.records(*words)
-    assert [record["metrics"]["received"] for record in records] == [10000, 10000]
+    assert [record["metrics"]["received"] for record in records] == [1000, 1000]
 
 
 def test_ports_that_cannot_move_are_fenced_in(bench):
@@ -150,13 +154,12 @@ def test_ports_that_cannot_move_are_fenced_in(bench):
     ports = '"br0", "d1"'  # a bridge stays in its namespace, as a switch's ports do
     assert "say namespace = false" in bench.record(managed(bench, ports=ports), status=1)["reason"]
     lab = managed(bench, "namespace = false", ports)
-    sent = ["cat", "/sys/class/net/mgmt/statistics/tx_packets"]
-    first = int(bench.dut.run(*sent))
-    done = bench("run", "--json", lab, "repeats=1", "rate=50k", "hits=1/2", "rules=5")
-    assert "until its next reboot" in done.stderr
-    metrics = json.loads(done.stdout)["metrics"]
-    assert metrics["received"] == metrics["sent"] and metrics["unrouted"] > 2000
-    assert int(bench.dut.run(*sent)) - first < metrics["unrouted"] / 2
+    bench.tester.run("nft", "table ip leaks { chain c { type filter hook prerouting priority 0; "
+                     "iifname m0 counter; }; }")  # SSH itself is IPv6
+    assert "until its next reboot" in bench("run", "--dry-run", lab, "rules=5").stderr
+    metrics = bench.metrics(lab, "rate=10k", "hits=1/2", "rules=5")
+    assert metrics["received"] == metrics["sent"] and metrics["unrouted"] > 400
+    assert "counter packets 0 " in bench.tester.run("nft", "list", "table", "leaks")
     assert bench.record(lab, "routes=view6:1k", status=1)["reason"].startswith(
         "the DUT has a route to 2001:2:0:ffff::")
     wait_for_state(bench, before)

@@ -97,7 +97,8 @@ def test_a_looped_cable_gives_the_testers_own_latency(bench):
     metrics = bench.metrics(bench.lab(UNMANAGED, 'loop = { "l0", "l1" }'), "rate=10k")
     own = metrics["tester_latency_ns"]
     assert 0 < own["min"] <= own["p50"] <= own["max"]
-    table = bench("run", bench.lab(UNMANAGED, 'latency = "4.2us"'), "rate=10k", "repeats=1").stdout
+    bench.record(bench.lab(UNMANAGED, 'latency = "4.2us"'), "rate=10k", "--out", "stated")
+    table = bench("show", "stated").stdout
     assert "tester's share" in table and "4.2" in table
 
 

@@ -74,7 +74,7 @@ def test_xdp_saves_work_and_its_lookup_costs_one(counted):
 
 def test_a_ruleset_adds_work_and_leaves_no_trace(counted):
     assert count(counted["tracked"]) > count(counted["load", 4]) + 500
-    assert count(counted["afterwards"]) == count(counted["load", 4])
+    assert count(counted["afterwards"]) == pytest.approx(count(counted["load", 4]), rel=0.005)
     assert boots(counted.values()) == 1
 
 

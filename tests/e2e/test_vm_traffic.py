@@ -3,7 +3,7 @@ import os
 import signal
 
 import pytest
-from conftest import Fwdlab
+from conftest import DISTURBED, Fwdlab
 from guests import KERNEL, PATIENCE_S, boots, debian_kernel, run_cells
 from test_campaign import children, has_ended, host_state, named, start, stored, wait_until
 
@@ -34,8 +34,9 @@ def cells(tmp_path_factory):
 
 
 def counts(record):
-    """A stalled tester spoils a record's rates on a busy machine, but never its counts."""
-    assert record["status"] == "ok" or "the tester" in record["reason"], record["reason"]
+    """A busy machine spoils a record's rates, but never its counts."""
+    assert record["status"] == "ok" or any(
+        words in record["reason"] for words in ("the tester", *DISTURBED)), record["reason"]
     metrics = record["metrics"]
     assert metrics["corrupted"] == metrics["duplicated"] == metrics["unexplained"] == 0
     return metrics["sent"], metrics["received"], metrics["drops"]
