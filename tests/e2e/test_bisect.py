@@ -169,6 +169,19 @@ def test_under_sudo_the_build_runs_as_the_caller(fwdlab):
         assert {path.lstat().st_uid for path in home.rglob("*")} == {65534}
 
 
+def test_the_default_build_gets_the_shipped_configuration(fwdlab, monkeypatch):
+    monkeypatch.delenv("SUDO_UID", raising=False)
+    monkeypatch.setenv("FWDLAB_CACHE", str(fwdlab.folder / "cache"))
+    repository = Repository(fwdlab.folder / "linux", "fast")
+    fwdlab.write("linux/Makefile", "allnoconfig: ; @cp $(KCONFIG_ALLCONFIG) .config\n"
+                 "bzImage: ; @echo error: $$(grep _VIRTIO_NET= .config); false\n")
+    repository.git("add", ".")
+    repository.git("commit", "-q", "-m", "make")
+    record = fwdlab.record("kernel=git:HEAD", "kernel_repo=linux", "clock=instructions", status=1)
+    assert record["status"] == "invalid"
+    assert "the build failed: error: CONFIG_VIRTIO_NET=y" in record["reason"]
+
+
 @pytest.mark.parametrize("words, message", [
     (["--good", "nowhere"], "'nowhere' is not a commit"),
     (["--good", "c1"], "the same commit"),

@@ -110,7 +110,8 @@ def test_a_panic_fails_and_an_ignored_flag_is_skipped(fwdlab):
     assert boots([found["ignored"], found["ignored again"]]) == 1
 
 
-def test_an_unsigned_archive_is_refused(fwdlab, monkeypatch):
+@pytest.mark.parametrize("chosen_by", ["apt", "the user"])
+def test_an_unsigned_archive_is_refused(fwdlab, monkeypatch, chosen_by):
     (fwdlab.folder / "mirror/dists/sid").mkdir(parents=True)
     fwdlab.write("mirror/dists/sid/Release", "Suite: sid\nComponents: main\n")
     # The machine's own mirror is asked of apt, which may warn before it answers.
@@ -120,8 +121,11 @@ echo "W: a source is configured twice" >&2
 echo file:{fwdlab.folder}/mirror
 """)
     apt.chmod(0o755)
-    monkeypatch.setenv("PATH", str(fwdlab.folder), prepend=":")
-    monkeypatch.delenv("FWDLAB_DEBIAN_MIRROR", raising=False)
+    if chosen_by == "apt":
+        monkeypatch.setenv("PATH", str(fwdlab.folder), prepend=":")
+        monkeypatch.delenv("FWDLAB_DEBIAN_MIRROR", raising=False)
+    else:
+        monkeypatch.setenv("FWDLAB_DEBIAN_MIRROR", f"file:{fwdlab.folder}/mirror")
     monkeypatch.setenv("FWDLAB_CACHE", str(fwdlab.folder / "cache"))
     record = fwdlab.record("kernel=debian:sid", status=1)
     assert record["status"] == "invalid" and "is not signed" in record["reason"]

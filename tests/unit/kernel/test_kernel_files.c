@@ -125,6 +125,21 @@ static void a_bad_package_leaves_nothing(void **state)
     assert_int_equal(glob("kernels/{*.partial,outside}", GLOB_BRACE, NULL, &found), GLOB_NOMATCH);
 }
 
+static void a_build_tree_installs_its_modules(void **state)
+{
+    (void)state;
+    static const char rule[] =
+        "modules_install: ; mkdir -p $(INSTALL_MOD_PATH)/lib/modules/" RELEASE;
+    assert_true(folder_make("tree/arch/x86/boot"));
+    write_file("tree/arch/x86/boot/bzImage", image, sizeof image);
+    write_file("tree/Makefile", rule, strlen(rule));
+    write_file("tree/modules.order", "veth.o", 6);
+    write_file("tree/veth.ko", "x", 1);
+    AUTO(kernel_free) struct kernel kernel = {0};
+    assert_true(kernel_obtain("tree", NULL, &kernel));
+    assert_true(kernel.modules && strstr(kernel.modules, "/kernels/tree-"));
+}
+
 static json_t *list_archive(int file)
 {
     json_t *paths = json_object();
@@ -170,6 +185,7 @@ int main(void)
         cmocka_unit_test(bad_values_are_refused_with_advice),
         cmocka_unit_test(a_package_gives_its_image_wherever_it_lies),
         cmocka_unit_test(a_bad_package_leaves_nothing),
+        cmocka_unit_test(a_build_tree_installs_its_modules),
         cmocka_unit_test(the_initramfs_has_the_wanted_modules_and_what_they_need),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);
