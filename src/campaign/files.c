@@ -10,7 +10,7 @@
 #include "common/memory.h"
 #include "common/random.h"
 #include "host/shipped.h"
-#include "kernel/build.h"
+#include "kernel/git.h"
 #include "kernel/kernel.h"
 #include "lab/lab.h"
 
@@ -86,7 +86,7 @@ static bool note_commit(json_t *inputs, const struct cell *cell, bool again)
     AUTO_FREE char *name = format_text("%s in %s", cell->kernel, cell->kernel_repo);
     if (!again && json_object_get(inputs, name))
         return true;
-    AUTO_FREE char *commit = kernel_resolve_revision(cell->kernel_repo, revision);
+    AUTO_FREE char *commit = git_resolve(cell->kernel_repo, revision);
     return commit ? note_digest(inputs, name, commit) : fail_context("kernel=%s", cell->kernel);
 }
 

@@ -118,8 +118,7 @@ static void shut_down(struct lab *lab)
     agent_stop(&lab->dut);
     agent_stop(&lab->far_ends);
     forget_router(lab);
-    free(lab->boot_identity);
-    lab->boot_identity = NULL;
+    free_indirect(&lab->boot_identity);
     json_decref(lab->tester_facts);
     memset(lab->space.given_hosts, 0, sizeof lab->space.given_hosts);
     *lab = (struct lab){.cores = lab->cores,
