@@ -26,20 +26,27 @@ static bool change(int descriptor, int64_t number)
                       &churn.prefixes[(size_t)number / 2 % churn.count], 1);
 }
 
+/* A change that is overdue is made without a system call in between. */
+static bool ends_within(int64_t wait_ns)
+{
+    return stop_requested() ||
+           (wait_ns > 0 ? semaphore_wait(&churn.ending, wait_ns) : sem_trywait(&churn.ending) == 0);
+}
+
 static void *keep_changing(void *unused)
 {
     AUTO_CLOSE int descriptor = route_socket();
+    struct cpu_standing standing = cpu_standing();
     bool working = cpu_dedicate(0, churn.cpu);
     int64_t start_ns = now_ns(), wait_ns = 0;
-    while (
-        working && !stop_requested() &&
-        !(wait_ns > 0 ? semaphore_wait(&churn.ending, wait_ns) : sem_trywait(&churn.ending) == 0)) {
+    while (working && !ends_within(wait_ns)) {
         working = change(descriptor, churn.changes++);
         wait_ns = start_ns + (int64_t)((double)churn.changes / churn.rate_per_s * 1e9) - now_ns();
     }
     churn.elapsed_ns = now_ns() - start_ns;
     if (!working || (churn.changes % 2 && !change(descriptor, churn.changes)))
         churn.failure = format_text("%s", failure_message());
+    cpu_restore(&standing);
     return unused;
 }
 

@@ -189,8 +189,10 @@ json_t *op_lookup(const struct message *request)
     bench->passes = (int)json_get_count(request->body, "passes");
     if (!address_pair_unpack(&bench->addresses, request->body, &destinations, &space))
         return NULL;
+    struct cpu_standing standing = cpu_standing();
     json_t *result =
         load_program() && cpu_dedicate(0, cpu) ? measure(bench, warmup_ns, duration_ns) : NULL;
+    cpu_restore(&standing);
     prefix_set_free(&bench->addresses.sources);
     return result;
 }
