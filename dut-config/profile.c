@@ -1,6 +1,8 @@
 /* Samples the kernel's call stacks with the CPU clock. The buffers hold a whole trial, so nothing
  * has to run beside it. */
+#include <errno.h>
 #include <linux/perf_event.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -11,12 +13,12 @@
 #include "operations.h"
 #include "symbols.h"
 
-enum { BUFFER_BYTES = 16 << 20, SAMPLERS_MAX = 64, FRAMES_MAX = 64, STACK_TEXT_BYTES = 8192 };
+enum { BUFFER_BYTES = 16 << 20, FRAMES_MAX = 64, STACK_TEXT_BYTES = 8192 };
 
 static struct perf_sampler {
     int event;
     struct perf_event_mmap_page *page;
-} samplers[SAMPLERS_MAX];
+} * samplers;
 static size_t sampler_count;
 
 static size_t mapped_bytes(void)
@@ -30,8 +32,11 @@ static void release_samplers(void)
         munmap(samplers[--sampler_count].page, mapped_bytes());
         close(samplers[sampler_count].event);
     }
+    free(samplers);
+    samplers = NULL;
 }
 
+/* Either `thread` or `cpu` is -1, for any. A CPU that is offline is passed over. */
 static bool start_sampler(int thread, int cpu, int64_t period_ns)
 {
     struct perf_event_attr attributes = {
@@ -48,12 +53,14 @@ static bool start_sampler(int thread, int cpu, int64_t period_ns)
     int event =
         (int)syscall(SYS_perf_event_open, &attributes, thread, cpu, -1, PERF_FLAG_FD_CLOEXEC);
     if (event < 0)
-        return fail_unsupported("the kernel has no perf sampling (CONFIG_PERF_EVENTS): %m");
+        return (cpu >= 0 && errno == ENODEV) ||
+               fail_unsupported("the kernel has no perf sampling (CONFIG_PERF_EVENTS): %m");
     void *page = mmap(NULL, mapped_bytes(), PROT_READ | PROT_WRITE, MAP_SHARED, event, 0);
     if (page == MAP_FAILED) {
         close(event);
         return fail("cannot map a buffer for samples: %m");
     }
+    samplers = reallocate(samplers, sampler_count + 1, sizeof *samplers);
     samplers[sampler_count++] = (struct perf_sampler){event, page};
     return true;
 }
@@ -66,12 +73,12 @@ json_t *op_profile(const struct message *request)
     release_samplers();
     bool started =
         unpack(request->body, "{s:o, s:I}", "threads", &threads, "period_ns", &period_ns);
-    for (size_t i = 0; started && i < json_array_size(threads) && i < SAMPLERS_MAX; i++) {
+    for (size_t i = 0; started && i < json_array_size(threads); i++) {
         int thread = (int)json_integer_value(json_array_get(threads, i));
         started = !thread || start_sampler(thread, -1, period_ns);
     }
-    long cpus = sampler_count ? 0 : sysconf(_SC_NPROCESSORS_ONLN);
-    for (int cpu = 0; started && cpu < cpus && cpu < SAMPLERS_MAX; cpu++)
+    long cpus = sampler_count ? 0 : sysconf(_SC_NPROCESSORS_CONF);
+    for (int cpu = 0; started && cpu < cpus; cpu++)
         started = start_sampler(-1, cpu, period_ns);
     return result_of(started);
 }
