@@ -1,12 +1,13 @@
 /* Samples the DUT's health from an ordinary thread on the forwarding core. How late that thread
  * wakes is itself a finding; however late, it keeps its samples until they are asked for. */
+#include <errno.h>
 #include <fcntl.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "common/cpu.h"
 #include "common/file.h"
 #include "common/memory.h"
 #include "common/stop.h"
@@ -61,10 +62,7 @@ static void take_sample(int64_t start_ns, int64_t delay_ns)
 
 static void *keep_sampling(void *unused)
 {
-    cpu_set_t cpus;
-    CPU_ZERO(&cpus);
-    CPU_SET(watch.cpu, &cpus);
-    sched_setaffinity(0, sizeof cpus, &cpus);
+    cpu_pin(0, watch.cpu);
     const int64_t start_ns = now_ns(), step_ns = watch.period_ns / WAKES_IN_A_SAMPLE;
     int64_t worst_ns = 0, sampled = 0;
     take_sample(start_ns, 0);
@@ -110,13 +108,23 @@ static bool is_complaint(const char *text)
     return false;
 }
 
-/* Each read gives one record: "priority,sequence,time,flags;TEXT\n". */
+/* EPIPE says once that the log has overwritten its oldest records; the newer ones follow. */
+static ssize_t read_record(char record[KERNEL_RECORD_BYTES])
+{
+    ssize_t bytes;
+    do
+        bytes = read(watch.kernel_log, record, KERNEL_RECORD_BYTES - 1);
+    while (bytes < 0 && errno == EPIPE);
+    return bytes;
+}
+
+/* A record is "priority,sequence,time,flags;TEXT\n". */
 static json_t *read_complaints(void)
 {
     json_auto_t *seen = json_object();
     json_t *complaints = json_array();
     char record[KERNEL_RECORD_BYTES];
-    for (ssize_t bytes; (bytes = read(watch.kernel_log, record, sizeof record - 1)) > 0;) {
+    for (ssize_t bytes; (bytes = read_record(record)) > 0;) {
         record[bytes] = '\0';
         record[strcspn(record, "\n")] = '\0';
         const char *text = strchr(record, ';');
