@@ -128,8 +128,37 @@ static bool equip_stubs(void)
     return attach("out" FAR_END, drop, true) && attach(IDLE_LINK, drop, true);
 }
 
+static const struct bpf_program *find_ours(const char *name)
+{
+    const struct bpf_program *program = bpf_object__find_program_by_name(xdp.ours, name);
+    if (!program)
+        failure_set("there is no XDP program '%s'", name);
+    return program && (strcmp(name, "xdp_broadcast") != 0 || check_broadcast(program)) ? program
+                                                                                       : NULL;
+}
+
+static bool check_ports(const json_t *ports)
+{
+    size_t names = 0;
+    while (json_is_string(json_array_get(ports, names)))
+        names++;
+    return (names && names == json_array_size(ports) && names <= EGRESS_PORTS_MAX) ||
+           fail("XDP forwards to 1 to %d links", EGRESS_PORTS_MAX);
+}
+
+static bool attach_to_egress(const json_t *ports, const struct bpf_program *program, bool native)
+{
+    size_t count = json_array_size(ports);
+    bool both_ways = strcmp(json_string_value(json_array_get(ports, count - 1)), "in") == 0;
+    for (size_t i = 0; i < count - both_ways; i++)
+        if (!attach(json_string_value(json_array_get(ports, i)),
+                    both_ways ? program : find_ours("xdp_pass"), native))
+            return false;
+    return true;
+}
+
 /* "program" names one of ours, or the attached file. "ports" are the links that frames may leave
- * by; with "in" among them, the program runs on both links. "stubs" says that they are stubs. */
+ * by; if the last is "in", the program runs on both links. "stubs" says that they are stubs. */
 json_t *op_xdp(const struct message *request)
 {
     const char *name;
@@ -138,22 +167,13 @@ json_t *op_xdp(const struct message *request)
     xdp_release();
     if (!unpack(request->body, "{s:s, s:b, s:o, s:b}", "program", &name, "native", &native, "ports",
                 &ports, "stubs", &stubs) ||
-        !load_ours() || !set_next_hop(request->body))
+        !check_ports(ports) || !load_ours() || !set_next_hop(request->body))
         return NULL;
-    const struct bpf_program *program = request->attachment.bytes
-                                            ? load_users(&request->attachment, name)
-                                            : bpf_object__find_program_by_name(xdp.ours, name);
-    if (!program || json_array_size(ports) > EGRESS_PORTS_MAX ||
-        (strcmp(name, "xdp_broadcast") == 0 && !check_broadcast(program)) ||
-        !attach("in", program, native) || (native && stubs && !equip_stubs()))
+    const struct bpf_program *program =
+        request->attachment.bytes ? load_users(&request->attachment, name) : find_ours(name);
+    if (!program || !attach("in", program, native) || (native && stubs && !equip_stubs()) ||
+        !attach_to_egress(ports, program, native))
         return NULL;
-    bool both_ways =
-        strcmp(json_string_value(json_array_get(ports, json_array_size(ports) - 1)), "in") == 0;
-    for (size_t i = 0; i < json_array_size(ports) - both_ways; i++)
-        if (!attach(json_string_value(json_array_get(ports, i)),
-                    both_ways ? program : bpf_object__find_program_by_name(xdp.ours, "xdp_pass"),
-                    native))
-            return NULL;
     fill_device_maps(xdp.users ? xdp.users : xdp.ours, ports);
     return json_pack("{s:s}", "program", bpf_program__name(program));
 }

@@ -1,11 +1,9 @@
 """What fwdlab-gen does for a cabled lab and needs no NIC for, on loop ports and sealed links."""
-import contextlib
-import json
 import os
 import subprocess
 
 import pytest
-from cables import Namespace
+from agents import sealed_agent
 from conftest import ROOT
 from pci_guest import GEN
 
@@ -13,24 +11,9 @@ SPACE = {"family": 6, "folded": True}
 
 
 @pytest.fixture
-def namespace():
-    with contextlib.ExitStack() as stack:
-        yield Namespace(stack)
-
-
-@pytest.fixture
-def ask(namespace):
-    generator = namespace.start(GEN, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
-
-    def request(operation, **members):
-        print(json.dumps({"op": operation, **members}), file=generator.stdin, flush=True)
-        reply = json.loads(generator.stdout.readline())
-        return reply.get("ok", reply.get("error"))
-
-    yield request
-    generator.stdin.close()
-    assert generator.wait(60) == 0
-    assert "fwdlab" not in namespace.run("ls", "/run")
+def ask():
+    with sealed_agent(GEN) as agent:
+        yield agent
 
 
 def test_a_count_of_cpus_is_chosen_from_those_allowed(ask):
@@ -53,8 +36,8 @@ def test_resolving_finds_whoever_answers_and_gives_up(ask):
     assert "no port 1" in ask("resolve", port=1, **SPACE)
 
 
-def test_waiting_for_a_link_has_a_deadline(namespace, ask):
-    namespace.ip("link add name near type veth peer name far")
+def test_waiting_for_a_link_has_a_deadline(ask):
+    ask.namespace.ip("link add name near type veth peer name far")
     assert "port 'near' has no link" in ask(
         "open", cpus=1, frame_bytes=1518, link_timeout_ns=10**8,
         ports=[{"kind": "interface", "name": "near", "guard": True}])
