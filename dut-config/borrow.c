@@ -11,19 +11,19 @@
 #include <unistd.h>
 
 #include "common/file.h"
+#include "common/guard.h"
 #include "common/process.h"
 #include "common/space.h"
 #include "common/stop.h"
 #include "ethtool.h"
-#include "guard.h"
 #include "guest.h"
+#include "namespace.h"
 #include "netlink.h"
 #include "operations.h"
 
 /* Long enough for an agent whose controller has vanished to notice that, and to clean up. */
 #define CLAIM_TIMEOUT_NS (HEARTBEAT_LOST_NS + 30 * SECOND_NS)
 #define COMMAND_TIMEOUT_NS (300 * SECOND_NS)
-#define LOOK_NS (20 * MILLISECOND_NS)
 
 static struct {
     struct nl_sock *home; /* in the machine's own namespace; NULL until something is borrowed */
@@ -44,17 +44,19 @@ void borrow_greet(void)
 }
 
 /* The lock is an abstract socket's name, which needs no file and ends with its process. */
-static bool take_lock(void)
+static bool try_lock(const void *unused)
 {
+    (void)unused;
     const struct sockaddr_un name = {AF_UNIX, "\0fwdlab-dut"};
     int lock = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    for (int64_t end_ns = now_ns() + CLAIM_TIMEOUT_NS;
-         bind(lock, (const struct sockaddr *)&name, sizeof name) < 0;)
-        if (errno != EADDRINUSE || now_ns() > end_ns || !pause_for(LOOK_NS)) {
-            close(lock);
-            return fail("another run of fwdlab is using the DUT");
-        }
-    return true;
+    if (lock >= 0 && bind(lock, (const struct sockaddr *)&name, sizeof name) == 0)
+        return true;
+    if (errno == EADDRINUSE)
+        failure_set("another run of fwdlab is using the DUT");
+    else
+        failure_set("cannot lock the DUT: %m");
+    close_indirect(&lock);
+    return false;
 }
 
 /* Waits until no other agent has the machine, and says how it was booted. */
@@ -63,7 +65,9 @@ json_t *op_claim(const struct message *request)
     (void)request;
     if (geteuid() != 0)
         return result_of(fail("the DUT's agent needs root; log in as root, or say sudo = true"));
-    AUTO_FREE char *id = take_lock() ? file_read_text("/proc/sys/kernel/random/boot_id") : NULL;
+    if (!keep_trying(try_lock, NULL, CLAIM_TIMEOUT_NS))
+        return NULL;
+    AUTO_FREE char *id = file_read_text("/proc/sys/kernel/random/boot_id");
     if (!id)
         return NULL;
     AUTO_FREE char *path =
@@ -102,7 +106,7 @@ static bool run_commands(const json_t *commands, const char *name)
 /* /sys shows the links of the namespace that mounted it, so this thread gets mounts of its own. */
 static bool enter_namespace(bool fresh)
 {
-    if (!guest_keep_first_namespace(fresh))
+    if (!namespace_set_up(OWN_NAMESPACE, fresh))
         return false;
     loan.hides_sysfs = fresh && unshare(CLONE_NEWNS) == 0 &&
                        mount(NULL, "/", NULL, MS_REC | MS_SLAVE, NULL) == 0 &&
@@ -127,13 +131,12 @@ json_t *op_borrow(const struct message *request)
                 &names[SIDE_OUT], "mtu", &mtu, "queues", &queues, "family", &family, "namespace",
                 &fresh, "setup", &setup, "teardown", &teardown))
         return NULL;
-    loan.home = nl_socket_alloc();
+    loan.home = netlink_open();
     loan.teardown = json_incref(teardown);
-    if (!netlink_checked(nl_connect(loan.home, NETLINK_ROUTE), "open", "netlink") ||
-        !run_commands(setup, "dut.setup"))
+    if (!run_commands(setup, "dut.setup"))
         return NULL;
     for (enum side side = 0; side < SIDE_COUNT; side++)
-        if (!guard_check(names[side]) || !port_note(names[side]))
+        if (!guard_check(names[side]) || !port_note(loan.home, names[side]))
             return result_of(fail_context("dut.ports"));
     bool taken = enter_namespace(fresh) && (fresh || fence_raise(family)) &&
                  ports_take(loan.home, mtu, fresh) && queues_set("in", (unsigned)queues) &&
@@ -158,7 +161,7 @@ bool borrow_end(void)
     clean &= reported(sysctl_restore());
     clean &= reported(ports_send_home());
     clean &= reported(fence_remove());
-    guest_enter_first_namespace();
+    namespace_enter_home();
     if (loan.hides_sysfs)
         umount2("/sys", MNT_DETACH);
     clean &= reported(ports_restore(loan.home));

@@ -13,10 +13,12 @@ bool borrow_is_active(void);
 /* Undoes everything. It goes on past a step that fails, and reports that on standard error. */
 bool borrow_end(void);
 
-/* borrowed_ports.c. The port gets its side's name in this thread's namespace; `home` is a socket in
- * the one that it comes from. */
+/* borrowed_ports.c. Each port gets its side's name in this thread's namespace; `home` is a socket
+ * in the one that it comes from. */
 struct nl_sock;
-bool port_note(const char *name);
+/* Notes how the next side's port is, for ports_restore(). */
+bool port_note(struct nl_sock *home, const char *name);
+/* With `moves`, they change their namespace. */
 bool ports_take(struct nl_sock *home, int mtu, bool moves);
 /* The first half runs in the router's namespace, the second in the ports' own. */
 bool ports_send_home(void);

@@ -8,7 +8,7 @@
 #include "borrow.h"
 #include "common/file.h"
 #include "common/space.h"
-#include "guest.h"
+#include "namespace.h"
 #include "netlink.h"
 #include "paths.h"
 
@@ -53,14 +53,10 @@ static bool write_settings(json_t *settings)
     return written;
 }
 
-bool port_note(const char *name)
+bool port_note(struct nl_sock *home, const char *name)
 {
-    struct nl_sock *socket = nl_socket_alloc(); /* the agent's own is for the router's namespace */
-    nl_connect(socket, NETLINK_ROUTE);
     AUTO_LINK struct rtnl_link *link = NULL;
-    int result = rtnl_link_get_kernel(socket, 0, name, &link);
-    nl_socket_free(socket);
-    if (!netlink_checked(result, "find link", name))
+    if (!netlink_checked(rtnl_link_get_kernel(home, 0, name, &link), "find link", name))
         return false;
     struct port *port = &ports[port_count++];
     *port = (struct port){.mtu = rtnl_link_get_mtu(link),
@@ -70,11 +66,11 @@ bool port_note(const char *name)
     return true;
 }
 
-/* What is not 0, NULL or -1 changes. */
 struct change {
-    const char *name;
-    unsigned mtu;
-    int up, namespace;
+    const char *name; /* NULL keeps it */
+    unsigned mtu;     /* 0 keeps it */
+    bool up;
+    int namespace; /* a descriptor; -1 keeps it */
 };
 
 static int change_link(struct nl_sock *socket, const char *name, struct change wanted)
@@ -146,7 +142,7 @@ static bool send_home(enum side side)
         return false;
     remove_addresses(name);
     struct change change = {.name = port->name,
-                            .namespace = port->has_moved ? guest_first_namespace() : -1};
+                            .namespace = port->has_moved ? namespace_home() : -1};
     return netlink_checked(change_link(netlink_socket(), name, change), "give back", port->name);
 }
 

@@ -3,13 +3,11 @@
 #include <errno.h>
 #include <fnmatch.h>
 #include <linux/ethtool.h>
-#include <linux/sockios.h>
-#include <net/if.h>
 #include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
 
+#include "common/interface.h"
 #include "common/memory.h"
 #include "common/text.h"
 #include "operations.h"
@@ -61,14 +59,6 @@ static const char *const aliases[][2] = {
 
 static json_t *originals; /* [[link, name, value], ...], in the order of the changes */
 
-bool ethtool_ask(const char *link, void *command)
-{
-    AUTO_CLOSE int control = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-    struct ifreq request = {.ifr_data = command};
-    snprintf(request.ifr_name, sizeof request.ifr_name, "%s", link);
-    return ioctl(control, SIOCETHTOOL, &request) >= 0;
-}
-
 static void remember(const char *link, const char *group, const char *name, unsigned value)
 {
     if (!originals)
@@ -79,19 +69,19 @@ static void remember(const char *link, const char *group, const char *name, unsi
 static bool set_parameter(const char *link, const struct parameter *parameter, unsigned value)
 {
     uint32_t words[32] = {parameter->get}, *word = &words[parameter->offset / 4];
-    if (!ethtool_ask(link, words))
+    if (!interface_ethtool(link, words))
         return fail_unsupported("the driver of link %s has no %s: %m", link, parameter->name);
     unsigned before = *word;
     words[0] = parameter->set;
     *word = value;
-    if (before != value && !ethtool_ask(link, words))
+    if (before != value && !interface_ethtool(link, words))
         return errno == EOPNOTSUPP
                    ? fail_unsupported("the driver of link %s cannot change %s", link,
                                       parameter->name)
                    : fail("link %s refused %s=%u: %m", link, parameter->name, value);
     remember(link, "", parameter->name, before);
     words[0] = parameter->get;
-    return (ethtool_ask(link, words) && *word == value) ||
+    return (interface_ethtool(link, words) && *word == value) ||
            fail("%s of link %s was set to %u but reads back as %u", parameter->name, link, value,
                 *word);
 }
@@ -115,7 +105,8 @@ static bool features_read(const char *link, struct features *features)
         allocate(1, sizeof *features->states + FEATURE_BLOCKS * sizeof *features->states->features);
     *features->names = (struct ethtool_gstrings){ETHTOOL_GSTRINGS, ETH_SS_FEATURES, 0};
     *features->states = (struct ethtool_gfeatures){ETHTOOL_GFEATURES, FEATURE_BLOCKS};
-    return (ethtool_ask(link, features->names) && ethtool_ask(link, features->states)) ||
+    return (interface_ethtool(link, features->names) &&
+            interface_ethtool(link, features->states)) ||
            fail("cannot read the features of link %s: %m", link);
 }
 
@@ -169,7 +160,7 @@ static bool set_feature(const char *link, const char *name, bool on)
     if (!known)
         return fail_unsupported("the DUT has no feature %s; did you mean %s?", name,
                                 suggestion.nearest);
-    if (!ethtool_ask(link, change) || !features_read(link, &features))
+    if (!interface_ethtool(link, change) || !features_read(link, &features))
         return fail("cannot set feature %s of link %s: %m", name, link);
     return any_active(&features, pattern) == on ||
            fail_unsupported("the driver of link %s keeps feature %s %s", link, name,

@@ -3,9 +3,6 @@
 
 #include <stdbool.h>
 
-/* One of the kernel's ethtool commands. Failure leaves errno set, and no message. */
-bool ethtool_ask(const char *link, void *command);
-
 /* `name` is such as "feature.gro" or "ring.rx"; on and off are 1 and 0. It reads the value back. */
 bool ethtool_set(const char *link, const char *name, unsigned value);
 /* False also where the driver has no such feature. `name` is the kernel's. */

@@ -10,7 +10,7 @@
 #include "common/process.h"
 #include "common/space.h"
 #include "netlink.h"
-#include "routes.h"
+#include "operations.h"
 
 #define NFT_TIMEOUT_NS (30 * SECOND_NS)
 enum { LAST_PRIORITY = INT32_MAX };
@@ -51,11 +51,10 @@ static bool check_range_is_free(const struct space *space)
 static bool check_unreachable(const struct space *space)
 {
     struct prefix host = space_host(space, SIDE_IN, HOST_TESTER);
-    struct nl_addr *address = netlink_address(&host, space->family);
+    AUTO_ADDRESS struct nl_addr *address = netlink_address(&host, space->family);
     struct sockaddr_storage target = {0};
     socklen_t bytes = sizeof target;
     nl_addr_fill_sockaddr(address, (struct sockaddr *)&target, &bytes);
-    nl_addr_put(address);
     AUTO_CLOSE int probe = socket(socket_family(space->family), SOCK_DGRAM | SOCK_CLOEXEC, 0);
     return (connect(probe, (struct sockaddr *)&target, bytes) < 0 && errno == EHOSTUNREACH) ||
            fail("a FIB rule of the DUT leads the lab's range past the main table, so its ports "
@@ -68,9 +67,8 @@ bool fence_raise(int family)
     if (!check_range_is_free(&space))
         return false;
     struct rtnl_route *route = rtnl_route_alloc();
-    struct nl_addr *range = netlink_address(&space.range, family);
+    AUTO_ADDRESS struct nl_addr *range = netlink_address(&space.range, family);
     rtnl_route_set_dst(route, range);
-    nl_addr_put(range);
     rtnl_route_set_type(route, RTN_UNREACHABLE);
     rtnl_route_set_scope(route, RT_SCOPE_UNIVERSE);
     rtnl_route_set_priority(route, LAST_PRIORITY);

@@ -19,13 +19,14 @@ enum { SHARED_INDEX = 1, EDITS = 4 };
 static struct {
     bool in_use, in_hardware;
     int family;
+    unsigned in, out; /* the links' indexes */
     uint8_t addresses[12];
 } flower;
 
 static struct nl_msg *new_request(int type, uint32_t handle, uint32_t parent, uint32_t info,
                                   const char *kind)
 {
-    struct tcmsg header = {.tcm_ifindex = (int)if_nametoindex("in"),
+    struct tcmsg header = {.tcm_ifindex = (int)flower.in,
                            .tcm_handle = handle,
                            .tcm_parent = parent,
                            .tcm_info = info};
@@ -73,12 +74,10 @@ static void put_checksum(struct nl_msg *message)
 
 static void put_redirect(struct nl_msg *message)
 {
-    static unsigned out;
-    out = out ? out : if_nametoindex("out");
     struct tc_mirred redirect = {.index = SHARED_INDEX,
                                  .action = TC_ACT_STOLEN,
                                  .eaction = TCA_EGRESS_REDIR,
-                                 .ifindex = out};
+                                 .ifindex = flower.out};
     nla_put(message, TCA_MIRRED_PARMS, sizeof redirect, &redirect);
 }
 
@@ -181,6 +180,8 @@ static bool begin(const json_t *request)
         !path_addresses(request, flower.addresses))
         return false;
     flower.in_hardware = in_hardware;
+    flower.in = if_nametoindex("in");
+    flower.out = if_nametoindex("out");
     flower.in_use =
         checked(nl_send_sync(netlink_socket(), new_request(RTM_NEWQDISC, TC_H_MAKE(TC_H_CLSACT, 0),
                                                            TC_H_CLSACT, 0, "clsact")));
@@ -206,7 +207,7 @@ void flower_release(void)
     if (!flower.in_use)
         return;
     struct rtnl_qdisc *qdisc = rtnl_qdisc_alloc();
-    rtnl_tc_set_ifindex(TC_CAST(qdisc), (int)if_nametoindex("in"));
+    rtnl_tc_set_ifindex(TC_CAST(qdisc), (int)flower.in);
     rtnl_tc_set_parent(TC_CAST(qdisc), TC_H_CLSACT);
     rtnl_qdisc_delete(netlink_socket(), qdisc);
     rtnl_qdisc_put(qdisc);

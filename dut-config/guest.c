@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <sys/klog.h>
 #include <sys/mount.h>
@@ -15,49 +14,16 @@
 #include "common/process.h"
 #include "common/stop.h"
 #include "ethtool.h"
+#include "namespace.h"
 #include "operations.h"
 #include "paths.h"
 
 #define MODPROBE "/sbin/modprobe"
 #define RENEWED "FWDLAB_RENEWED"
-#define FIRST_NAMESPACE "/proc/2/ns/net" /* kthreadd's */
-#define OWN_NAMESPACE "/proc/self/ns/net"
+#define KERNEL_NAMESPACE "/proc/2/ns/net" /* kthreadd's */
 #define DEVICE_TIMEOUT_NS (20 * SECOND_NS)
 #define LOOK_NS (2 * MILLISECOND_NS)
 enum { LOG_READ_ALL = 3, LOG_CONSOLE_LEVEL = 8, LOG_ERRORS_ONLY = 4, LOG_BYTES = 1 << 20 };
-
-static int first_namespace = -1, own_namespace = -1;
-
-int guest_first_namespace(void)
-{
-    return first_namespace;
-}
-
-static bool leave_namespace(const char *first, bool fresh)
-{
-    first_namespace = open(first, O_RDONLY | O_CLOEXEC);
-    bool left = first_namespace >= 0 && (!fresh || unshare(CLONE_NEWNET) == 0);
-    if (!left)
-        failure_set("cannot make a network namespace; the kernel needs NET_NS: %m");
-    own_namespace = open(OWN_NAMESPACE, O_RDONLY | O_CLOEXEC);
-    return left;
-}
-
-bool guest_keep_first_namespace(bool fresh)
-{
-    return leave_namespace(OWN_NAMESPACE, fresh);
-}
-
-bool guest_enter_first_namespace(void)
-{
-    return first_namespace >= 0 && setns(first_namespace, CLONE_NEWNET) == 0;
-}
-
-void guest_leave_first_namespace(void)
-{
-    if (first_namespace >= 0 && setns(own_namespace, CLONE_NEWNET) < 0)
-        err(EXIT_FAILURE, "cannot return to the router's namespace");
-}
 
 static void mount_all(void)
 {
@@ -79,7 +45,7 @@ static void run_modprobe(const char *const *argv)
 
 void guest_load_module(const char *name)
 {
-    if (first_namespace >= 0)
+    if (namespace_home() >= 0)
         run_modprobe((const char *[]){MODPROBE, "-q", name, NULL});
 }
 
@@ -140,7 +106,7 @@ static json_t *set_up_guest(char **argv)
 /* /sys shows the links of the namespace that mounted it. */
 static void enter_new_namespace(void)
 {
-    if (!leave_namespace(FIRST_NAMESPACE, true))
+    if (!namespace_set_up(KERNEL_NAMESPACE, true))
         errx(EXIT_FAILURE, "%s", failure_message());
     if (umount2("/sys", MNT_DETACH) < 0 || mount("sysfs", "/sys", "sysfs", 0, NULL) < 0)
         err(EXIT_FAILURE, "cannot mount sysfs");
@@ -167,7 +133,7 @@ json_t *op_renew(const struct message *request)
         return result_of(fail("only a guest can be renewed"));
     xdp_release();
     ethtool_restore();
-    if (!sysctl_restore() || !ports_give_back())
+    if (!sysctl_restore() || !guest_ports_give_back())
         return NULL;
     setenv(RENEWED, "1", 1);
     dup2(STDIN_FILENO, STDOUT_FILENO);

@@ -3,15 +3,15 @@
  * that leads to no router, which times all that is not forwarding. */
 #include <linux/if_packet.h>
 #include <net/if.h>
-#include <netinet/ether.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "common/mac.h"
+#include "common/stamp.h"
 #include "netlink.h"
 #include "operations.h"
-#include "stamp.h"
 
 enum { FRAMES_MAX = 1 << 20, HARNESS_FRAMES = 128, HARNESS_PASSES = 3 };
 

@@ -1,18 +1,23 @@
-/* Makes, configures and removes links. */
-#include <linux/if.h>
+/* Makes, configures and removes links, with their addresses and neighbors. */
+#include <net/if.h>
 #include <netlink/route/addr.h>
 #include <netlink/route/link/veth.h>
+#include <netlink/route/neighbour.h>
 
+#include "borrow.h"
+#include "common/stop.h"
 #include "netlink.h"
 #include "operations.h"
 
+#define SETTLE_TIMEOUT_NS (10 * SECOND_NS)
+#define LOOK_NS (20 * MILLISECOND_NS)
+
 static bool describe_end(struct rtnl_link *link, const char *name, const char *mac, int mtu)
 {
-    struct nl_addr *address;
-    if (!netlink_checked(nl_addr_parse(mac, AF_LLC, &address), "read the address", mac))
+    AUTO_ADDRESS struct nl_addr *address = netlink_mac(mac);
+    if (!address)
         return false;
     rtnl_link_set_addr(link, address);
-    nl_addr_put(address);
     rtnl_link_set_name(link, name);
     rtnl_link_set_mtu(link, (unsigned)mtu);
     rtnl_link_set_num_rx_queues(link, 1);
@@ -64,7 +69,7 @@ static bool add_address(struct rtnl_link *link, const char *text, int family)
     struct prefix prefix;
     if (!prefix_parse(text, family, &prefix))
         return false;
-    struct nl_addr *local = netlink_address(&prefix, family);
+    AUTO_ADDRESS struct nl_addr *local = netlink_address(&prefix, family);
     struct rtnl_addr *address = rtnl_addr_alloc();
     rtnl_addr_set_local(address, local);
     rtnl_addr_set_ifindex(address, rtnl_link_get_ifindex(link));
@@ -72,7 +77,6 @@ static bool add_address(struct rtnl_link *link, const char *text, int family)
         rtnl_addr_set_flags(address, IFA_F_NODAD);
     int result = rtnl_addr_add(netlink_socket(), address, NLM_F_EXCL);
     rtnl_addr_put(address);
-    nl_addr_put(local);
     return netlink_checked(result, "add the address", text);
 }
 
@@ -97,4 +101,56 @@ json_t *op_unlink(const struct message *request)
     AUTO_LINK struct rtnl_link *link = netlink_link(name);
     return result_of(link &&
                      netlink_checked(rtnl_link_delete(netlink_socket(), link), "remove", name));
+}
+
+static bool all_links_work(void)
+{
+    struct nl_cache *links = NULL;
+    bool working = rtnl_link_alloc_cache(netlink_socket(), AF_UNSPEC, &links) == 0;
+    for (struct nl_object *item = working ? nl_cache_get_first(links) : NULL; item;
+         item = nl_cache_get_next(item)) {
+        struct rtnl_link *link = (struct rtnl_link *)item;
+        const char *name = rtnl_link_get_name(link);
+        bool is_ours = !fence_is_up() || strcmp(name, "in") == 0 || strcmp(name, "out") == 0;
+        working &= !is_ours || !(rtnl_link_get_flags(link) & IFF_UP) ||
+                   rtnl_link_get_flags(link) & IFF_RUNNING;
+    }
+    nl_cache_free(links);
+    return working;
+}
+
+/* Waits until the kernel has noticed each link's carrier, which can take it a second. Only then
+ * does IPv6 add the link's own routes. */
+json_t *op_settle(const struct message *request)
+{
+    (void)request;
+    for (int64_t end_ns = now_ns() + SETTLE_TIMEOUT_NS; now_ns() < end_ns && pause_for(LOOK_NS);)
+        if (all_links_work())
+            return json_object();
+    return result_of(fail("a link has no carrier"));
+}
+
+/* A new, permanent entry in the neighbor table. */
+json_t *op_neighbor(const struct message *request)
+{
+    const char *name, *text, *mac;
+    int family;
+    struct prefix prefix;
+    if (!unpack(request->body, "{s:s, s:i, s:s, s:s}", "name", &name, "family", &family, "address",
+                &text, "mac", &mac) ||
+        !prefix_parse(text, family, &prefix))
+        return NULL;
+    AUTO_ADDRESS struct nl_addr *address = netlink_address(&prefix, family);
+    AUTO_ADDRESS struct nl_addr *link_address = netlink_mac(mac);
+    if (!link_address)
+        return NULL;
+    struct rtnl_neigh *neighbor = rtnl_neigh_alloc();
+    rtnl_neigh_set_ifindex(neighbor, (int)if_nametoindex(name));
+    rtnl_neigh_set_dst(neighbor, address);
+    rtnl_neigh_set_lladdr(neighbor, link_address);
+    rtnl_neigh_set_state(neighbor, NUD_PERMANENT);
+    rtnl_neigh_delete(netlink_socket(), neighbor, 0);
+    int result = rtnl_neigh_add(netlink_socket(), neighbor, NLM_F_CREATE | NLM_F_REPLACE);
+    rtnl_neigh_put(neighbor);
+    return result_of(netlink_checked(result, "add the neighbor", text));
 }

@@ -1,31 +1,21 @@
 /* Moves a link's receive work into a kernel thread on a CPU of its own. */
-#include <dirent.h>
 #include <fcntl.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/file.h>
 
 #include "common/cpu.h"
 #include "common/file.h"
 #include "common/memory.h"
+#include "common/stop.h"
 #include "operations.h"
+#include "tasks.h"
 
-/* The ids of the NAPI threads of links with this name, in every namespace, as an object's keys. */
-static json_t *napi_threads(const char *link)
+#define LOCK_TIMEOUT_NS (10 * SECOND_NS)
+
+static bool try_lock(const void *descriptor)
 {
-    AUTO_FREE char *start = format_text("napi/%s-", link);
-    json_t *threads = json_object();
-    DIR *processes = opendir("/proc");
-    for (const struct dirent *entry; processes && (entry = readdir(processes));) {
-        if (atoi(entry->d_name) <= 0)
-            continue;
-        AUTO_FREE char *name = file_read_text("/proc/%s/comm", entry->d_name);
-        if (name && strncmp(name, start, strlen(start)) == 0)
-            json_object_set_new(threads, entry->d_name, json_true());
-    }
-    if (processes)
-        closedir(processes);
-    return threads;
+    return flock(*(const int *)descriptor, LOCK_EX | LOCK_NB) == 0 ||
+           fail("cannot lock /proc: %m; 'lslocks' names who has it");
 }
 
 /* The kernel does not say which thread it made, so it is the one that is new. The lock keeps other
@@ -33,12 +23,13 @@ static json_t *napi_threads(const char *link)
 static pid_t start_thread(const char *link)
 {
     AUTO_CLOSE int lock = open("/proc", O_RDONLY | O_CLOEXEC);
-    if (flock(lock, LOCK_EX) < 0)
-        return fail("cannot lock /proc: %m");
-    json_auto_t *before = napi_threads(link);
+    if (!keep_trying(try_lock, &lock, LOCK_TIMEOUT_NS))
+        return 0;
+    AUTO_FREE char *pattern = format_text("napi/%s-*", link); /* in every namespace */
+    json_auto_t *before = tasks_named(pattern);
     if (!file_write_text("1", "/sys/class/net/%s/threaded", link))
         return fail_context("the kernel has no threaded NAPI for veth (Linux 5.13 or later)");
-    json_auto_t *after = napi_threads(link);
+    json_auto_t *after = tasks_named(pattern);
     const char *id;
     json_t *unused;
     json_object_foreach(after, id, unused)

@@ -2,11 +2,21 @@
 
 #include <err.h>
 
+#include "common/mac.h"
+
+struct nl_sock *netlink_open(void)
+{
+    struct nl_sock *socket = nl_socket_alloc();
+    if (!socket || nl_connect(socket, NETLINK_ROUTE) < 0)
+        err(EXIT_FAILURE, "cannot open a netlink socket");
+    return socket;
+}
+
 struct nl_sock *netlink_socket(void)
 {
     static struct nl_sock *socket;
-    if (!socket && (!(socket = nl_socket_alloc()) || nl_connect(socket, NETLINK_ROUTE) < 0))
-        err(EXIT_FAILURE, "cannot open a netlink socket");
+    if (!socket)
+        socket = netlink_open();
     return socket;
 }
 
@@ -33,6 +43,17 @@ struct nl_addr *netlink_address(const struct prefix *prefix, int family)
         nl_addr_build(socket_family(family), prefix->address, family_bits(family) / 8);
     nl_addr_set_prefixlen(address, prefix->length);
     return address;
+}
+
+struct nl_addr *netlink_mac(const char *text)
+{
+    struct ether_addr mac;
+    return parse_mac(text, &mac) ? nl_addr_build(AF_LLC, &mac, sizeof mac) : NULL;
+}
+
+void netlink_address_release(struct nl_addr **address)
+{
+    nl_addr_put(*address);
 }
 
 void netlink_query(int protocol, struct nl_msg *request, nl_recvmsg_msg_cb_t take, void *context)

@@ -1,24 +1,17 @@
 #include "noise.h"
 
-#include <glob.h>
 #include <linux/ethtool.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "common/file.h"
+#include "common/interface.h"
 #include "common/memory.h"
-#include "ethtool.h"
+#include "tasks.h"
 
 static bool is_running(const char *program)
 {
-    AUTO(globfree) glob_t files = {0};
-    glob("/proc/[0-9]*/comm", GLOB_NOSORT, NULL, &files);
-    for (size_t i = 0; i < files.gl_pathc; i++) {
-        AUTO_FREE char *name = file_read_text("%s", files.gl_pathv[i]);
-        if (name && strcmp(name, program) == 0)
-            return true;
-    }
-    return false;
+    json_auto_t *ids = tasks_named(program);
+    return json_object_size(ids);
 }
 
 static json_t *cpu_boost(void)
@@ -33,7 +26,7 @@ static json_t *cpu_boost(void)
 static json_t *pause_frames(const char *link)
 {
     struct ethtool_pauseparam pause = {.cmd = ETHTOOL_GPAUSEPARAM};
-    if (!ethtool_ask(link, &pause))
+    if (!interface_ethtool(link, &pause))
         return json_null();
     return json_pack("{s:b, s:b, s:b}", "autoneg", pause.autoneg, "rx", pause.rx_pause, "tx",
                      pause.tx_pause);
@@ -43,11 +36,11 @@ static json_t *pause_frames(const char *link)
 static json_t *rss_key(const char *link)
 {
     struct ethtool_rxfh sizes = {.cmd = ETHTOOL_GRSSH};
-    if (!ethtool_ask(link, &sizes) || !sizes.key_size)
+    if (!interface_ethtool(link, &sizes) || !sizes.key_size)
         return json_null();
     AUTO_FREE struct ethtool_rxfh *hash = allocate(1, sizeof *hash + sizes.key_size);
     *hash = (struct ethtool_rxfh){.cmd = ETHTOOL_GRSSH, .key_size = sizes.key_size};
-    if (!ethtool_ask(link, hash))
+    if (!interface_ethtool(link, hash))
         return json_null();
     AUTO_FREE char *digits = allocate(sizes.key_size + 1, 2);
     for (size_t i = 0; i < sizes.key_size; i++)
@@ -59,8 +52,8 @@ static json_t *describe_port(const char *link)
 {
     struct ethtool_drvinfo driver = {.cmd = ETHTOOL_GDRVINFO};
     struct ethtool_channels channels = {.cmd = ETHTOOL_GCHANNELS};
-    json_t *name = ethtool_ask(link, &driver) ? json_text(driver.driver) : json_null();
-    json_t *queues = ethtool_ask(link, &channels)
+    json_t *name = interface_ethtool(link, &driver) ? json_text(driver.driver) : json_null();
+    json_t *queues = interface_ethtool(link, &channels)
                          ? json_integer(channels.combined_count + channels.rx_count)
                          : json_null();
     return json_pack("{s:o, s:o, s:o, s:o}", "driver", name, "queues", queues, "pause",

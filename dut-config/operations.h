@@ -8,6 +8,8 @@
 json_t *op_pair(const struct message *request);
 json_t *op_link(const struct message *request);
 json_t *op_unlink(const struct message *request);
+json_t *op_settle(const struct message *request);
+json_t *op_neighbor(const struct message *request);
 bool pair_make(const char *name, const char *mac, const char *peer_name, const char *peer_mac,
                int mtu, int peer_pid);
 bool link_raise(const char *name);
@@ -16,7 +18,11 @@ json_t *op_napi_thread(const struct message *request);
 /* routes.c */
 json_t *op_routes(const struct message *request);
 json_t *op_own(const struct message *request);
+
+/* rules.c */
 json_t *op_rules(const struct message *request);
+/* Removes those that were added, for a namespace that will stay. */
+bool rules_remove(void);
 /* fib.c */
 json_t *op_fib(const struct message *request);
 /* sysctl.c */
@@ -51,13 +57,11 @@ const struct prefix_set *lookup_destinations(void);
 void lookup_release(void);
 /* guest.c */
 json_t *op_renew(const struct message *request);
-/* ports.c */
+/* guest_ports.c */
 #define FAR_END "-far"
 #define IDLE_LINK "idle"
 json_t *op_adopt(const struct message *request);
 json_t *op_stub(const struct message *request);
-json_t *op_settle(const struct message *request);
-json_t *op_neighbor(const struct message *request);
-bool ports_give_back(void);
+bool guest_ports_give_back(void);
 /* inject.c */
 json_t *op_inject(const struct message *request);

@@ -8,6 +8,7 @@
 
 #include "borrow.h"
 #include "common/file.h"
+#include "common/interface.h"
 #include "common/memory.h"
 #include "ethtool.h"
 
@@ -18,7 +19,7 @@ static json_t *originals, *pins; /* by IRQ: the list that it had, and the CPU th
 bool queues_set(const char *link, unsigned count)
 {
     struct ethtool_channels channels = {.cmd = ETHTOOL_GCHANNELS};
-    ethtool_ask(link, &channels);
+    interface_ethtool(link, &channels);
     unsigned most = channels.max_combined ? channels.max_combined : channels.max_rx;
     if (count > 1 && count > most)
         return fail_unsupported("dut_cores=%u needs as many queues, and link %s has at most %u",

@@ -1,15 +1,10 @@
-/* Installs routes and FIB rules. */
+/* Installs routes. */
 #include <errno.h>
-#include <linux/fib_rules.h>
-#include <netlink/route/rule.h>
 #include <sys/param.h>
 
 #include "netlink.h"
 #include "operations.h"
 #include "routes.h"
-
-enum { BATCH_ROUTES = 1024 };
-enum { RULE_TABLE = 100, FIRST_RULE_PRIORITY = 1000 };
 
 #define DESTINATION_AT (NLMSG_SPACE(sizeof(struct rtmsg)) + NLA_HDRLEN)
 
@@ -68,7 +63,7 @@ int route_socket(void)
 bool route_send(int descriptor, const struct route_message *route, const struct prefix *prefixes,
                 size_t count)
 {
-    static _Thread_local uint8_t batch[BATCH_ROUTES * ROUTE_MESSAGE_BYTES_MAX];
+    static _Thread_local uint8_t batch[ROUTES_IN_A_SEND * ROUTE_MESSAGE_BYTES_MAX];
     for (uint32_t i = 0; i < count; i++) {
         uint8_t *message = memcpy(batch + i * route->length, route->bytes, route->length);
         memcpy(message + offsetof(struct nlmsghdr, nlmsg_seq), &i, sizeof i);
@@ -92,8 +87,8 @@ bool route_send(int descriptor, const struct route_message *route, const struct 
 static bool install(const struct route_message *route, const struct prefix *prefixes, size_t count)
 {
     AUTO_CLOSE int descriptor = route_socket();
-    for (size_t done = 0; done < count; done += BATCH_ROUTES)
-        if (!route_send(descriptor, route, prefixes + done, MIN(count - done, BATCH_ROUTES)))
+    for (size_t done = 0; done < count; done += ROUTES_IN_A_SEND)
+        if (!route_send(descriptor, route, prefixes + done, MIN(count - done, ROUTES_IN_A_SEND)))
             return false;
     return true;
 }
@@ -117,68 +112,4 @@ json_t *op_own(const struct message *request)
     return result_of(unpack(request->body, "{s:i, s:s}", "family", &family, "prefix", &text) &&
                      prefix_parse(text, family, &prefix) &&
                      describe_route(&route, family, "lo", NULL) && install(&route, &prefix, 1));
-}
-
-/* Returns -1 on failure. */
-static int count_rules(int family)
-{
-    struct nl_cache *rules;
-    if (!netlink_checked(rtnl_rule_alloc_cache(netlink_socket(), socket_family(family), &rules),
-                         "list", "the FIB rules"))
-        return -1;
-    int count = nl_cache_nitems(rules);
-    nl_cache_free(rules);
-    return count;
-}
-
-static int rule_family;
-static uint32_t rule_count; /* of those that we have added */
-
-static struct rtnl_rule *make_rule(int family, uint32_t index)
-{
-    struct rtnl_rule *rule = rtnl_rule_alloc();
-    rtnl_rule_set_family(rule, socket_family(family));
-    rtnl_rule_set_prio(rule, FIRST_RULE_PRIORITY + index);
-    rtnl_rule_set_mark(rule, index + 1);
-    rtnl_rule_set_action(rule, FR_ACT_TO_TBL);
-    rtnl_rule_set_table(rule, RULE_TABLE);
-    return rule;
-}
-
-bool rules_remove(void)
-{
-    bool removed = true;
-    for (; rule_count; rule_count--) {
-        struct rtnl_rule *rule = make_rule(rule_family, rule_count - 1);
-        removed &=
-            netlink_checked(rtnl_rule_delete(netlink_socket(), rule, 0), "remove", "a FIB rule");
-        rtnl_rule_put(rule);
-    }
-    return removed;
-}
-
-static bool add_rule(int family, uint32_t index)
-{
-    struct rtnl_rule *rule = make_rule(family, index);
-    int result = rtnl_rule_add(netlink_socket(), rule, 0);
-    rule_family = family;
-    rule_count += result == 0;
-    rtnl_rule_put(rule);
-    if (result == -NLE_AF_NOSUPPORT || result == -NLE_OPNOTSUPP)
-        return fail_unsupported("the kernel has no IPv%d policy routing", family);
-    return netlink_checked(result, "add", "a FIB rule");
-}
-
-/* Adds rules that match a firewall mark which no frame has, so every lookup passes them all. */
-json_t *op_rules(const struct message *request)
-{
-    int family, count;
-    if (!unpack(request->body, "{s:i, s:i}", "family", &family, "count", &count))
-        return NULL;
-    int before = count_rules(family);
-    for (int i = 0; i < count; i++)
-        if (!add_rule(family, (uint32_t)i))
-            return NULL;
-    int added = count_rules(family) - before;
-    return result_of(added == count || fail("%d FIB rules were added, not %d", added, count));
 }

@@ -4,7 +4,7 @@
 #include "common/json.h"
 #include "common/prefix.h"
 
-enum { ROUTE_MESSAGE_BYTES_MAX = 128 };
+enum { ROUTE_MESSAGE_BYTES_MAX = 128, ROUTES_IN_A_SEND = 1024 };
 
 /* One message, copied and patched for each route: building each through libnl would cost more
  * than the kernel spends on it. */
@@ -18,10 +18,8 @@ struct route_message {
 bool route_unpack(struct route_message *route, const json_t *request);
 struct route_message route_withdrawal(const struct route_message *route);
 
+/* The caller closes it. If it is -1, route_send() fails. */
 int route_socket(void);
-/* Up to 1,024 prefixes at once. */
+/* Up to ROUTES_IN_A_SEND prefixes. The failure names the first that the kernel refused. */
 bool route_send(int descriptor, const struct route_message *route, const struct prefix *prefixes,
                 size_t count);
-
-/* Removes the FIB rules that were added, for a namespace that will stay. */
-bool rules_remove(void);

@@ -10,6 +10,7 @@
 #include "common/sysctl.h"
 #include "common/text.h"
 #include "guest.h"
+#include "namespace.h"
 #include "operations.h"
 
 static json_t *all_names; /* nftw() passes no context */
@@ -36,20 +37,19 @@ static bool refuse_unknown(const char *name)
 }
 
 /* In a guest, a setting of the whole host may be hidden or read-only in the router's namespace.
- * Returns whether this thread has gone to the first one, where it is not. */
+ * Returns whether this thread has gone home, where it is not. */
 static bool go_where_it_is(const char *name)
 {
     AUTO_FREE char *path = sysctl_path(name);
     struct stat status;
     if (strstr(name, "nf_conntrack") && stat(path, &status) < 0)
         guest_load_module("nf_conntrack");
-    return (stat(path, &status) < 0 || !(status.st_mode & S_IWUSR)) &&
-           guest_enter_first_namespace();
+    return (stat(path, &status) < 0 || !(status.st_mode & S_IWUSR)) && namespace_enter_home();
 }
 
 static void keep_original(const char *name, const char *path)
 {
-    AUTO_FREE char *text = guest_first_namespace() >= 0 ? file_read_text("%s", path) : NULL;
+    AUTO_FREE char *text = namespace_home() >= 0 ? file_read_text("%s", path) : NULL;
     if (text && !originals)
         originals = json_array();
     if (text)
@@ -73,7 +73,7 @@ static bool write_setting(const char *name, const char *value)
 {
     bool gone = go_where_it_is(name), written = write_here(name, value);
     if (gone)
-        guest_leave_first_namespace();
+        namespace_leave_home();
     return written;
 }
 
@@ -102,7 +102,7 @@ static bool read_back(const char *name, const char *value, json_t *found)
     bool gone = go_where_it_is(name);
     AUTO_FREE char *text = file_read_text("%s", path);
     if (gone)
-        guest_leave_first_namespace();
+        namespace_leave_home();
     if (!text)
         return false;
     json_object_set_new(found, name, json_text(text));

@@ -7,10 +7,10 @@
 #include <unistd.h>
 
 #include "bpf/forward.h"
+#include "common/mac.h"
 #include "common/memory.h"
 #include "operations.h"
 #include "paths.h"
-#include "stamp.h"
 
 extern const unsigned char forward_object[];
 extern const size_t forward_object_bytes;

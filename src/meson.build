@@ -1,24 +1,4 @@
-common_sources = files(
-  'common/addresses.c',
-  'common/channel.c',
-  'common/cpu.c',
-  'common/fail.c',
-  'common/file.c',
-  'common/json.c',
-  'common/machine.c',
-  'common/memory.c',
-  'common/prefix.c',
-  'common/process.c',
-  'common/sampler.c',
-  'common/serve.c',
-  'common/shape.c',
-  'common/space.c',
-  'common/stop.c',
-  'common/sysctl.c',
-  'common/text.c',
-)
-common_library = static_library('common', common_sources,
-  dependencies: jansson.partial_dependency(compile_args: true))
+subdir('common')
 common = declare_dependency(link_with: common_library, include_directories: '.')
 
 # Each folder adds its files and libraries.

@@ -22,7 +22,7 @@ static bool checked(int result, const char *step)
     return result >= 0 || fail("DPDK could not %s: %s", step, rte_strerror(-result));
 }
 
-unsigned port_mtu(const struct port *port)
+unsigned device_mtu(const struct port *port)
 {
     return RTE_MAX(port->frame_bytes, (unsigned)RTE_ETHER_MAX_LEN) - RTE_ETHER_HDR_LEN -
            RTE_ETHER_CRC_LEN;
@@ -30,7 +30,7 @@ unsigned port_mtu(const struct port *port)
 
 static size_t nic_buffer_bytes(const struct port *port)
 {
-    size_t needed = port_mtu(port) + RTE_ETHER_HDR_LEN + RTE_ETHER_CRC_LEN + TAG_ROOM_BYTES;
+    size_t needed = device_mtu(port) + RTE_ETHER_HDR_LEN + RTE_ETHER_CRC_LEN + TAG_ROOM_BYTES;
     return RTE_PKTMBUF_HEADROOM + RTE_ALIGN_CEIL(needed, BUFFER_STEP_BYTES);
 }
 
@@ -150,9 +150,9 @@ static bool check_limits(const struct port *port, const struct rte_eth_dev_info 
     if (port->queues > queues)
         return fail("each of the tester's %u cores needs a queue, and it has %u", port->queues,
                     queues);
-    return port_mtu(port) <= info->max_mtu ||
+    return device_mtu(port) <= info->max_mtu ||
            fail_unsupported("frames of %u bytes need an MTU of %u, and its largest is %u",
-                            port->frame_bytes, port_mtu(port), info->max_mtu);
+                            port->frame_bytes, device_mtu(port), info->max_mtu);
 }
 
 /* A driver's own key may be random, and a flow would then change its queue from run to run. */
@@ -210,7 +210,7 @@ static void refuse_pause_frames(const struct port *port)
 bool device_open_pci(struct port *port)
 {
     struct rte_eth_dev_info info;
-    struct rte_eth_conf settings = {.rxmode.mtu = port_mtu(port)};
+    struct rte_eth_conf settings = {.rxmode.mtu = device_mtu(port)};
     if (!find_pci_port(port, &info) || !check_limits(port, &info))
         return false;
     snprintf(port->driver, sizeof port->driver, "%s", info.driver_name);

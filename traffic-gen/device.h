@@ -17,4 +17,5 @@ struct link_status device_status(const struct port *port);
 /* What one queue of the port will take of DPDK's memory. */
 size_t device_queue_bytes(const struct port *port);
 
-unsigned port_mtu(const struct port *port);
+/* What the port's largest frame needs, and no less than 1500. */
+unsigned device_mtu(const struct port *port);

@@ -6,10 +6,12 @@
 #include <string.h>
 #include <sys/ioctl.h>
 
+#include "common/clock.h"
+#include "common/interface.h"
 #include "common/memory.h"
+#include "common/stop.h"
 #include "link_settings.h"
 #include "loan.h"
-#include "patience.h"
 #include "pci.h"
 
 /* For a driver to make its interface, and for the kernel to free a dead process's sockets. */
@@ -24,9 +26,9 @@ bool link_hardware(const char *name, struct link_hardware *hardware)
 {
     struct ethtool_drvinfo driver = {.cmd = ETHTOOL_GDRVINFO};
     struct ifreq address = {0};
-    if (strlen(name) >= IF_NAMESIZE || !link_ioctl(name, SIOCGIFHWADDR, &address))
+    if (strlen(name) >= IF_NAMESIZE || !interface_ioctl(name, SIOCGIFHWADDR, &address))
         return fail("there is no such interface");
-    link_ethtool(name, &driver);
+    interface_ethtool(name, &driver);
     snprintf(hardware->driver, sizeof hardware->driver, "%s", driver.driver);
     snprintf(hardware->bus, sizeof hardware->bus, "%s", driver.bus_info);
     memcpy(&hardware->mac, address.ifr_hwaddr.sa_data, sizeof hardware->mac);
@@ -38,7 +40,8 @@ static uint32_t speed_mbps(const char *name)
 {
     struct ethtool_cmd modes = {.cmd = ETHTOOL_GSET};
     struct link_hardware hardware;
-    bool known = link_hardware(name, &hardware) && *hardware.bus && link_ethtool(name, &modes) &&
+    bool known = link_hardware(name, &hardware) && *hardware.bus &&
+                 interface_ethtool(name, &modes) &&
                  ethtool_cmd_speed(&modes) != (uint32_t)SPEED_UNKNOWN;
     return known ? ethtool_cmd_speed(&modes) : 0;
 }
@@ -48,14 +51,14 @@ static bool has_carrier(const char *name)
 {
     struct ethtool_value carrier = {.cmd = ETHTOOL_GLINK};
     struct ifreq flags = {0};
-    return (!link_ethtool(name, &carrier) || carrier.data) &&
-           link_ioctl(name, SIOCGIFFLAGS, &flags) && flags.ifr_flags & IFF_RUNNING;
+    return (!interface_ethtool(name, &carrier) || carrier.data) &&
+           interface_ioctl(name, SIOCGIFFLAGS, &flags) && flags.ifr_flags & IFF_RUNNING;
 }
 
 struct link_status link_status(const char *name)
 {
     struct ethtool_pauseparam pause = {.cmd = ETHTOOL_GPAUSEPARAM};
-    bool knows_pause = link_ethtool(name, &pause);
+    bool knows_pause = interface_ethtool(name, &pause);
     return (struct link_status){
         .up = has_carrier(name),
         .speed_mbps = speed_mbps(name),
@@ -116,7 +119,7 @@ static bool restore_name(const struct link_loan *loan)
     if (!pci_interface(loan->pci_address, name))
         return fail("%s has no interface", loan->pci_address);
     snprintf(request.ifr_newname, sizeof request.ifr_newname, "%s", loan->name);
-    return strcmp(name, loan->name) == 0 || link_ioctl(name, SIOCSIFNAME, &request) ||
+    return strcmp(name, loan->name) == 0 || interface_ioctl(name, SIOCSIFNAME, &request) ||
            fail("cannot rename %s to %s: %m", name, loan->name);
 }
 

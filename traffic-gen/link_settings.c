@@ -1,36 +1,24 @@
 #include "link_settings.h"
 
-#include <linux/sockios.h>
 #include <string.h>
 #include <sys/ioctl.h>
 
 #include "common/file.h"
+#include "common/interface.h"
 #include "common/memory.h"
 
 #define IPV6_SWITCH "/proc/sys/net/ipv6/conf/%s/disable_ipv6"
 enum { OUR_FLAGS = IFF_UP | IFF_PROMISC | IFF_ALLMULTI };
-
-bool link_ioctl(const char *name, unsigned long operation, struct ifreq *request)
-{
-    AUTO_CLOSE int control = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-    snprintf(request->ifr_name, sizeof request->ifr_name, "%s", name);
-    return ioctl(control, operation, request) == 0;
-}
-
-bool link_ethtool(const char *name, void *command)
-{
-    return link_ioctl(name, SIOCETHTOOL, &(struct ifreq){.ifr_data = command});
-}
 
 bool link_settings_read(const char *name, unsigned settings[LINK_SETTINGS])
 {
     struct ethtool_channels queues = {.cmd = ETHTOOL_GCHANNELS};
     struct ethtool_pauseparam pause = {.cmd = ETHTOOL_GPAUSEPARAM};
     struct ifreq mtu = {0}, flags = {0};
-    if (!link_ioctl(name, SIOCGIFMTU, &mtu) || !link_ioctl(name, SIOCGIFFLAGS, &flags))
+    if (!interface_ioctl(name, SIOCGIFMTU, &mtu) || !interface_ioctl(name, SIOCGIFFLAGS, &flags))
         return fail("cannot read the settings of %s: %m", name);
-    link_ethtool(name, &queues);
-    link_ethtool(name, &pause);
+    interface_ethtool(name, &queues);
+    interface_ethtool(name, &pause);
     AUTO_FREE char *without_ipv6 = file_read_text(IPV6_SWITCH, name);
     settings[LINK_COMBINED_QUEUES] = queues.combined_count;
     settings[LINK_RECEIVE_QUEUES] = queues.rx_count;
@@ -47,12 +35,12 @@ bool link_settings_read(const char *name, unsigned settings[LINK_SETTINGS])
 static bool write_queues(const char *name, const unsigned *settings)
 {
     struct ethtool_channels queues = {.cmd = ETHTOOL_GCHANNELS};
-    link_ethtool(name, &queues);
+    interface_ethtool(name, &queues);
     queues.cmd = ETHTOOL_SCHANNELS;
     queues.combined_count = settings[LINK_COMBINED_QUEUES];
     queues.rx_count = settings[LINK_RECEIVE_QUEUES];
     queues.tx_count = settings[LINK_SEND_QUEUES];
-    return link_ethtool(name, &queues) ||
+    return interface_ethtool(name, &queues) ||
            fail("cannot give %s %u queues: %m; see 'ethtool -l', and clear any RSS table or flow "
                 "rule that names other queues",
                 name, queues.combined_count + queues.rx_count);
@@ -63,16 +51,16 @@ static bool write_pause(const char *name, const unsigned *settings)
 {
     struct ethtool_pauseparam pause = {ETHTOOL_SPAUSEPARAM, settings[LINK_PAUSE_NEGOTIATED],
                                        settings[LINK_PAUSE_RECEIVED], settings[LINK_PAUSE_SENT]};
-    if (!link_ethtool(name, &pause)) {
+    if (!interface_ethtool(name, &pause)) {
         pause.autoneg = !pause.autoneg;
-        link_ethtool(name, &pause);
+        interface_ethtool(name, &pause);
     }
     return true;
 }
 
 static bool write_mtu(const char *name, const unsigned *settings)
 {
-    return link_ioctl(name, SIOCSIFMTU, &(struct ifreq){.ifr_mtu = (int)settings[LINK_MTU]}) ||
+    return interface_ioctl(name, SIOCSIFMTU, &(struct ifreq){.ifr_mtu = (int)settings[LINK_MTU]}) ||
            fail("cannot set the MTU of %s to %u: %m", name, settings[LINK_MTU]);
 }
 
@@ -84,9 +72,9 @@ static bool write_ipv6(const char *name, const unsigned *settings)
 static bool write_flags(const char *name, const unsigned *settings)
 {
     struct ifreq request = {0};
-    link_ioctl(name, SIOCGIFFLAGS, &request);
+    interface_ioctl(name, SIOCGIFFLAGS, &request);
     request.ifr_flags = (short)((request.ifr_flags & ~OUR_FLAGS) | (int)settings[LINK_FLAGS]);
-    return link_ioctl(name, SIOCSIFFLAGS, &request) ||
+    return interface_ioctl(name, SIOCSIFFLAGS, &request) ||
            fail("cannot bring %s %s: %m", name, settings[LINK_FLAGS] & IFF_UP ? "up" : "down");
 }
 

@@ -23,7 +23,3 @@ enum link_setting {
 bool link_settings_read(const char *name, unsigned settings[LINK_SETTINGS]);
 /* Changes those that differ. A NIC may keep its pause settings, so read them back. */
 bool link_settings_write(const char *name, const unsigned settings[LINK_SETTINGS]);
-
-/* Both leave errno set, and no failure message. */
-bool link_ioctl(const char *name, unsigned long operation, struct ifreq *request);
-bool link_ethtool(const char *name, void *command);

@@ -12,11 +12,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/clock.h"
 #include "common/memory.h"
 #include "common/process.h"
+#include "common/stop.h"
 #include "huge_pages.h"
 #include "link.h"
-#include "patience.h"
 #include "pci.h"
 
 #define FOLDER "/run" /* emptied by a boot, which undoes every loan too */

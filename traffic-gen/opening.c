@@ -2,19 +2,17 @@
 
 #include <rte_version.h>
 
+#include "common/clock.h"
 #include "common/memory.h"
+#include "common/stop.h"
 #include "device.h"
 #include "eal.h"
 #include "huge_pages.h"
 #include "loan.h"
-#include "patience.h"
 #include "placement.h"
 
 #define LINK_TIMEOUT_NS (20 * SECOND_NS) /* 10GBASE-T can take half of that */
-enum {
-    DRIVER_BYTES = 16 << 20, /* on each node, for the tables of DPDK and its drivers */
-    STREAM_POOL_FRAMES = 4096,
-};
+enum { DRIVER_BYTES = 16 << 20 };        /* on each node, for the tables of DPDK and its drivers */
 
 static bool is_named_earlier(const struct tester *tester, const struct port *port)
 {
@@ -43,16 +41,6 @@ static bool find_ports(struct tester *tester, const json_t *ports, unsigned fram
     return true;
 }
 
-/* A stream has a pool for each of three sizes of buffer, and makes the largest only if it must. */
-static size_t stream_bytes(unsigned frame_bytes)
-{
-    const size_t overhead = BUFFER_OVERHEAD_BYTES + RTE_PKTMBUF_HEADROOM;
-    size_t bytes = 2 * overhead + HEAD_BYTES + RTE_MBUF_DEFAULT_DATAROOM;
-    if (frame_bytes > RTE_MBUF_DEFAULT_DATAROOM)
-        bytes += overhead + FRAME_BYTES_MAX;
-    return STREAM_POOL_FRAMES * bytes;
-}
-
 /* A stream's pools lie with the port that it is first sent from, which can be either of two. DPDK
  * keeps its own tables with the first core, and aborts if that node has no memory. */
 static void plan_memory(const struct tester *tester, struct eal_needs *needs)
@@ -65,7 +53,7 @@ static void plan_memory(const struct tester *tester, struct eal_needs *needs)
             (port->nic == NIC_DPDK && port->node >= 0 ? port->node : home) % RTE_MAX_NUMA_NODES;
         queues[node] += port->queues * device_queue_bytes(port);
         if (i < SIDE_COUNT)
-            streams[node] = port->queues * TRIAL_STREAMS_MAX * stream_bytes(port->frame_bytes);
+            streams[node] = port->queues * TRIAL_STREAMS_MAX * stream_pool_bytes(port->frame_bytes);
     }
     for (int node = 0; node < RTE_MAX_NUMA_NODES; node++)
         if (queues[node] || node == home)

@@ -8,13 +8,14 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/clock.h"
 #include "common/file.h"
+#include "common/guard.h"
 #include "common/memory.h"
 #include "common/process.h"
-#include "guard.h"
+#include "common/stop.h"
 #include "link.h"
 #include "loan.h"
-#include "patience.h"
 
 #define DEVICES "/sys/bus/pci/devices/"
 #define DRIVERS "/sys/bus/pci/drivers/"

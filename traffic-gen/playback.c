@@ -8,7 +8,7 @@
 #include "common/recording.h"
 
 /* Frames are copied in whole pieces, two at least. */
-enum { PIECE_BYTES = 64, IPV6_HOP_LIMIT_AT = 21 };
+enum { PIECE_BYTES = 64 };
 
 struct playback_frame {
     uint32_t at;  /* in the playback's bytes, where it has room for an Ethernet header first */

@@ -3,7 +3,7 @@
  * counted. */
 #pragma once
 
-#include "stamp.h"
+#include "common/stamp.h"
 
 struct playback {
     struct playback_frame *frames;

@@ -6,10 +6,11 @@
 #include <rte_cycles.h>
 
 #include "capture_file.h"
+#include "common/guard.h"
+#include "common/mac.h"
 #include "common/memory.h"
+#include "common/stamp.h"
 #include "device.h"
-#include "guard.h"
-#include "stamp.h"
 
 #define FALLBACK_MAC "02:00:00:00:00:01" /* for a port that has none of its own */
 #define ROOM_WAIT_S 100e-6 /* a NIC frees 32 slots of a full ring in 22 us at 1 Gbit/s */
@@ -125,7 +126,7 @@ bool port_check(const struct port *port, const json_t *pci_addresses)
 bool port_borrow(struct port *port)
 {
     if (port->nic == NIC_KERNEL)
-        return link_borrow(port->name, port_mtu(port), port->queues, port->promiscuous) ||
+        return link_borrow(port->name, device_mtu(port), port->queues, port->promiscuous) ||
                blame(port);
     return port->nic == NIC_NONE || pci_borrow(port->name) || blame(port);
 }
@@ -150,13 +151,6 @@ struct link_status port_status(const struct port *port)
     return port->nic == NIC_DPDK     ? device_status(port)
            : port->nic == NIC_KERNEL ? link_status(port->name)
                                      : (struct link_status){.up = true};
-}
-
-json_t *json_mac(const struct ether_addr *mac)
-{
-    const uint8_t *bytes = mac->ether_addr_octet;
-    return json_sprintf("%02x:%02x:%02x:%02x:%02x:%02x", bytes[0], bytes[1], bytes[2], bytes[3],
-                        bytes[4], bytes[5]);
 }
 
 json_t *port_describe(const struct port *port)

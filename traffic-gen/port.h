@@ -63,7 +63,6 @@ struct link_status port_status(const struct port *port);
 /* {"mac", "speed_mbps", "numa_node", "driver", "pause", "offloads", "queues", "promiscuous"}, with
  * null for what is unknown. */
 json_t *port_describe(const struct port *port);
-json_t *json_mac(const struct ether_addr *mac);
 
 /* Makes the port with this index answer for `own`, or for the space's address if that is NULL. */
 bool port_take_addresses(struct port *port, size_t index, const struct space *space,

@@ -61,7 +61,7 @@ const struct tally *receiver_tally(const struct receiver *receiver, const struct
     return NULL;
 }
 
-/* Returns how many turned out to be stray, as the next one does too. */
+/* Each function that accounts for frames returns how many of them turned out to be stray. */
 static size_t claim(const struct stamper *stamper, uint64_t sent, struct ledger *ledger,
                     struct unclaimed *unclaimed, struct claimed *claimed)
 {
@@ -150,6 +150,22 @@ static size_t claim_played(const struct stream *stream, uint64_t sent, struct ta
     return stray;
 }
 
+/* Accounts for those of one stream, and leaves the others. */
+static size_t take_frames(const struct receiver *receiver, size_t index,
+                          struct unclaimed *unclaimed, uint64_t now_units)
+{
+    const struct stream *stream = receiver->streams[index];
+    struct tally *tally = receiver->tallies[index];
+    uint64_t sent = atomic_load_explicit(&stream->announced, memory_order_acquire);
+    if (stream->playback)
+        return claim_played(stream, sent, tally, unclaimed, receiver->clock, now_units);
+    struct claimed claimed;
+    size_t stray = claim(&stream->stamper, sent, &tally->ledger, unclaimed, &claimed);
+    if (claimed.count)
+        stray += account(&stream->stamper, sent, tally, &claimed, receiver->clock, now_units);
+    return stray;
+}
+
 static bool has_headers_of(const struct frame_template *frame, const uint8_t *data, size_t length)
 {
     uint8_t differences = length < frame->source_at;
@@ -189,22 +205,8 @@ static size_t receive_burst(struct receiver *receiver)
     struct unclaimed unclaimed;
     memcpy(unclaimed.frames, frames, count * sizeof(struct rte_mbuf *));
     unclaimed.count = count;
-    for (size_t i = 0; i < receiver->stream_count && unclaimed.count; i++) {
-        const struct stamper *stamper = &receiver->streams[i]->stamper;
-        uint64_t sent =
-            atomic_load_explicit(&receiver->streams[i]->announced, memory_order_acquire);
-        if (receiver->streams[i]->playback) {
-            receiver->stray += claim_played(receiver->streams[i], sent, receiver->tallies[i],
-                                            &unclaimed, receiver->clock, now_units);
-            continue;
-        }
-        struct claimed claimed;
-        receiver->stray +=
-            claim(stamper, sent, &receiver->tallies[i]->ledger, &unclaimed, &claimed);
-        if (claimed.count)
-            receiver->stray +=
-                account(stamper, sent, receiver->tallies[i], &claimed, receiver->clock, now_units);
-    }
+    for (size_t i = 0; i < receiver->stream_count && unclaimed.count; i++)
+        receiver->stray += take_frames(receiver, i, &unclaimed, now_units);
     for (size_t i = 0; i < unclaimed.count; i++)
         handle_other(receiver, unclaimed.frames[i]);
     rte_pktmbuf_free_bulk(frames, (unsigned)count);

@@ -1,6 +1,7 @@
 #include "resolve.h"
 
 #include "common/clock.h"
+#include "common/mac.h"
 #include "common/memory.h"
 #include "common/stop.h"
 #include "common/vector.h"

@@ -5,7 +5,7 @@
 
 #include "capture_file.h"
 #include "common/memory.h"
-#include "template.h"
+#include "common/template.h"
 
 struct sampled_frame {
     uint64_t ticks;

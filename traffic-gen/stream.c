@@ -4,6 +4,7 @@
 
 #include "capture_file.h"
 #include "common/memory.h"
+#include "device.h"
 
 enum { POOL_FRAMES = 4095, POOL_CACHE = 512 };
 #define FRAME_OFFSET (sizeof(struct rte_mbuf) + RTE_PKTMBUF_HEADROOM)
@@ -12,6 +13,24 @@ enum { POOL_FRAMES = 4095, POOL_CACHE = 512 };
 /* Small frames get small buffers, so that a burst touches few pages. */
 static const uint16_t pool_rooms[POOL_SIZES] = {HEAD_BYTES, RTE_MBUF_DEFAULT_DATAROOM,
                                                 RTE_ALIGN_CEIL(FRAME_BYTES_MAX, 64)};
+
+/* The index of the smallest buffers that hold such a frame. */
+static unsigned pool_size_for(unsigned length)
+{
+    unsigned size = 0;
+    while (size + 1 < POOL_SIZES && pool_rooms[size] < length)
+        size++;
+    return size;
+}
+
+size_t stream_pool_bytes(unsigned frame_bytes)
+{
+    size_t bytes = 0;
+    unsigned largest = pool_size_for(RTE_MAX(frame_bytes, (unsigned)RTE_ETHER_MAX_LEN));
+    for (unsigned size = 0; size <= largest; size++)
+        bytes += BUFFER_OVERHEAD_BYTES + RTE_PKTMBUF_HEADROOM + pool_rooms[size];
+    return POOL_FRAMES * bytes;
+}
 
 static void fill_buffer(struct rte_mempool *pool, void *context, void *object, unsigned index)
 {
@@ -35,9 +54,7 @@ static struct rte_mempool *make_pool(const char *name, unsigned room, const stru
 
 static bool fill_pool(struct stream *stream, unsigned index)
 {
-    unsigned size = 0;
-    while (size + 1 < POOL_SIZES && pool_rooms[size] < stream->stamper.frame.length)
-        size++;
+    unsigned size = pool_size_for(stream->stamper.frame.length);
     if (!stream->pools[size]) {
         AUTO_FREE char *name = format_text("stream%u.%u", index, size);
         stream->pools[size] = make_pool(name, pool_rooms[size], stream->port);

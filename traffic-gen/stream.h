@@ -3,10 +3,10 @@
 
 #include <stdatomic.h>
 
+#include "common/stamp.h"
 #include "pacer.h"
 #include "playback.h"
 #include "port.h"
-#include "stamp.h"
 #include "stock.h"
 #include "timeline.h"
 
@@ -40,6 +40,9 @@ struct stream_setting {
     struct playback *playback;
     size_t slots;
 };
+
+/* The most that a stream's pools take of DPDK's memory, with frames of up to that size. */
+size_t stream_pool_bytes(unsigned frame_bytes);
 
 /* The caller has set the stream's ports. */
 bool stream_prepare(struct stream *stream, const json_t *description,

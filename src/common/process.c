@@ -47,9 +47,13 @@ static void prefer_pidfd(struct process *process)
 
 bool process_start(const struct launch *launch, struct process *process)
 {
-    int report[2], lifeline[2];
-    if (pipe2(report, O_CLOEXEC) < 0 || pipe2(lifeline, O_CLOEXEC) < 0)
-        return fail("cannot start %s: %m", launch->argv[0]);
+    int report[2] = {-1, -1}, lifeline[2];
+    if (pipe2(report, O_CLOEXEC) < 0 || pipe2(lifeline, O_CLOEXEC) < 0) {
+        failure_set("cannot start %s: %m", launch->argv[0]);
+        close_indirect(&report[0]);
+        close_indirect(&report[1]);
+        return false;
+    }
     *process = (struct process){fork(), lifeline[0]};
     if (process->pid == 0)
         become(launch, report[1], lifeline[1]);

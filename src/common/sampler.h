@@ -49,7 +49,7 @@ static inline unsigned address_words(int family)
 }
 
 /* No address drawn is reserved in `space`, unless the set's first prefix is: it then names
- * hosts on the lab's links. */
+ * hosts on the lab's links. Otherwise no prefix may be wholly reserved, or drawing never ends. */
 void sampler_init(struct sampler *sampler, const struct prefix_set *set, const struct space *space,
                   const struct sampler_options *options);
 

@@ -11,6 +11,8 @@
 #include "clock.h"
 #include "fail.h"
 
+#define RETRY_NS (20 * MILLISECOND_NS)
+
 atomic_int stop_signal;
 static int stop_event = -1;
 
@@ -63,6 +65,14 @@ bool pause_for(int64_t duration_ns)
 {
     wait_for(-1, 0, duration_ns);
     return !stop_requested();
+}
+
+bool keep_trying(bool (*attempt)(const void *context), const void *context, int64_t timeout_ns)
+{
+    for (int64_t end_ns = now_ns() + timeout_ns; !attempt(context);)
+        if (now_ns() >= end_ns || !pause_for(RETRY_NS))
+            return false;
+    return true;
 }
 
 void thread_start(pthread_t *thread, void *(*run)(void *), void *argument)

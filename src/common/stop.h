@@ -28,6 +28,9 @@ bool wait_for(int descriptor, short events, int64_t timeout_ns);
 
 /* The pause between two looks at something that cannot be waited on. Fails on a stop. */
 bool pause_for(int64_t duration_ns);
+/* Repeats `attempt` every 20 ms until it succeeds, for what the kernel or a NIC does in its own
+ * time. At the time-out, the failure is that of the last attempt. */
+bool keep_trying(bool (*attempt)(const void *context), const void *context, int64_t timeout_ns);
 
 /* Starts a thread that leaves all signals to the main one. */
 void thread_start(pthread_t *thread, void *(*run)(void *), void *argument);

@@ -4,7 +4,12 @@
 
 #include "common/checksum.h"
 
-enum { IPV4_HEADER_BYTES = 20, IPV6_HEADER_BYTES = 40, EXTENSION_UNIT = 8 };
+enum {
+    IPV4_HEADER_BYTES = 20,
+    IPV4_CHECKSUM_OFFSET = 10,
+    IPV6_HEADER_BYTES = 40,
+    EXTENSION_UNIT = 8
+};
 
 struct layout {
     size_t addresses_at, hop_limit_at, l4_at;
@@ -28,18 +33,19 @@ size_t packet_length(const uint8_t *packet, size_t bytes, int family)
 static struct layout ipv4_layout(const uint8_t *packet)
 {
     unsigned fragment = get16(packet + 6);
-    return (struct layout){12,
-                           8,
-                           IPV4_HEADER_BYTES,
-                           packet[9],
-                           fragment & 0x3fff,
-                           fragment & 0x1fff,
-                           (packet[0] & 0xf) != IPV4_HEADER_BYTES / 4};
+    return (struct layout){.addresses_at = 12,
+                           .hop_limit_at = 8,
+                           .l4_at = IPV4_HEADER_BYTES,
+                           .protocol = packet[9],
+                           .fragment = fragment & 0x3fff,
+                           .later_fragment = fragment & 0x1fff,
+                           .has_route_options = (packet[0] & 0xf) != IPV4_HEADER_BYTES / 4};
 }
 
 static struct layout ipv6_layout(const uint8_t *packet, size_t length)
 {
-    struct layout layout = {8, 7, IPV6_HEADER_BYTES, .protocol = packet[6]};
+    struct layout layout = {
+        .addresses_at = 8, .hop_limit_at = 7, .l4_at = IPV6_HEADER_BYTES, .protocol = packet[6]};
     while (!layout.later_fragment && layout.l4_at + EXTENSION_UNIT <= length &&
            (layout.protocol == IPPROTO_HOPOPTS || layout.protocol == IPPROTO_DSTOPTS ||
             layout.protocol == IPPROTO_FRAGMENT)) {
@@ -99,44 +105,57 @@ static void put_checksum(uint8_t *at, uint32_t sum, uint16_t zero)
     memcpy(at, checksum ? &checksum : &zero, 2);
 }
 
+/* A first fragment: the rest of what its checksum covers is in other packets, so that is only
+ * adjusted for the new addresses. A field of 0 is UDP's "none". */
+static void adjust_checksum(uint8_t *field, uint32_t old_sum, uint32_t new_sum, uint16_t zero)
+{
+    uint32_t before = checksum_add(0, field, 2);
+    if (before)
+        put_checksum(field, (before ^ 0xffff) + checksum_finish(old_sum) + new_sum, zero);
+}
+
+/* The sums are those of its addresses, as captured and as they are now. */
+static void adapt_transport(uint8_t *packet, const struct layout *layout, uint32_t old_sum,
+                            uint32_t new_sum, struct recorded_packet *header)
+{
+    const size_t length = header->length;
+    const bool has_pseudo_header = layout->protocol != IPPROTO_ICMP;
+    size_t checksum_at = 0, payload_at = find_payload(packet, length, layout, &checksum_at);
+    header->zero_checksum = layout->protocol == IPPROTO_UDP ? 0xffff : 0;
+    if (payload_at && layout->fragment && has_pseudo_header)
+        adjust_checksum(packet + checksum_at, old_sum, new_sum, header->zero_checksum);
+    if (!payload_at || layout->fragment)
+        return;
+    if (payload_at + SIGNATURE_BYTES <= length) {
+        header->checksum_at = (uint16_t)checksum_at;
+        header->signature_at = (uint16_t)signature_place(length);
+        memset(packet + header->signature_at, 0, SIGNATURE_BYTES);
+    }
+    size_t l4_bytes = length - layout->l4_at;
+    uint32_t sum =
+        has_pseudo_header ? new_sum + htobe16(layout->protocol) + htobe16((uint16_t)l4_bytes) : 0;
+    memset(packet + checksum_at, 0, 2);
+    put_checksum(packet + checksum_at,
+                 checksum_add(sum, packet + layout->l4_at, (l4_bytes + 1) & ~1UL),
+                 header->zero_checksum);
+}
+
 const char *packet_adapt(uint8_t *packet, const struct space *space, struct recorded_packet *header)
 {
-    const size_t length = header->length, address_bytes = family_bits(space->family) / 4;
-    struct layout layout = space->family == 4 ? ipv4_layout(packet) : ipv6_layout(packet, length);
+    const size_t pair_bytes = 2 * (size_t)family_bits(space->family) / 8;
+    struct layout layout =
+        space->family == 4 ? ipv4_layout(packet) : ipv6_layout(packet, header->length);
     uint8_t *addresses = packet + layout.addresses_at;
-    uint32_t old_sum = checksum_add(0, addresses, address_bytes);
+    uint32_t old_sum = checksum_add(0, addresses, pair_bytes);
     const char *refusal = layout.has_route_options ? "options" /* they may hold addresses */
                           : packet[layout.hop_limit_at] < 2 ? "hop_limit"
                                                             : place_addresses(addresses, space);
     if (refusal)
         return refusal;
     if (space->family == 4) {
-        memset(packet + 10, 0, 2);
-        put_checksum(packet + 10, checksum_add(0, packet, IPV4_HEADER_BYTES), 0);
+        memset(packet + IPV4_CHECKSUM_OFFSET, 0, 2);
+        put_checksum(packet + IPV4_CHECKSUM_OFFSET, checksum_add(0, packet, IPV4_HEADER_BYTES), 0);
     }
-    size_t checksum_at = 0, payload_at = find_payload(packet, length, &layout, &checksum_at);
-    uint32_t new_sum =
-        layout.protocol == IPPROTO_ICMP ? 0 : checksum_add(0, addresses, address_bytes);
-    header->zero_checksum = layout.protocol == IPPROTO_UDP ? 0xffff : 0;
-    if (payload_at && layout.fragment) { /* the rest of what it covers is in other packets */
-        uint32_t before = checksum_add(0, packet + checksum_at, 2);
-        if (new_sum && before)
-            put_checksum(packet + checksum_at,
-                         (before ^ 0xffff) + checksum_finish(old_sum) + new_sum,
-                         header->zero_checksum);
-    } else if (payload_at) {
-        if (payload_at + SIGNATURE_BYTES <= length) {
-            header->checksum_at = (uint16_t)checksum_at;
-            header->signature_at = (uint16_t)signature_place(length);
-            memset(packet + header->signature_at, 0, SIGNATURE_BYTES);
-        }
-        size_t l4_bytes = length - layout.l4_at;
-        if (layout.protocol != IPPROTO_ICMP)
-            new_sum += (uint32_t)htobe16(layout.protocol) + htobe16((uint16_t)l4_bytes);
-        memset(packet + checksum_at, 0, 2);
-        put_checksum(packet + checksum_at,
-                     checksum_add(new_sum, packet + layout.l4_at, (l4_bytes + 1) & ~1UL),
-                     header->zero_checksum);
-    }
+    adapt_transport(packet, &layout, old_sum, checksum_add(0, addresses, pair_bytes), header);
     return NULL;
 }

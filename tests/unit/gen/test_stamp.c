@@ -4,7 +4,7 @@
 
 #include "common/checksum.h"
 #include "common/memory.h"
-#include "stamp.h"
+#include "common/stamp.h"
 
 enum fate { INTACT, CORRUPTED, STRAY };
 
@@ -48,8 +48,7 @@ static enum fate fate_of_frame(void)
 
 static enum fate expected_fate(int family, size_t at)
 {
-    const size_t ipv6_hop_limit_at = 21;
-    if (at < 2 * ETHER_ADDR_LEN || (family == 6 && at == ipv6_hop_limit_at))
+    if (at < 2 * ETHER_ADDR_LEN || (family == 6 && at == IPV6_HOP_LIMIT_AT))
         return INTACT;
     return at - stamper.frame.number_at < 8 || at - stamper.frame.seal_at < 4 ? STRAY : CORRUPTED;
 }

@@ -1,13 +1,7 @@
 /* Sets a stamper up; stamp.c has its work for each frame. */
-#include <netinet/ether.h>
-
-#include "common/fail.h"
+#include "fail.h"
+#include "mac.h"
 #include "stamp.h"
-
-bool parse_mac(const char *text, struct ether_addr *mac)
-{
-    return ether_aton_r(text, mac) || fail("'%s' is not a MAC address", text);
-}
 
 bool stamper_prepare(struct stamper *stamper, const json_t *description,
                      const struct prefix_set *destinations, const struct space *space,

@@ -6,8 +6,8 @@
  * a hash of the number, the time and the whole trial number. */
 #pragma once
 
-#include "common/addresses.h"
-#include "common/random.h"
+#include "addresses.h"
+#include "random.h"
 #include "template.h"
 
 enum { STREAM_BITS = 6, STREAMS_MAX = 1 << STREAM_BITS };
@@ -40,7 +40,6 @@ struct signatures {
 bool stamper_prepare(struct stamper *stamper, const json_t *description,
                      const struct prefix_set *destinations, const struct space *space,
                      struct ether_addr source_mac, struct share share);
-bool parse_mac(const char *text, struct ether_addr *mac);
 
 /* How many of `count` frames from number `first` have no route on purpose. */
 size_t stamper_misses(const struct stamper *stamper, uint32_t first, size_t count);

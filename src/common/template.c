@@ -9,8 +9,8 @@
 #include <netinet/udp.h>
 #include <stddef.h>
 
-#include "common/checksum.h"
-#include "common/fail.h"
+#include "checksum.h"
+#include "fail.h"
 
 enum {
     HOP_LIMIT = 64,
@@ -53,7 +53,7 @@ static size_t put_ipv6(struct frame_template *frame, uint8_t protocol)
     memcpy(frame->bytes + ETHER_HDR_LEN, &header, sizeof header);
     frame->source_at = ETHER_HDR_LEN + offsetof(struct ip6_hdr, ip6_src);
     frame->ip_length_at = ETHER_HDR_LEN + offsetof(struct ip6_hdr, ip6_plen);
-    let_vary(frame, ETHER_HDR_LEN + offsetof(struct ip6_hdr, ip6_hlim), 1);
+    let_vary(frame, IPV6_HOP_LIMIT_AT, 1);
     let_vary(frame, frame->source_at, 2 * sizeof(struct in6_addr));
     return ETHER_HDR_LEN + sizeof header;
 }

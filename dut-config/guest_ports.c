@@ -1,34 +1,17 @@
 /* Gives a guest's router its ports: the guest's own NICs, or veth pairs that lead nowhere. */
 #include <net/if.h>
-#include <netlink/route/neighbour.h>
 #include <unistd.h>
 
-#include "borrow.h"
 #include "common/file.h"
 #include "common/space.h"
-#include "common/stop.h"
-#include "guest.h"
+#include "namespace.h"
 #include "netlink.h"
 #include "operations.h"
 
 #define STUB_MAC "02:fd:00:00:ff:ff"
-#define SETTLE_TIMEOUT_NS (10 * SECOND_NS)
-#define LOOK_NS (20 * MILLISECOND_NS)
 
 static char adopted[SIDE_COUNT][IF_NAMESIZE];
 static size_t adopted_count;
-
-static void address_release(struct nl_addr **address)
-{
-    nl_addr_put(*address);
-}
-
-static struct nl_addr *parse_mac(const char *mac)
-{
-    struct nl_addr *address = NULL;
-    netlink_checked(nl_addr_parse(mac, AF_LLC, &address), "read the address", mac);
-    return address;
-}
 
 static struct rtnl_link *find_by_mac(struct nl_sock *socket, const struct nl_addr *mac)
 {
@@ -44,7 +27,7 @@ static struct rtnl_link *find_by_mac(struct nl_sock *socket, const struct nl_add
 
 static bool fetch_link(struct nl_sock *socket, const char *name, const char *mac, int mtu)
 {
-    AUTO(address_release) struct nl_addr *address = parse_mac(mac);
+    AUTO_ADDRESS struct nl_addr *address = netlink_mac(mac);
     AUTO_LINK struct rtnl_link *link = address ? find_by_mac(socket, address) : NULL;
     if (!link)
         return fail("the guest has no NIC with address %s; its kernel needs VIRTIO_NET", mac);
@@ -55,20 +38,18 @@ static bool fetch_link(struct nl_sock *socket, const char *name, const char *mac
     return netlink_checked(rtnl_link_change(socket, link, change, 0), "take the NIC for", name);
 }
 
-/* Takes the NIC with this address from the guest's first namespace, and names it. */
+/* Takes the NIC with this address from the guest's own namespace, and names it. */
 json_t *op_adopt(const struct message *request)
 {
     const char *name, *mac;
     int mtu;
     if (!unpack(request->body, "{s:s, s:s, s:i}", "name", &name, "mac", &mac, "mtu", &mtu))
         return NULL;
-    if (adopted_count == SIDE_COUNT || !guest_enter_first_namespace())
+    if (adopted_count == SIDE_COUNT || !namespace_enter_home())
         return result_of(fail("there is no NIC to take"));
-    struct nl_sock *socket = nl_socket_alloc();
-    int connected = nl_connect(socket, NETLINK_ROUTE);
-    guest_leave_first_namespace();
-    bool taken =
-        netlink_checked(connected, "open", "netlink") && fetch_link(socket, name, mac, mtu);
+    struct nl_sock *socket = netlink_open();
+    namespace_leave_home();
+    bool taken = fetch_link(socket, name, mac, mtu);
     nl_socket_free(socket);
     if (taken)
         snprintf(adopted[adopted_count++], IF_NAMESIZE, "%s", name);
@@ -80,12 +61,12 @@ static bool give_back(const char *name)
 {
     AUTO_LINK struct rtnl_link *link = netlink_link(name);
     AUTO_LINK struct rtnl_link *change = rtnl_link_alloc();
-    rtnl_link_set_ns_fd(change, guest_first_namespace());
+    rtnl_link_set_ns_fd(change, namespace_home());
     return link &&
            netlink_checked(rtnl_link_change(netlink_socket(), link, change, 0), "give back", name);
 }
 
-bool ports_give_back(void)
+bool guest_ports_give_back(void)
 {
     for (; adopted_count; adopted_count--)
         if (!give_back(adopted[adopted_count - 1]))
@@ -122,56 +103,4 @@ json_t *op_stub(const struct message *request)
     bool has_idle =
         if_nametoindex(IDLE_LINK) || (make_stub(IDLE_LINK, STUB_MAC, mtu) && link_raise(IDLE_LINK));
     return result_of(has_idle && make_stub(name, mac, mtu));
-}
-
-static bool all_links_work(void)
-{
-    struct nl_cache *links = NULL;
-    bool working = rtnl_link_alloc_cache(netlink_socket(), AF_UNSPEC, &links) == 0;
-    for (struct nl_object *item = working ? nl_cache_get_first(links) : NULL; item;
-         item = nl_cache_get_next(item)) {
-        struct rtnl_link *link = (struct rtnl_link *)item;
-        const char *name = rtnl_link_get_name(link);
-        bool is_ours = !fence_is_up() || strcmp(name, "in") == 0 || strcmp(name, "out") == 0;
-        working &= !is_ours || !(rtnl_link_get_flags(link) & IFF_UP) ||
-                   rtnl_link_get_flags(link) & IFF_RUNNING;
-    }
-    nl_cache_free(links);
-    return working;
-}
-
-/* Waits until the kernel has noticed each link's carrier, which can take it a second. Only then
- * does IPv6 add the link's own routes. */
-json_t *op_settle(const struct message *request)
-{
-    (void)request;
-    for (int64_t end_ns = now_ns() + SETTLE_TIMEOUT_NS; now_ns() < end_ns && pause_for(LOOK_NS);)
-        if (all_links_work())
-            return json_object();
-    return result_of(fail("a link has no carrier"));
-}
-
-/* A new, permanent entry in the neighbor table. */
-json_t *op_neighbor(const struct message *request)
-{
-    const char *name, *text, *mac;
-    int family;
-    struct prefix prefix;
-    if (!unpack(request->body, "{s:s, s:i, s:s, s:s}", "name", &name, "family", &family, "address",
-                &text, "mac", &mac) ||
-        !prefix_parse(text, family, &prefix))
-        return NULL;
-    AUTO(address_release) struct nl_addr *address = netlink_address(&prefix, family);
-    AUTO(address_release) struct nl_addr *link_address = parse_mac(mac);
-    if (!link_address)
-        return NULL;
-    struct rtnl_neigh *neighbor = rtnl_neigh_alloc();
-    rtnl_neigh_set_ifindex(neighbor, (int)if_nametoindex(name));
-    rtnl_neigh_set_dst(neighbor, address);
-    rtnl_neigh_set_lladdr(neighbor, link_address);
-    rtnl_neigh_set_state(neighbor, NUD_PERMANENT);
-    rtnl_neigh_delete(netlink_socket(), neighbor, 0);
-    int result = rtnl_neigh_add(netlink_socket(), neighbor, NLM_F_CREATE | NLM_F_REPLACE);
-    rtnl_neigh_put(neighbor);
-    return result_of(netlink_checked(result, "add the neighbor", text));
 }

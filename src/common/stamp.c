@@ -2,7 +2,7 @@
 
 #include <arpa/inet.h>
 
-#include "common/checksum.h"
+#include "checksum.h"
 
 enum { FLOW_PORT_BITS = 15, FIRST_DESTINATION_PORT = 7 };
 

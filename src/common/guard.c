@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/memory.h"
+#include "memory.h"
 
 enum { TEXT_BYTES = 64 };
 

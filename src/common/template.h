@@ -3,10 +3,10 @@
 
 #include <net/ethernet.h>
 
-#include "common/shape.h"
+#include "shape.h"
 
 enum { FCS_BYTES = 4, FRAME_BYTES_MAX = 9018, HEAD_BYTES = 128, MIX_SIZES = 3 };
-enum { IPV4_TTL_AT = 22, IPV4_CHECKSUM_AT = 24 };
+enum { IPV4_TTL_AT = 22, IPV4_CHECKSUM_AT = 24, IPV6_HOP_LIMIT_AT = 21 };
 
 struct template_options {
     int family;
