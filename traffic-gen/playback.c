@@ -16,12 +16,15 @@ struct playback_frame {
     uint16_t length, checksum_at, signature_at, zero_checksum;
 };
 
-/* Of the packet from its addresses on, which a router leaves alone. */
+/* Of the packet from its addresses on, which a router leaves alone. It is taken in whole words, of
+ * which the last may overlap the one before. */
 static uint64_t digest(const uint8_t *frame, size_t end)
 {
-    uint64_t state = end;
-    for (size_t at = IPV4_CHECKSUM_AT + 2; at < end; at++)
-        state = random_next(&(uint64_t){state + frame[at]});
+    uint64_t state = end, word;
+    for (size_t at = IPV4_CHECKSUM_AT + 2; at < end; at += sizeof word) {
+        memcpy(&word, frame + MIN(at, end - sizeof word), sizeof word);
+        state = random_next(&(uint64_t){state + word});
+    }
     return state;
 }
 
