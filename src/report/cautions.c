@@ -17,11 +17,6 @@ static bool is_emulated(const struct result *cell)
     return headline ? is_emulated_figure(cell, headline) : result_is_emulated(cell);
 }
 
-static bool used_null_port(const struct result *cell)
-{
-    return json_array_size(cell->ok) && member_is(cell->params, "lab", "null");
-}
-
 static bool lost_repeats(const struct result *cell)
 {
     return json_array_size(cell->ok) && json_array_size(cell->ok) < json_array_size(cell->records);
@@ -43,7 +38,7 @@ static const struct {
     {is_lower_bound,
      "the result is a lower bound (≥), since the tester or the link was the limit."},
     {is_emulated, "the DUT was emulated.\n" EMULATION_WARNING},
-    {used_null_port, "frames went to a null port.\n" NULL_PORT_WARNING},
+    {result_used_null_port, "frames went to a null port.\n" NULL_PORT_WARNING},
     {result_mixes_kernels, "the repeats ran on different kernels."},
     {lost_repeats, "some repeats were not valid, and are left out."},
 };

@@ -1,6 +1,7 @@
 #include "cells.h"
 
 #include "common/memory.h"
+#include "evidence.h"
 #include "results/faults.h"
 #include "results/members.h"
 #include "results/summary.h"
@@ -78,14 +79,14 @@ static void omit_shared(json_t *cell, const json_t *shared, const char *machine)
     json_object_set_new(cell, machine, own);
 }
 
-void cells_write(const struct section *section, const json_t *shared, const json_t *evidence,
-                 FILE *out)
+void cells_write(const struct section *section, const json_t *shared, FILE *out)
 {
+    json_auto_t *evidence = section_evidence(section);
     AUTO(grid_free) struct grid faults = {.row_count = section->count};
     add_faults(&faults, section->cells);
     for (size_t i = 0; i < section->count; i++) {
         const struct result *result = &section->cells[i];
-        json_t *cell = describe_cell(result, json_array_get(evidence, result->arrival));
+        json_t *cell = describe_cell(result, json_array_get(evidence, i));
         add_fault_texts(json_object_get(cell, "texts"), &faults, i);
         omit_shared(cell, shared, "dut");
         omit_shared(cell, shared, "tester");

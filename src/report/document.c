@@ -5,7 +5,6 @@
 #include "cells.h"
 #include "command.h"
 #include "common/memory.h"
-#include "evidence.h"
 #include "findings.h"
 #include "results/members.h"
 #include "wording.h"
@@ -70,7 +69,7 @@ static void close_array(FILE *out)
     fputs("]}", out);
 }
 
-static void write_section(const struct section *section, const json_t *evidence, FILE *out)
+static void write_section(const struct section *section, FILE *out)
 {
     json_auto_t *shared = cells_shared(section);
     /* clang-format off */
@@ -81,11 +80,11 @@ static void write_section(const struct section *section, const json_t *evidence,
         "words", command_words(section),
         "shared", shared), "cells", out);
     /* clang-format on */
-    cells_write(section, shared, evidence, out);
+    cells_write(section, shared, out);
     close_array(out);
 }
 
-static void write_sections(const struct campaign *campaign, const json_t *evidence, FILE *out)
+static void write_sections(const struct campaign *campaign, FILE *out)
 {
     json_auto_t *seen = json_object();
     for (size_t i = 0; i < campaign->cell_count; i++) {
@@ -96,7 +95,7 @@ static void write_sections(const struct campaign *campaign, const json_t *eviden
         AUTO(section_free) struct section section;
         section_make(&section, campaign, measure);
         fputs(i ? "," : "", out);
-        write_section(&section, evidence, out);
+        write_section(&section, out);
     }
 }
 
@@ -112,15 +111,12 @@ static json_t *describe_campaign(const struct campaign *campaign, const char *co
 
 char *document_text(const struct campaign *campaign, const char *const *paths, size_t count)
 {
-    json_auto_t *evidence = evidence_gather(campaign, paths, count);
-    if (!evidence)
-        return NULL;
     char *text = NULL;
     size_t length;
     FILE *out = open_memstream(&text, &length);
     if (out) {
         open_array(describe_campaign(campaign, paths, count), "sections", out);
-        write_sections(campaign, evidence, out);
+        write_sections(campaign, out);
         close_array(out);
         fclose(out);
     }

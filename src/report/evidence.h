@@ -1,12 +1,12 @@
-/* Fetches what a loaded campaign lacks: the trials and the profile of each cell's typical repeat.
- */
+/* What has no median, and so comes from each cell's typical repeat: trials, timelines, profiles. */
 #pragma once
 
-#include "results/campaign.h"
+#include "section.h"
 
-enum { FLAMES_MAX = 100 };
+/* A section holds no more, so that a large campaign's page stays quick to write and to open. */
+enum { FLAMES_MAX = 100, TIMELINES_MAX = 200 };
 
-/* An array with an object for each cell, in order of arrival. It may have "trials", a list of
- * [offered_pps, forwarded_pps, loss_ratio, whether it was discarded], and either "flame" (see
- * flame.h) or "flame_error". `paths` are those that the campaign was loaded from. */
-json_t *evidence_gather(const struct campaign *campaign, const char *const *paths, size_t count);
+/* An array with an object for each cell. It may have "trials", a list of [offered_pps,
+ * forwarded_pps, loss_ratio, whether it was discarded]; either "flame" (see flame.h) or
+ * "flame_error"; and either "timeline" or "timeline_error". */
+json_t *section_evidence(const struct section *section);

@@ -111,9 +111,7 @@ void section_make(struct section *section, const struct campaign *campaign, cons
 {
     *section = (struct section){.measure = measure,
                                 .cells = allocate(campaign->cell_count, sizeof *section->cells)};
-    for (size_t i = 0; i < campaign->cell_count; i++)
-        if (member_is(campaign->cells[i].params, "measure", measure))
-            section->cells[section->count++] = campaign->cells[i];
+    section->count = campaign_select(campaign, measure, section->cells);
     find_axes(section);
     pair_along_axes(section);
     for (size_t i = 0; i < section->contrast_count; i++) {

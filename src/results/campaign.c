@@ -1,5 +1,6 @@
 #include "campaign.h"
 
+#include <libgen.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -10,6 +11,8 @@
 #include "members.h"
 #include "resume.h"
 
+#define FOLDER_MEMBER "folder" /* added to each record */
+
 struct loader {
     struct campaign *campaign;
     size_t capacity;
@@ -17,6 +20,7 @@ struct loader {
     json_t *places; /* cell_name() to the place in campaign->cells */
     json_t *slots;  /* for this folder, "PLACE/REPEAT" to the place in that cell's records */
     const char *folder;
+    json_t *file_folder; /* of the file being read, or null */
     size_t plan;
     const json_t *previous; /* the last record read */
 };
@@ -90,6 +94,7 @@ static void add_record(void *context, json_t *record)
     struct loader *loader = context;
     struct result *cell = find_cell(loader, record);
     slim_record(loader, cell, record);
+    json_object_set(record, FOLDER_MEMBER, loader->file_folder);
     AUTO_FREE char *name = format_text("%zu/%u", cell->arrival, record_repeat(record));
     const json_t *slot = json_object_get(loader->slots, name);
     if (slot) {
@@ -115,6 +120,16 @@ static bool choose_plan(struct loader *loader, const char *folder)
     return true;
 }
 
+static bool load_file(struct loader *loader, const char *file, bool is_regular)
+{
+    AUTO_FREE char *copy = format_text("%s", file);
+    json_auto_t *folder = is_regular ? json_string_nocheck(dirname(copy)) : json_null();
+    loader->file_folder = folder;
+    json_object_clear(loader->slots);
+    struct record_reader reader = {.visit = add_record, .context = loader, .defer_lists = true};
+    return records_read(file, &reader);
+}
+
 static bool load_path(struct loader *loader, const char *path)
 {
     struct stat status;
@@ -130,9 +145,7 @@ static bool load_path(struct loader *loader, const char *path)
     if (json_object_get(loader->files, identity))
         return true;
     json_object_set_new(loader->files, identity, json_true());
-    json_object_clear(loader->slots);
-    struct record_reader reader = {.visit = add_record, .context = loader, .unwanted = "trials"};
-    return records_read(file, &reader);
+    return load_file(loader, file, S_ISREG(status.st_mode));
 }
 
 static bool load_shards(struct loader *loader, const char *path)
@@ -164,6 +177,37 @@ static void pick_ok(struct result *cell)
             json_array_append(cell->ok, record);
 }
 
+/* A plan is one grid after another, each the product of its lists. */
+static const json_t *grid_at(const json_t *header, long index)
+{
+    double end = 0;
+    size_t i;
+    json_t *grid, *values;
+    json_array_foreach(member_at(header, "plan.grids"), i, grid) {
+        double cells = 1;
+        const char *key;
+        json_object_foreach(grid, key, values)
+            cells *= (double)json_array_size(values);
+        end += cells;
+        if ((double)index < end)
+            return index != NO_CELL && json_is_object(grid) ? grid : NULL;
+    }
+    return NULL;
+}
+
+/* Two cells have one index where pooled testbeds gave a key different defaults. */
+static void find_grids(struct campaign *campaign)
+{
+    struct result *cells = campaign->cells;
+    bool one_plan = json_array_size(campaign->headers) == 1;
+    for (size_t i = 1; i < campaign->cell_count; i++)
+        one_plan &= cells[i].index != cells[i - 1].index;
+    for (size_t i = 0; i < campaign->cell_count; i++) {
+        cells[i].grid = grid_at(json_array_get(campaign->headers, cells[i].plan), cells[i].index);
+        cells[i].named_by_grid = one_plan && cells[i].grid;
+    }
+}
+
 bool campaign_load(struct campaign *campaign, const char *const *paths, size_t count)
 {
     *campaign = (struct campaign){.headers = json_array()};
@@ -176,6 +220,7 @@ bool campaign_load(struct campaign *campaign, const char *const *paths, size_t c
         qsort(campaign->cells, campaign->cell_count, sizeof *campaign->cells, in_plan_order);
     for (size_t i = 0; i < campaign->cell_count; i++)
         pick_ok(&campaign->cells[i]);
+    find_grids(campaign);
     return true;
 }
 
@@ -190,71 +235,16 @@ void campaign_free(struct campaign *campaign)
     json_decref(campaign->headers);
 }
 
-json_t *results_values(const struct result *cells, size_t count)
+size_t campaign_select(const struct campaign *campaign, const char *measure, struct result *cells)
 {
-    json_t *keys = json_object(), *values;
-    const char *key;
-    for (size_t i = 0; i < count; i++)
-        json_object_foreach(cells[i].params, key, values)
-            member_ensure(keys, key, json_object);
-    for (size_t i = 0; i < count; i++)
-        json_object_foreach(keys, key, values)
-            member_ensure(values, member_text(cells[i].params, key), json_true);
-    return keys;
+    size_t count = 0;
+    for (size_t i = 0; i < campaign->cell_count; i++)
+        if (member_is(campaign->cells[i].params, "measure", measure))
+            cells[count++] = campaign->cells[i];
+    return count;
 }
 
-json_t *results_axes(const struct result *cells, size_t count)
+const char *record_folder(const json_t *record)
 {
-    json_auto_t *keys = results_values(cells, count);
-    json_t *axes = json_object(), *values;
-    const char *key;
-    json_object_foreach(keys, key, values)
-        if (json_object_size(values) > 1)
-            json_object_set(axes, key, values);
-    return axes;
-}
-
-const char *result_status(const struct result *cell)
-{
-    static const char *const statuses[] = {"ok", "failed", "invalid"};
-    for (size_t i = 0; i < COUNT_OF(statuses); i++)
-        for (size_t j = 0; j < json_array_size(cell->records); j++)
-            if (member_is(json_array_get(cell->records, j), "status", statuses[i]))
-                return statuses[i];
-    return "skipped";
-}
-
-const char *result_last_text(const struct result *cell, const char *status, const char *member)
-{
-    for (size_t i = json_array_size(cell->records); i-- > 0;) {
-        const json_t *record = json_array_get(cell->records, i);
-        if (member_is(record, "status", status) && *member_text(record, member))
-            return member_text(record, member);
-    }
-    return NULL;
-}
-
-json_t *result_machine(const struct result *cell, const char *member)
-{
-    const json_t *records = json_array_size(cell->ok) ? cell->ok : cell->records;
-    json_t *machine =
-        json_object_get(json_array_get(records, json_array_size(records) - 1), member);
-    return json_is_object(machine) ? machine : NULL;
-}
-
-bool result_is_emulated(const struct result *cell)
-{
-    for (size_t i = 0; i < json_array_size(cell->ok); i++)
-        if (json_is_true(member_at(json_array_get(cell->ok, i), "dut.emulated")))
-            return true;
-    return false;
-}
-
-bool result_mixes_kernels(const struct result *cell)
-{
-    const char *last = member_text(result_machine(cell, "dut"), "kernel");
-    for (size_t i = 0; i < json_array_size(cell->ok); i++)
-        if (!member_is(json_object_get(json_array_get(cell->ok, i), "dut"), "kernel", last))
-            return true;
-    return false;
+    return json_string_value(json_object_get(record, FOLDER_MEMBER));
 }

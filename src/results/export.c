@@ -3,13 +3,24 @@
 #include "common/memory.h"
 #include "grid.h"
 #include "members.h"
+#include "metric.h"
+#include "parse.h"
 #include "summary.h"
+
+static json_t *summary_with_timeline(const struct result *cell)
+{
+    json_t *summary = result_summary(cell);
+    json_t *timeline = parse_deferred(result_typical_metrics(cell), "timeline");
+    if (timeline)
+        json_object_set_new(json_object_get(summary, "metrics"), "timeline", timeline);
+    return summary;
+}
 
 void export_json(const struct campaign *campaign, FILE *out)
 {
     putc('[', out);
     for (size_t i = 0; i < campaign->cell_count; i++)
-        write_element(result_summary(&campaign->cells[i]), i, out);
+        write_element(summary_with_timeline(&campaign->cells[i]), i, out);
     fputs("\n]\n", out);
 }
 
@@ -79,7 +90,7 @@ void export_csv(const struct campaign *campaign, FILE *out)
     json_auto_t *keys = results_values(campaign->cells, campaign->cell_count);
     struct sheet sheet = {{.row_count = campaign->cell_count}, columns, keys, 0};
     for (; sheet.row < campaign->cell_count; sheet.row++) {
-        json_auto_t *summary = result_summary(&campaign->cells[sheet.row]);
+        json_auto_t *summary = summary_with_timeline(&campaign->cells[sheet.row]);
         put_identity(&sheet, summary);
         put_metrics(&sheet, summary);
     }

@@ -1,7 +1,7 @@
 /* Says in a few words what became of the frames that did not come back as they were sent. */
 #pragma once
 
-#include "campaign.h"
+#include "result.h"
 #include "grid.h"
 
 /* Adds columns for the causes of loss and for damaged frames; `cells` has one for each row. */

@@ -20,8 +20,8 @@ struct record_reader {
     /* Called for each record in turn. It takes a reference if it keeps the record. */
     void (*visit)(void *context, json_t *record);
     void *context;
-    const char *unwanted; /* members of this name are left out; may be NULL */
-    off_t intact_bytes;   /* set to where a torn last line starts, or else to the file's size */
+    bool defer_lists;   /* see parse.h */
+    off_t intact_bytes; /* set to where a torn last line starts, or else to the file's size */
 };
 
 /* Passes over a torn last line. Any other damage fails, with the file and the line. */

@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "campaign.h"
+#include "result.h"
 #include "show.h"
 
 #define EMULATION_WARNING "An emulated DUT's rates and times are not those of hardware."

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "campaign.h"
+#include "result.h"
 
 /* One for each of the first few cells that have a histogram, named by the abbreviated `axes`. */
 void histograms_write(const struct result *cells, size_t count, json_t *axes, FILE *out);

@@ -1,7 +1,7 @@
 /* Names cells by the keys that tell them apart. */
 #pragma once
 
-#include "campaign.h"
+#include "result.h"
 #include "grid.h"
 
 /* Gives each value in `axes`, a result of results_axes(), the text to show for it: a file's name

@@ -150,7 +150,7 @@ const char *result_limit(const struct result *cell, const struct metric *metric)
     return NULL;
 }
 
-json_t *result_typical_metrics(const struct result *cell)
+json_t *result_typical_record(const struct result *cell)
 {
     const struct metric *headline = json_array_size(cell->ok) > 1 ? result_headline(cell) : NULL;
     double median = headline ? result_estimate(cell, headline->path).median : 0, least = INFINITY;
@@ -162,5 +162,17 @@ json_t *result_typical_metrics(const struct result *cell)
             typical = i;
         }
     }
-    return json_object_get(json_array_get(cell->ok, typical), "metrics");
+    return json_array_get(cell->ok, typical);
+}
+
+json_t *result_typical_metrics(const struct result *cell)
+{
+    return json_object_get(result_typical_record(cell), "metrics");
+}
+
+const char *result_note(const struct result *cell)
+{
+    const char *last = result_last_text(cell, "ok", "note");
+    const char *typical = last ? member_text(result_typical_record(cell), "note") : "";
+    return *typical ? typical : last;
 }

@@ -2,7 +2,7 @@
  * judges. A metric without a row still reaches JSON and CSV. */
 #pragma once
 
-#include "campaign.h"
+#include "result.h"
 #include "estimate.h"
 #include "units.h"
 
@@ -32,6 +32,9 @@ struct samples result_samples(const struct result *cell, const char *path);
 struct estimate result_estimate(const struct result *cell, const char *path);
 /* "tester" or "link" if that held back any repeat, making the metric a lower bound; else NULL. */
 const char *result_limit(const struct result *cell, const struct metric *metric);
-/* The metrics of the ok repeat whose headline is nearest the median, or NULL. They stand in for
- * what has no median, such as a histogram. */
+/* The ok repeat whose headline is nearest the median, or NULL. It stands in for what has no median,
+ * such as a histogram or a note. */
+json_t *result_typical_record(const struct result *cell);
 json_t *result_typical_metrics(const struct result *cell);
+/* The typical repeat's note, or else the last; NULL if no ok repeat has one. */
+const char *result_note(const struct result *cell);

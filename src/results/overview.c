@@ -47,7 +47,7 @@ static char *marks_for(struct overview *view, const struct result *cell)
         text_append(&marks, " ", "emulated");
         view->has_emulation = true;
     }
-    view->has_null_port |= json_array_size(cell->ok) && member_is(cell->params, "lab", "null");
+    view->has_null_port |= result_used_null_port(cell);
     return marks;
 }
 
@@ -200,10 +200,7 @@ void overview_write(const struct campaign *campaign, enum output_format format, 
     AUTO_FREE struct result *cells = allocate(campaign->cell_count, sizeof *cells);
     const char *measure, *gap = "";
     json_object_foreach(measures, measure, unused) {
-        size_t count = 0;
-        for (size_t i = 0; i < campaign->cell_count; i++)
-            if (member_is(campaign->cells[i].params, "measure", measure))
-                cells[count++] = campaign->cells[i];
+        size_t count = campaign_select(campaign, measure, cells);
         json_auto_t *axes = results_axes(cells, count);
         axes_abbreviate(axes);
         fputs(gap, out);

@@ -8,22 +8,22 @@
 #include "common/memory.h"
 
 enum { DEPTH_MAX = 32, KEY_BYTES = 1024, NUMBER_BYTES = 400 };
+enum { RECORD_DEPTH = 1, METRICS_DEPTH = 2 };
 
 struct builder {
+    yajl_handle parser;
+    const char *text;
     json_t *open[DEPTH_MAX]; /* the containers being filled; the first holds the result */
     size_t depth;
     char key[KEY_BYTES];
-    const char *unwanted;
-    bool skipping;
-    size_t skipped_depth;
+    bool defer_lists;
+    const char *deferred;  /* where the list being passed over starts, or NULL */
+    size_t deferred_depth; /* how many containers are open within it */
 };
 
-/* Whether to pass over the next value. The member being skipped ends at its own depth. */
-static bool skips(struct builder *builder)
+bool is_deferred_list(const char *name)
 {
-    bool skipping = builder->skipping;
-    builder->skipping = builder->skipped_depth > 0;
-    return skipping;
+    return strcmp(name, "trials") == 0 || strcmp(name, "timeline") == 0;
 }
 
 static int add(struct builder *builder, json_t *value)
@@ -34,14 +34,16 @@ static int add(struct builder *builder, json_t *value)
     return json_object_set_new(parent, builder->key, value) == 0;
 }
 
-static int on_null(void *builder)
+static int on_null(void *context)
 {
-    return skips(builder) || add(builder, json_null());
+    struct builder *builder = context;
+    return builder->deferred || add(builder, json_null());
 }
 
-static int on_boolean(void *builder, int value)
+static int on_boolean(void *context, int value)
 {
-    return skips(builder) || add(builder, json_boolean(value));
+    struct builder *builder = context;
+    return builder->deferred || add(builder, json_boolean(value));
 }
 
 static json_t *make_number(const char *digits, size_t length)
@@ -55,32 +57,33 @@ static json_t *make_number(const char *digits, size_t length)
     return !*end && !errno ? json_integer(whole) : json_real(strtod(text, NULL));
 }
 
-static int on_number(void *builder, const char *digits, size_t length)
+static int on_number(void *context, const char *digits, size_t length)
 {
-    return skips(builder) || add(builder, make_number(digits, length));
+    struct builder *builder = context;
+    return builder->deferred || add(builder, make_number(digits, length));
 }
 
-static int on_string(void *builder, const unsigned char *text, size_t length)
+static int on_string(void *context, const unsigned char *text, size_t length)
 {
-    return skips(builder) || add(builder, json_stringn((const char *)text, length));
+    struct builder *builder = context;
+    return builder->deferred || add(builder, json_stringn((const char *)text, length));
 }
 
 static int on_key(void *context, const unsigned char *text, size_t length)
 {
     struct builder *builder = context;
-    if (builder->skipping)
+    if (builder->deferred)
         return true;
     if (length >= KEY_BYTES)
         return false;
     *(char *)mempcpy(builder->key, text, length) = '\0';
-    builder->skipping = builder->unwanted && strcmp(builder->key, builder->unwanted) == 0;
     return true;
 }
 
 static int enter(struct builder *builder, json_t *(*make)(void))
 {
-    if (builder->skipping) {
-        builder->skipped_depth++;
+    if (builder->deferred) {
+        builder->deferred_depth++;
         return true;
     }
     if (builder->depth + 1 == DEPTH_MAX)
@@ -91,24 +94,42 @@ static int enter(struct builder *builder, json_t *(*make)(void))
     return added;
 }
 
-static int on_object(void *builder)
+static int on_object(void *context)
 {
-    return enter(builder, json_object);
+    return enter(context, json_object);
 }
 
-static int on_array(void *builder)
+/* Just past the token that the parser is reporting. */
+static const char *position(const struct builder *builder)
 {
+    return builder->text + yajl_get_bytes_consumed(builder->parser);
+}
+
+static bool starts_deferred_list(const struct builder *builder)
+{
+    return builder->defer_lists && !builder->deferred && builder->depth == METRICS_DEPTH &&
+           json_is_object(builder->open[METRICS_DEPTH]) && is_deferred_list(builder->key) &&
+           builder->open[METRICS_DEPTH] == json_object_get(builder->open[RECORD_DEPTH], "metrics");
+}
+
+static int on_array(void *context)
+{
+    struct builder *builder = context;
+    if (starts_deferred_list(builder))
+        builder->deferred = position(builder) - strlen("[");
     return enter(builder, json_array);
 }
 
 static int on_end(void *context)
 {
     struct builder *builder = context;
-    if (builder->skipping)
-        builder->skipping = --builder->skipped_depth > 0;
-    else
+    const char *list = builder->deferred;
+    if (!list)
         builder->depth--;
-    return true;
+    if (!list || --builder->deferred_depth > 0)
+        return true;
+    builder->deferred = NULL;
+    return add(builder, json_stringn_nocheck(list, (size_t)(position(builder) - list)));
 }
 
 static void explain(yajl_handle parser, yajl_status status)
@@ -121,7 +142,7 @@ static void explain(yajl_handle parser, yajl_status status)
     yajl_free_error(parser, (unsigned char *)message);
 }
 
-json_t *parse_json(const char *text, size_t length, const char *unwanted, bool *unfinished)
+json_t *parse_record(const char *text, size_t length, bool defer_lists, bool *unfinished)
 {
     static const yajl_callbacks callbacks = {
         .yajl_null = on_null,
@@ -135,8 +156,8 @@ json_t *parse_json(const char *text, size_t length, const char *unwanted, bool *
         .yajl_end_array = on_end,
     };
     json_auto_t *result = json_array();
-    struct builder builder = {.open = {result}, .unwanted = unwanted};
-    yajl_handle parser = yajl_alloc(&callbacks, NULL, &builder);
+    struct builder builder = {.text = text, .open = {result}, .defer_lists = defer_lists};
+    yajl_handle parser = builder.parser = yajl_alloc(&callbacks, NULL, &builder);
     yajl_config(parser, yajl_dont_validate_strings, 1); /* jansson does that */
     yajl_status status = yajl_parse(parser, (const unsigned char *)text, length);
     bool sound_so_far = status == yajl_status_ok;
@@ -147,4 +168,13 @@ json_t *parse_json(const char *text, size_t length, const char *unwanted, bool *
         explain(parser, status);
     yajl_free(parser);
     return status == yajl_status_ok ? json_incref(json_array_get(result, 0)) : NULL;
+}
+
+json_t *parse_deferred(const json_t *metrics, const char *name)
+{
+    const json_t *text = json_object_get(metrics, name);
+    bool unfinished;
+    if (!json_is_string(text))
+        return NULL;
+    return parse_record(json_string_value(text), json_string_length(text), false, &unfinished);
 }

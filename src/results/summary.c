@@ -6,6 +6,7 @@
 #include "folder.h"
 #include "members.h"
 #include "metric.h"
+#include "parse.h"
 
 struct merge {
     const struct result *cell;
@@ -25,7 +26,7 @@ static json_t *merge_objects(const struct merge *merge, const char *path, const 
     const char *key;
     json_array_foreach(objects, i, object) {
         json_object_foreach(object, key, unused) {
-            if (json_object_get(merged, key))
+            if (json_object_get(merged, key) || (!*path && is_deferred_list(key)))
                 continue;
             json_array_clear(values);
             for (size_t j = 0; j < json_array_size(objects); j++)
@@ -115,7 +116,7 @@ json_t *result_summary(const struct result *cell)
         "params", cell->params,
         "status", status,
         "reason", result_last_text(cell, status, "reason"),
-        "note", result_last_text(cell, "ok", "note"),
+        "note", result_note(cell),
         "n", (json_int_t)json_array_size(cell->ok),
         "left_out", list_left_out(cell),
         "emulated", result_is_emulated(cell),

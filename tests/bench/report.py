@@ -6,10 +6,13 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from results import best_seconds, call, write_campaign
+from results import best_seconds, call, flood_record, record, write_campaign
 
-SHAPES = {"12 records": (4, 3), "10,000 records in 1,000 cells": (1000, 10),
-          "10,000 records in 10,000 cells": (10_000, 1)}
+SHAPES = {"12 records": (4, 3, record),
+          "10,000 records in 1,000 cells": (1000, 10, record),
+          "10,000 records in 10,000 cells": (10_000, 1, record),
+          "10,000 flood records in 1,000 cells": (1000, 10, flood_record),
+          "10,000 flood records in 10,000 cells": (10_000, 1, flood_record)}
 
 
 def drawing_rows(pages: dict[str, Path], scratch: str) -> Iterator[tuple[str, str, str, str]]:
@@ -25,8 +28,8 @@ def rows(fwdlab: Path, data: Path | None) -> Iterator[tuple[str, str, str, str]]
     """Yields what was timed, our time, the peer's, and how many times as fast we are."""
     with tempfile.TemporaryDirectory() as scratch:
         pages = {}
-        for what, (cells, repeats) in SHAPES.items():
-            folder = write_campaign(Path(scratch, str(cells)), cells, repeats)
+        for place, (what, shape) in enumerate(SHAPES.items()):
+            folder = write_campaign(Path(scratch, str(place)), *shape)
             ours = best_seconds(lambda: call(fwdlab, "report", folder))
             peer = best_seconds(lambda: call(fwdlab, "show", "--json", folder))
             pages[what] = folder / "report.html"

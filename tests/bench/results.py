@@ -1,4 +1,5 @@
 """Times show and compare on 10,000 records, beside Python's json merely parsing them."""
+import functools
 import json
 import random
 import subprocess
@@ -54,14 +55,30 @@ def record(noise: random.Random, cell: int, repeat: int) -> dict[str, Any]:
             "tester": {"cpu": CPU, "kernel": "6.12.0", "port": "af_xdp"}}
 
 
-def write_campaign(folder: Path, cells: int, repeats: int) -> Path:
+def flood_record(noise: random.Random, cell: int, repeat: int) -> dict[str, Any]:
+    """One of the reference campaign's, with its timeline, as a cell of a larger plan."""
+    floods = reference_floods()
+    model = floods[(cell + repeat) % len(floods)]
+    params = floods[0]["params"] | {"routes": f"view4:{cell // 2 + 1}",
+                                    "flood.src": ("valid", "random")[cell % 2]}
+    metrics = model["metrics"] | {"valid_survival": round(noise.gauss(0.4, 0.02), 3)}
+    return model | {"cell": cell, "repeat": repeat, "params": params, "metrics": metrics}
+
+
+@functools.cache
+def reference_floods() -> list[Any]:
+    return parse(Path(__file__).resolve().parents[2] / "results/reference/route-cache-dos")
+
+
+def write_campaign(folder: Path, cells: int, repeats: int,
+                   make: Callable[[random.Random, int, int], dict[str, Any]] = record) -> Path:
     noise = random.Random(folder.name)
     folder.mkdir()
     (folder / "campaign.json").write_text(json.dumps({"format": 1, "plan": {"cells": cells}}))
     with open(folder / "records.jsonl", "w") as file:
         for repeat in range(1, repeats + 1):
             for cell in range(cells):
-                print(json.dumps(record(noise, cell, repeat), separators=(",", ":")), file=file)
+                print(json.dumps(make(noise, cell, repeat), separators=(",", ":")), file=file)
     return folder
 
 

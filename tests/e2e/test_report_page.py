@@ -43,6 +43,9 @@ def check_numbers(fwdlab, browser, folder):
     """Every cell that the page holds, every median that it draws and every text of its tables."""
     shown = {cell["cell"]: cell for cell in json.loads(fwdlab("show", "--json", folder).stdout)}
     held = json.loads(browser.run("return JSON.stringify(report.sections.flatMap(s => s.cells))"))
+    for cell in held:
+        if "timeline" in cell:
+            cell["metrics"]["timeline"] = cell["timeline"]
     assert {cell["cell"]: {name: cell[name] for name in shown[cell["cell"]]}
             for cell in held} == shown
     drawn = browser.run(DRAWN_MEDIANS)

@@ -32,17 +32,20 @@ function panelPoints(panel, samples) {
 }
 
 function samplesOf(cell) {
-    return listAt(cell.metrics, "timeline").filter(sample => isNumber(sample.t_ms));
+    return listAt(cell, "timeline").filter(sample => isNumber(sample.t_ms));
 }
 
 function timelineFigure(cell) {
+    const figure = {title: "The flood's timeline", wide: true, cells: [cell]};
+    if (cell.timeline_error)
+        return {...figure, caption: `No timeline: ${cell.timeline_error}.`};
     const samples = samplesOf(cell);
     const points = PANELS.map(panel => panelPoints(panel, samples))
         .filter(panel => panel.some(point => point.value !== null)).flat();
     const bordersFlood = (sample, i) => sample.phase === "flood" || i > 0 && samples[i - 1].phase === "flood";
     const flood = extent(samples.filter(bordersFlood).map(sample => sample.t_ms));
     return {
-        title: "The flood's timeline", wide: true, cells: [cell], spec: "timeline",
+        ...figure, spec: "timeline",
         caption: `${cell.metrics.verdict || ""} ${FROM_ONE_REPEAT}`,
         data: {points},
         signals: {span: extent(samples.map(sample => sample.t_ms)), flood: flood.filter(isNumber)},
@@ -51,7 +54,8 @@ function timelineFigure(cell) {
 }
 
 function timelineFigures(section, cells) {
-    const choices = cells.filter(cell => samplesOf(cell).length);
+    const held = cells.filter(cell => samplesOf(cell).length);
+    const choices = held.length ? held : cells.filter(cell => cell.timeline_error).slice(0, 1);
     const [worst] = extent(choices.map(cell => cell.metrics.valid_survival));
     const first = Math.max(0, choices.findIndex(cell => cell.metrics.valid_survival === worst));
     return [choices.length && {choices, first, of: timelineFigure}];

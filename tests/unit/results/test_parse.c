@@ -9,31 +9,47 @@ static const char sample[] =
 
 static bool unfinished;
 
-static void assert_parses_as(const char *text, const char *unwanted, const char *expected)
+static const char record[] =
+    "{\"dut\":{\"trials\":[1]},\"metrics\":{\"trials\" : [{\"x\":\"]\",\"trials\":[]}, 2] ,\"n\":3}}";
+
+static json_t *parse(const char *text, size_t length)
 {
-    json_auto_t *ours = parse_json(text, strlen(text), unwanted, &unfinished);
-    json_auto_t *theirs = json_loads(expected, 0, NULL);
+    return parse_record(text, length, true, &unfinished);
+}
+
+static void assert_is(const json_t *ours, const char *expected)
+{
+    json_auto_t *theirs = json_loads(expected, JSON_DECODE_ANY, NULL);
     assert_true(json_equal(ours, theirs));
 }
 
 static void it_builds_what_jansson_does(void **state)
 {
     (void)state;
-    assert_parses_as(sample, NULL, sample);
+    json_auto_t *plain = parse(sample, strlen(sample));
+    assert_is(plain, sample);
+    json_auto_t *whole = parse_record(record, strlen(record), false, &unfinished);
+    assert_is(whole, record);
 }
 
-static void unwanted_members_are_left_out(void **state)
+static void only_the_lists_among_the_metrics_are_deferred(void **state)
 {
     (void)state;
-    assert_parses_as("{\"x\":[{\"x\":1,\"y\":[]},2],\"a\":{\"x\":null,\"b\":1},\"c\":2}", "x",
-                     "{\"a\":{\"b\":1},\"c\":2}");
+    json_auto_t *parsed = parse(record, strlen(record));
+    const json_t *metrics = json_object_get(parsed, "metrics");
+    assert_is(json_object_get(parsed, "dut"), "{\"trials\":[1]}");
+    assert_is(json_object_get(metrics, "n"), "3");
+    assert_true(json_is_string(json_object_get(metrics, "trials")));
+    json_auto_t *trials = parse_deferred(metrics, "trials");
+    assert_is(trials, "[{\"x\":\"]\",\"trials\":[]},2]");
+    assert_null(parse_deferred(metrics, "timeline"));
 }
 
 static void no_part_of_a_line_passes_for_the_whole(void **state)
 {
     (void)state;
-    for (size_t length = 0; length < strlen(sample); length++) {
-        assert_null(parse_json(sample, length, "a", &unfinished));
+    for (size_t length = 0; length < strlen(record); length++) {
+        assert_null(parse(record, length));
         assert_true(unfinished);
     }
 }
@@ -41,23 +57,23 @@ static void no_part_of_a_line_passes_for_the_whole(void **state)
 static void damage_is_refused(void **state)
 {
     (void)state;
-    static const char *const lines[] = {"{\"x\":[1,,2]}",   "{}{}",         "{\"a\":1e999}",
+    static const char *const lines[] = {"{\"metrics\":{\"trials\":[1,,2]}}",   "{}{}",         "{\"a\":1e999}",
                                         "{\"a\":\"\xff\"}", "{\"\xff\":1}", "{\"a\":NaN}"};
     for (size_t i = 0; i < sizeof lines / sizeof *lines; i++) {
-        assert_null(parse_json(lines[i], strlen(lines[i]), "x", &unfinished));
+        assert_null(parse(lines[i], strlen(lines[i])));
         assert_false(unfinished);
     }
     char deep[200];
     memset(deep, '[', 100);
     memset(deep + 100, ']', 100);
-    assert_null(parse_json(deep, sizeof deep, NULL, &unfinished));
+    assert_null(parse(deep, sizeof deep));
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_builds_what_jansson_does),
-        cmocka_unit_test(unwanted_members_are_left_out),
+        cmocka_unit_test(only_the_lists_among_the_metrics_are_deferred),
         cmocka_unit_test(no_part_of_a_line_passes_for_the_whole),
         cmocka_unit_test(damage_is_refused),
     };

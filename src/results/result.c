@@ -1,0 +1,78 @@
+#include "result.h"
+
+#include "common/memory.h"
+#include "members.h"
+
+json_t *results_values(const struct result *cells, size_t count)
+{
+    json_t *keys = json_object(), *values;
+    const char *key;
+    for (size_t i = 0; i < count; i++)
+        json_object_foreach(cells[i].params, key, values)
+            member_ensure(keys, key, json_object);
+    for (size_t i = 0; i < count; i++)
+        json_object_foreach(keys, key, values)
+            member_ensure(values, member_text(cells[i].params, key), json_true);
+    return keys;
+}
+
+json_t *results_axes(const struct result *cells, size_t count)
+{
+    json_auto_t *keys = results_values(cells, count);
+    json_t *axes = json_object(), *values;
+    const char *key;
+    json_object_foreach(keys, key, values)
+        if (json_object_size(values) > 1)
+            json_object_set(axes, key, values);
+    return axes;
+}
+
+const char *result_status(const struct result *cell)
+{
+    static const char *const statuses[] = {"ok", "failed", "invalid"};
+    for (size_t i = 0; i < COUNT_OF(statuses); i++)
+        for (size_t j = 0; j < json_array_size(cell->records); j++)
+            if (member_is(json_array_get(cell->records, j), "status", statuses[i]))
+                return statuses[i];
+    return "skipped";
+}
+
+const char *result_last_text(const struct result *cell, const char *status, const char *member)
+{
+    for (size_t i = json_array_size(cell->records); i-- > 0;) {
+        const json_t *record = json_array_get(cell->records, i);
+        if (member_is(record, "status", status) && *member_text(record, member))
+            return member_text(record, member);
+    }
+    return NULL;
+}
+
+json_t *result_machine(const struct result *cell, const char *member)
+{
+    const json_t *records = json_array_size(cell->ok) ? cell->ok : cell->records;
+    json_t *machine =
+        json_object_get(json_array_get(records, json_array_size(records) - 1), member);
+    return json_is_object(machine) ? machine : NULL;
+}
+
+bool result_is_emulated(const struct result *cell)
+{
+    for (size_t i = 0; i < json_array_size(cell->ok); i++)
+        if (json_is_true(member_at(json_array_get(cell->ok, i), "dut.emulated")))
+            return true;
+    return false;
+}
+
+bool result_used_null_port(const struct result *cell)
+{
+    return json_array_size(cell->ok) && member_is(cell->params, "lab", "null");
+}
+
+bool result_mixes_kernels(const struct result *cell)
+{
+    const char *last = member_text(result_machine(cell, "dut"), "kernel");
+    for (size_t i = 0; i < json_array_size(cell->ok); i++)
+        if (!member_is(json_object_get(json_array_get(cell->ok, i), "dut"), "kernel", last))
+            return true;
+    return false;
+}

@@ -1,0 +1,34 @@
+/* What was recorded for one cell, and what can be asked of it without statistics. */
+#pragma once
+
+#include <jansson.h>
+#include <stdbool.h>
+
+struct result {
+    long index;         /* in the plan, or NO_CELL */
+    size_t plan;        /* folders with the same plan and inputs share this number */
+    size_t arrival;     /* how many cells were met before this one */
+    const char *folder; /* the first that has this cell; one of campaign_load()'s arguments */
+    json_t *params;
+    const json_t *grid; /* of the plan, with the keys that were asked for; NULL if unknown */
+    bool named_by_grid; /* those keys are enough to tell it from the other cells */
+    json_t *records; /* the newest record of each repeat in each folder */
+    json_t *ok;      /* those of them that may enter statistics */
+};
+
+/* An object with a member for each key of these cells, which holds the set of its values, both in
+ * order of appearance. A cell that lacks a key has the value "". */
+json_t *results_values(const struct result *cells, size_t count);
+/* The same, for only the keys that have several values. */
+json_t *results_axes(const struct result *cells, size_t count);
+
+/* "ok" if any repeat is; otherwise the gravest status among them. */
+const char *result_status(const struct result *cell);
+/* The last "reason" or "note" (`member`) among the records with that status, or NULL. */
+const char *result_last_text(const struct result *cell, const char *status, const char *member);
+/* The member "dut" or "tester" of the cell's last good record, or NULL. */
+json_t *result_machine(const struct result *cell, const char *member);
+bool result_is_emulated(const struct result *cell);
+bool result_used_null_port(const struct result *cell);
+/* Whether the ok repeats ran on several kernels, as they may if resumed or pooled. */
+bool result_mixes_kernels(const struct result *cell);
