@@ -1,9 +1,7 @@
 /* fwdlab compare: differences between two campaigns, or along one key of a campaign. */
-#include <string.h>
-
 #include "commands.h"
 #include "common/memory.h"
-#include "common/text.h"
+#include "results/labels.h"
 #include "results/members.h"
 #include "results/verdicts.h"
 
@@ -48,10 +46,10 @@ static void print(const struct request *request, const struct comparison *compar
     }
     const char **folders = request->folders.words;
     AUTO_FREE char *heading =
-        request->by
-            ? format_text("Baseline: %s=%s", request->by,
-                          member_text(comparison->findings->pair.before->params, request->by))
-            : format_text("Baseline: %s; candidate: %s", folders[0], folders[1]);
+        request->by ? format_text("Baseline: %s=%s", request->by,
+                                  value_text(member_text(comparison->findings->pair.before->params,
+                                                         request->by)))
+                    : format_text("Baseline: %s; candidate: %s", folders[0], folders[1]);
     verdicts_write(comparison, heading, request->by,
                    request->markdown ? OUTPUT_MARKDOWN : OUTPUT_TABLE, stdout);
 }

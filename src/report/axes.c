@@ -2,9 +2,9 @@
 
 #include "common/memory.h"
 #include "common/text.h"
+#include "cost.h"
 #include "results/labels.h"
 #include "results/members.h"
-#include "wording.h"
 
 static json_t *describe_value(const char *value, json_t *text)
 {

@@ -3,7 +3,7 @@
 #include "common/memory.h"
 #include "results/footnotes.h"
 #include "results/members.h"
-#include "wording.h"
+#include "results/metric.h"
 
 static bool is_lower_bound(const struct result *cell)
 {
@@ -13,8 +13,7 @@ static bool is_lower_bound(const struct result *cell)
 
 static bool is_emulated(const struct result *cell)
 {
-    const struct metric *headline = result_headline(cell);
-    return headline ? is_emulated_figure(cell, headline) : result_is_emulated(cell);
+    return result_figure_is_emulated(cell, result_headline(cell));
 }
 
 static bool lost_repeats(const struct result *cell)
@@ -40,6 +39,8 @@ static const struct {
     {is_emulated, "the DUT was emulated.\n" EMULATION_WARNING},
     {result_used_null_port, "frames went to a null port.\n" NULL_PORT_WARNING},
     {result_mixes_kernels, "the repeats ran on different kernels."},
+    {result_recovery_is_partial,
+     "some repeats never recovered, and the recovery time is that of the others."},
     {lost_repeats, "some repeats were not valid, and are left out."},
 };
 

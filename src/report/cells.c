@@ -1,11 +1,11 @@
 #include "cells.h"
 
+#include "command.h"
 #include "common/memory.h"
 #include "evidence.h"
 #include "results/faults.h"
 #include "results/members.h"
 #include "results/summary.h"
-#include "wording.h"
 
 static json_t *table_texts(const struct result *cell, const struct metric *headline,
                            const json_t *medians)
@@ -14,19 +14,35 @@ static json_t *table_texts(const struct result *cell, const struct metric *headl
     for (const struct metric *metric = metrics; metric < metrics + metric_count; metric++)
         if ((metric == headline || metric_is_shown(metric, cell)) &&
             json_is_number(member_at(medians, metric->path)))
-            json_object_set_new(texts, metric->path, json_string(median_text(cell, metric).text));
+            json_object_set_new(texts, metric->path,
+                                json_string(result_median_text(cell, metric).text));
     return texts;
 }
 
-static json_t *describe_cell(const struct result *cell, json_t *evidence)
+static json_t *implied_keys(const struct section *section, const struct result *cell)
+{
+    json_t *keys = json_array(), *unused;
+    const char *key;
+    json_object_foreach(section->free_axes, key, unused)
+        if (result_implies(cell, key))
+            json_array_append_new(keys, json_string(key));
+    return keys;
+}
+
+static json_t *describe_cell(const struct section *section, const struct result *cell,
+                             json_t *evidence)
 {
     const struct metric *headline = result_headline(cell);
     json_t *summary = result_summary(cell);
     json_object_update(summary, evidence);
-    json_object_update_new(
-        summary, json_pack("{sI ss? so}", "plan", (json_int_t)cell->plan, "headline",
-                           headline ? headline->path : NULL, "texts",
-                           table_texts(cell, headline, json_object_get(summary, "metrics"))));
+    /* clang-format off */
+    json_object_update_new(summary, json_pack("{sI so so ss? so}",
+        "plan", (json_int_t)cell->plan,
+        "command", cell_command(section, cell),
+        "implied", implied_keys(section, cell),
+        "headline", headline ? headline->path : NULL,
+        "texts", table_texts(cell, headline, json_object_get(summary, "metrics"))));
+    /* clang-format on */
     return summary;
 }
 
@@ -35,7 +51,7 @@ static void add_fault_texts(json_t *texts, const struct grid *faults, size_t row
 {
     for (size_t i = 0; i < faults->column_count; i++) {
         const char *text = faults->columns[i].texts[row];
-        if (text && *text)
+        if (text)
             json_object_set_new(texts, faults->columns[i].title, json_text(text));
     }
 }
@@ -85,8 +101,7 @@ void cells_write(const struct section *section, const json_t *shared, FILE *out)
     AUTO(grid_free) struct grid faults = {.row_count = section->count};
     add_faults(&faults, section->cells);
     for (size_t i = 0; i < section->count; i++) {
-        const struct result *result = &section->cells[i];
-        json_t *cell = describe_cell(result, json_array_get(evidence, i));
+        json_t *cell = describe_cell(section, &section->cells[i], json_array_get(evidence, i));
         add_fault_texts(json_object_get(cell, "texts"), &faults, i);
         omit_shared(cell, shared, "dut");
         omit_shared(cell, shared, "tester");

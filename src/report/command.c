@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "common/memory.h"
+#include "lab/site.h"
 #include "plan/keys.h"
 #include "results/members.h"
 
@@ -14,21 +15,11 @@ static bool is_plain(const char *word)
     return *word != '\0';
 }
 
-/* One word for a shell, with quotes only if it needs them. */
-static char *shell_quote(const char *word)
+/* Quotes it only if a shell needs that. */
+static void add_word(char **line, const char *word)
 {
-    if (is_plain(word))
-        return format_text("%s", word);
-    static const char quote[] = "'\\''";
-    char *quoted = allocate(strlen(word) * strlen(quote) + sizeof "''", 1), *end = quoted;
-    *end++ = '\'';
-    for (; *word; word++)
-        if (*word == '\'')
-            end = stpcpy(end, quote);
-        else
-            *end++ = *word;
-    *end = '\'';
-    return quoted;
+    AUTO_FREE char *quoted = is_plain(word) ? NULL : shell_quote(word);
+    text_append(line, " ", quoted ?: word);
 }
 
 json_t *campaign_command(const json_t *header)
@@ -36,10 +27,8 @@ json_t *campaign_command(const json_t *header)
     AUTO_FREE char *line = NULL;
     size_t i;
     json_t *word;
-    json_array_foreach(json_object_get(header, "command"), i, word) {
-        AUTO_FREE char *quoted = shell_quote(json_string_value(word) ?: "");
-        text_append(&line, " ", quoted);
-    }
+    json_array_foreach(json_object_get(header, "command"), i, word)
+        add_word(&line, json_string_value(word) ?: "");
     return line ? json_string(line) : json_null();
 }
 
@@ -53,25 +42,30 @@ static bool default_varies(const char *name)
     return false;
 }
 
-static void add_word(json_t *words, const char *name, const char *value)
+/* For a cell of no known plan, where nothing says which keys were asked for. */
+static bool goes_without_saying(const char *name, const char *value)
 {
-    const struct key *key = default_varies(name) ? NULL : key_find(name);
-    if (!*value || (key && strcmp(value, key->fallback) == 0))
-        return;
-    AUTO_FREE char *word = format_text("%s=%s", name, value);
-    AUTO_FREE char *quoted = shell_quote(word);
-    json_object_set_new(member_ensure(words, name, json_object), value, json_string(quoted));
+    const struct key *key = !*value || default_varies(name) ? NULL : key_find(name);
+    return !*value || (key && strcmp(value, key->fallback) == 0) || strcmp(name, CAMPAIGN_KEY) == 0;
 }
 
-json_t *command_words(const struct section *section)
+static void add_keys(char **line, json_t *names, const json_t *params, const json_t *grid)
 {
-    json_t *words = json_object(), *values, *unused;
-    const char *name, *value;
-    json_object_foreach(section->fixed, name, unused)
-        add_word(words, name, member_text(section->fixed, name));
-    json_object_foreach(section->axes, name, values)
-        json_object_foreach(values, value, unused)
-            add_word(words, name, value);
-    json_object_del(words, CAMPAIGN_KEY);
-    return words;
+    const char *name;
+    json_t *unused;
+    json_object_foreach(names, name, unused) {
+        if (grid ? !json_object_get(grid, name)
+                 : goes_without_saying(name, member_text(params, name)))
+            continue;
+        AUTO_FREE char *word = format_text("%s=%s", name, member_text(params, name));
+        add_word(line, word);
+    }
+}
+
+json_t *cell_command(const struct section *section, const struct result *cell)
+{
+    AUTO_FREE char *line = format_text("fwdlab run");
+    add_keys(&line, section->fixed, section->fixed, cell->grid);
+    add_keys(&line, section->axes, cell->params, cell->grid);
+    return json_string(line);
 }

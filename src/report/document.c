@@ -7,7 +7,6 @@
 #include "common/memory.h"
 #include "findings.h"
 #include "results/members.h"
-#include "wording.h"
 
 static const char *unit_name(enum unit unit)
 {
@@ -37,8 +36,9 @@ static json_t *describe_metrics(void)
     json_t *descriptions = json_object();
     for (const struct metric *metric = metrics; metric < metrics + metric_count; metric++)
         json_object_set_new(descriptions, metric->path,
-                            json_pack("{ss ss ss}", "label", metric->label, "noun",
-                                      metric_noun(metric), "unit", unit_name(metric->unit)));
+                            json_pack("{ss ss? ss ss}", "label", metric->label, "legend",
+                                      metric->legend, "noun", metric_noun(metric), "unit",
+                                      unit_name(metric->unit)));
     return descriptions;
 }
 
@@ -73,11 +73,10 @@ static void write_section(const struct section *section, FILE *out)
 {
     json_auto_t *shared = cells_shared(section);
     /* clang-format off */
-    open_array(json_pack("{ss so so so sO}",
+    open_array(json_pack("{ss so so sO}",
         "measure", section->measure,
         "findings", section_findings(section),
         "axes", section_axes(section),
-        "words", command_words(section),
         "shared", shared), "cells", out);
     /* clang-format on */
     cells_write(section, shared, out);

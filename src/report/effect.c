@@ -3,9 +3,9 @@
 #include <math.h>
 
 #include "common/memory.h"
+#include "cost.h"
 #include "results/labels.h"
 #include "results/members.h"
-#include "wording.h"
 
 /* The comparisons that gave some verdict, and the one that speaks for them. */
 struct tally {
@@ -55,16 +55,17 @@ static struct phrase signed_percent(double share)
     return phrase_of("%s%s", share < 0 ? "−" : "+", percent(fabs(share)).text);
 }
 
-/* Such as " (330 ns a packet)": unlike a percentage, that carries over to other work. */
+/* Such as " (330 ns more per packet)": unlike a percentage, that carries over to other work. */
 static struct phrase cost_text(const struct section *section, const struct finding *finding)
 {
-    double cost = fabs(finding_cost(finding, finding->change.share));
-    bool is_work = finding->metric->unit == UNIT_WORK;
+    double cost = finding_cost(finding, finding->change.share);
+    const char *each = strcmp(section->measure, "lookup") == 0 ? "lookup" : "packet";
     if (isnan(cost))
         return phrase_of("%s", "");
-    return phrase_of(" (%s a %s)",
-                     is_work ? phrase_of("%.0f", cost).text : quantity(cost, UNIT_NS).text,
-                     strcmp(section->measure, "lookup") == 0 ? "lookup" : "packet");
+    if (finding->metric->unit == UNIT_WORK)
+        return phrase_of(" (%.0f %s per %s)", fabs(cost), cost < 0 ? "fewer" : "more", each);
+    return phrase_of(" (%s %s per %s)", quantity(fabs(cost), UNIT_NS).text,
+                     cost < 0 ? "less" : "more", each);
 }
 
 /* A share of a share would confuse, and there is no share of zero. */
@@ -77,10 +78,10 @@ static char *amount_text(const struct section *section, const struct finding *fi
 {
     const struct change *change = &finding->change;
     if (is_told_as_levels(finding))
-        return format_text("from %s%s to %s%s", finding->before_is_bound ? "≥" : "",
-                           quantity(change->before, finding->metric->unit).text,
-                           finding->after_is_bound ? "≥" : "",
-                           quantity(change->after, finding->metric->unit).text);
+        return format_text(
+            "from %s to %s",
+            bounded_quantity(change->before, finding->metric->unit, finding->before_is_bound).text,
+            bounded_quantity(change->after, finding->metric->unit, finding->after_is_bound).text);
     if (finding->before_is_bound || finding->after_is_bound)
         return format_text("by at least %s",
                            percent(fmin(fabs(change->low), fabs(change->high))).text);
@@ -97,6 +98,7 @@ static char *side_text(const struct section *section, const char *along, struct 
     json_t *unused;
     json_object_foreach(section->axes, key, unused) {
         if (strcmp(key, along) == 0 ||
+            (result_implies(pair.before, key) && result_implies(pair.after, key)) ||
             member_is(pair.before->params, key, member_text(pair.after->params, key)))
             continue;
         text_append(&text, " ", key);
@@ -114,29 +116,28 @@ static char *setting_text(const struct section *section, const char *along,
     AUTO_FREE char *label = result_label(others, finding->pair.after);
     static const char *const emulation[] = {"", ", though only one side was emulated",
                                             ", under emulation"};
-    int sides = is_emulated_figure(finding->pair.before, finding->metric) +
-                is_emulated_figure(finding->pair.after, finding->metric);
+    int sides = result_figure_is_emulated(finding->pair.before, finding->metric) +
+                result_figure_is_emulated(finding->pair.after, finding->metric);
     return format_text("%s%s%s", *label ? ", with " : "", label, emulation[sides]);
 }
 
-/* What stands between the names of the two sides. */
+/* What going from one side to the other does. */
 static char *predicate_text(const struct section *section, const struct finding *finding)
 {
     const char *noun = metric_noun(finding->metric);
     const struct change *change = &finding->change;
     if (is_change(finding)) {
         AUTO_FREE char *amount = amount_text(section, finding);
-        return format_text("%s %s %s against", change->share > 0 ? "raises" : "lowers", noun,
-                           amount);
+        return format_text("%s %s %s", change->share > 0 ? "raises" : "lowers", noun, amount);
     }
     if (change->verdict == VERDICT_SAME)
-        return format_text("moves %s by less than %g%% against", noun, 100 * DEFAULT_THRESHOLD);
+        return format_text("moves %s by less than %g%%", noun, 100 * DEFAULT_THRESHOLD);
     if (change->verdict == VERDICT_UNKNOWN)
-        return format_text("cannot be judged on %s against", noun);
+        return format_text("has an unknown effect on %s", noun);
     if (isnan(change->low))
-        return format_text("showed %s%s in %s against", signed_percent(change->share).text,
+        return format_text("showed a change of %s%s in %s", signed_percent(change->share).text,
                            cost_text(section, finding).text, noun);
-    return format_text("makes no proven difference to %s against", noun);
+    return format_text("makes no proven difference to %s", noun);
 }
 
 /* How far the claim can be trusted. */
@@ -151,6 +152,8 @@ static char *support_text(const struct finding *finding)
         return format_text("Each side was counted once, so there is no interval.");
     if (isnan(change->low))
         return format_text("That is no proof: a single repeat has no interval.");
+    if (change->low == change->high)
+        return format_text("The repeats agreed exactly.");
     struct phrase advice = phrase_of(" About %u repeats would settle it.", change->repeats_needed);
     return format_text("Measured %s; 95%% interval %s to %s.%s", signed_percent(change->share).text,
                        signed_percent(change->low).text, signed_percent(change->high).text,
@@ -168,10 +171,14 @@ static char *tally_text(const struct tally *tally)
     for (size_t i = COUNT_OF(names); i-- > 0;)
         if (tally->verdicts[i])
             text_append(&list, ", ", phrase_of("%zu %s", tally->verdicts[i], names[i]).text);
-    const char *rank = is_change(tally->chief)                         ? "The largest proven change"
-                       : tally->chief->change.verdict == VERDICT_NOISY ? "The largest open case"
-                                                                       : "One";
-    return format_text("%s of %zu comparisons: %s.", rank, tally->count, list);
+    enum verdict verdict = tally->chief->change.verdict;
+    const char *rank = is_change(tally->chief)    ? "the largest proven change"
+                       : verdict == VERDICT_NOISY ? "the largest open case"
+                                                  : "one";
+    if (tally->verdicts[verdict] == tally->count)
+        return format_text("This is %s of %zu comparisons, all %s.", rank, tally->count,
+                           names[verdict]);
+    return format_text("This is %s of %zu comparisons: %s.", rank, tally->count, list);
 }
 
 struct effect contrast_effect(const struct section *section, const struct contrast *contrast)
@@ -186,7 +193,8 @@ struct effect contrast_effect(const struct section *section, const struct contra
     AUTO_FREE char *predicate = predicate_text(section, tally.chief);
     AUTO_FREE char *support = support_text(tally.chief);
     AUTO_FREE char *rest = tally_text(&tally);
-    char *sentence = format_text("%s %s %s%s.\n%s", after, predicate, before, setting, support);
+    char *sentence =
+        format_text("Going from %s to %s %s%s.\n%s", before, after, predicate, setting, support);
     if (tally.count > 1)
         text_append(&sentence, " ", rest);
     bool is_expected = strcmp(contrast->key, "routes") == 0; /* tables are known to differ */

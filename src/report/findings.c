@@ -8,7 +8,6 @@
 #include "effect.h"
 #include "results/labels.h"
 #include "results/members.h"
-#include "wording.h"
 
 /* The cells that one metric sums up. */
 struct range {
@@ -19,10 +18,14 @@ struct range {
 
 static void widen(struct range *range, const struct result *cell, double median)
 {
-    if (!range->count || median < range->low)
-        range->least = cell, range->low = median;
-    if (!range->count || median >= range->high)
-        range->most = cell, range->high = median;
+    if (!range->count || median < range->low) {
+        range->least = cell;
+        range->low = median;
+    }
+    if (!range->count || median >= range->high) {
+        range->most = cell;
+        range->high = median;
+    }
     range->count++;
 }
 
@@ -31,9 +34,9 @@ static char *level_text(const struct section *section, const struct result *cell
                         const struct metric *metric)
 {
     AUTO_FREE char *label = result_label(section->free_axes, cell);
-    if (is_emulated_figure(cell, metric))
+    if (result_figure_is_emulated(cell, metric))
         text_append(&label, *label ? ", " : "", "emulated");
-    return format_text(*label ? "%s (%s)" : "%s", median_text(cell, metric).text, label);
+    return format_text(*label ? "%s (%s)" : "%s", result_median_text(cell, metric).text, label);
 }
 
 static char *describe_one(const struct section *section, const struct result *cell,
@@ -53,19 +56,31 @@ static char *describe_one(const struct section *section, const struct result *ce
                        quantity(estimate.high, metric->unit).text);
 }
 
+static struct phrase marked_level(const struct result *cell, const struct metric *metric)
+{
+    return phrase_of("%s%s", result_median_text(cell, metric).text,
+                     result_figure_is_emulated(cell, metric) ? " (emulated)" : "");
+}
+
 static char *describe_range(const struct section *section, const struct range *range,
                             const struct metric *metric)
 {
     if (range->count == 1)
         return describe_one(section, range->least, metric);
-    struct phrase level = median_text(range->least, metric);
-    if (strcmp(level.text, median_text(range->most, metric).text) == 0 &&
-        !is_emulated_figure(range->least, metric))
+    struct phrase level = result_median_text(range->least, metric);
+    if (strcmp(level.text, result_median_text(range->most, metric).text) == 0 &&
+        !result_figure_is_emulated(range->least, metric))
         return format_text("%s is %s in each of %zu cells.", metric_noun(metric), level.text,
                            range->count);
-    AUTO_FREE char *least = level_text(section, range->least, metric);
-    AUTO_FREE char *most = level_text(section, range->most, metric);
-    return format_text("%s ranges from %s to %s.", metric_noun(metric), least, most);
+    char *text = format_text("%s ranges from %s to %s.", metric_noun(metric),
+                             marked_level(range->least, metric).text,
+                             marked_level(range->most, metric).text);
+    AUTO_FREE char *least = result_label(section->free_axes, range->least);
+    AUTO_FREE char *most = result_label(section->free_axes, range->most);
+    AUTO_FREE char *ends = format_text("Lowest with %s; highest with %s.", least, most);
+    if (strcmp(least, most) != 0)
+        text_append(&text, "\n", ends);
+    return text;
 }
 
 /* A flood names what gave way; the cell that fared worst speaks for the rest. */
@@ -73,10 +88,13 @@ static void add_verdict(json_t *sentences, const struct section *section, const 
 {
     const char *verdict = member_text(result_typical_metrics(cell), "verdict");
     AUTO_FREE char *label = result_label(section->free_axes, cell);
-    if (*verdict)
+    if (*verdict && *label)
         json_array_append_new(
-            sentences, json_sprintf("%s%s%s%s\nFrom the repeat nearest the median.",
-                                    *label ? "With " : "", label, *label ? ": " : "", verdict));
+            sentences, json_sprintf("At worst, %c%s\nFrom the repeat nearest the median with %s.",
+                                    tolower((unsigned char)*verdict), verdict + 1, label));
+    else if (*verdict)
+        json_array_append_new(sentences,
+                              json_sprintf("%s\nFrom the repeat nearest the median.", verdict));
 }
 
 static void add_levels(json_t *sentences, const struct section *section)
@@ -136,7 +154,7 @@ static void add_profile(json_t *sentences, const struct section *section)
             json_sprintf("The kernel's busiest function is %s, with %s of the samples%s%s.",
                          member_text(top, "symbol"),
                          quantity(json_get_number(top, "share"), UNIT_RATIO).text,
-                         *label ? " of " : "", label));
+                         *label ? ".\nThat is with " : "", label));
         return;
     }
 }

@@ -38,6 +38,7 @@ core_sources += files(
   'cautions.c',
   'cells.c',
   'command.c',
+  'cost.c',
   'document.c',
   'effect.c',
   'evidence.c',
@@ -45,5 +46,4 @@ core_sources += files(
   'flame.c',
   'report.c',
   'section.c',
-  'wording.c',
 )

@@ -66,11 +66,6 @@ static void find_axes(struct section *section)
     if (plans_share_keys(section))
         name_folders(section);
     axes_abbreviate(section->axes);
-    const char *key;
-    json_t *texts;
-    json_object_foreach(section->axes, key, texts)
-        if (json_object_get(texts, ""))
-            json_object_set_new(texts, "", json_string("(none)"));
     section->free_axes = json_copy(section->axes);
 }
 

@@ -1,6 +1,7 @@
 #include "campaign.h"
 
 #include <libgen.h>
+#include <malloc.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -210,6 +211,7 @@ static void find_grids(struct campaign *campaign)
 
 bool campaign_load(struct campaign *campaign, const char *const *paths, size_t count)
 {
+    mallopt(M_MXFAST, 0); /* merging millions of freed values later, from a cold cache, costs 15% */
     *campaign = (struct campaign){.headers = json_array()};
     json_auto_t *files = json_object(), *places = json_object(), *slots = json_object();
     struct loader loader = {.campaign = campaign, .files = files, .places = places, .slots = slots};

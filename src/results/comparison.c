@@ -6,15 +6,9 @@
 #include "common/memory.h"
 #include "members.h"
 
-static bool has_metric(const struct result *cell, const struct metric *metric)
-{
-    AUTO(samples_free) struct samples samples = result_samples(cell, metric->path);
-    return samples.count > 0;
-}
-
 static bool both_have(struct pair pair, const struct metric *metric)
 {
-    return has_metric(pair.before, metric) && has_metric(pair.after, metric);
+    return result_has(pair.before, metric->path) && result_has(pair.after, metric->path);
 }
 
 static char *explain_status(const struct result *cell, const char *side)
@@ -57,9 +51,9 @@ static void choose_metric(struct finding *finding, const struct metric *wanted)
     } else if (!metric) {
         finding->remark = strdup("The baseline has no main metric; choose one with --metric.");
     } else if (!both_have(pair, metric)) {
-        finding->remark =
-            format_text("The %s did not measure %s.",
-                        has_metric(pair.before, metric) ? "candidate" : "baseline", metric->path);
+        finding->remark = format_text(
+            "The %s did not measure %s.",
+            result_has(pair.before, metric->path) ? "candidate" : "baseline", metric->path);
     } else {
         finding->metric = metric;
         allow_for_limits(finding);

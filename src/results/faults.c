@@ -1,7 +1,6 @@
 #include "faults.h"
 
 #include "common/memory.h"
-#include "labels.h"
 #include "members.h"
 #include "metric.h"
 

@@ -1,9 +1,8 @@
 #include "footnotes.h"
 
 #include "common/memory.h"
-#include "labels.h"
 #include "members.h"
-#include "units.h"
+#include "metric.h"
 
 void footnote_add(json_t *footnotes, char **marks, const char *remark)
 {
@@ -26,10 +25,12 @@ void footnotes_write(json_t *footnotes, enum output_format format, FILE *out)
     }
 }
 
-/* Repeats tend to say the same thing with other numbers, so the last of each status speaks. */
+/* Repeats tend to say the same thing with other numbers, so one of each status speaks. */
 char *footnote_reasons(json_t *footnotes, const struct result *cell)
 {
     json_auto_t *remarks = json_object();
+    if (result_note(cell))
+        json_object_set_new(remarks, "ok", json_string(result_note(cell)));
     size_t i;
     json_t *record, *remark;
     json_array_foreach(cell->records, i, record) {
@@ -38,8 +39,6 @@ char *footnote_reasons(json_t *footnotes, const struct result *cell)
         if (strcmp(status, "ok") != 0)
             json_object_set_new(remarks, status,
                                 json_sprintf("%s%s%s", status, *reason ? ": " : "", reason));
-        else if (*member_text(record, "note"))
-            json_object_set(remarks, status, json_object_get(record, "note"));
     }
     char *marks = NULL;
     const char *status;

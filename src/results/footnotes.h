@@ -3,8 +3,8 @@
 
 #include <jansson.h>
 
+#include "grid.h"
 #include "result.h"
-#include "show.h"
 
 #define EMULATION_WARNING "An emulated DUT's rates and times are not those of hardware."
 #define NULL_PORT_WARNING \

@@ -7,7 +7,7 @@
 #include "members.h"
 #include "metric.h"
 
-enum { HISTOGRAMS_SHOWN = 8, BAR_COLUMNS = 50, LINE_COLUMNS = 72 };
+enum { HISTOGRAMS_MAX = 2, BAR_COLUMNS = 50, LINE_COLUMNS = 72 };
 
 /* The dark bar is scaled to the fullest bin, and the light one to all lookups. */
 static void write_bin(const char *label, double count, double so_far, double fullest, double total,
@@ -87,15 +87,21 @@ static void write_histogram(const struct result *cell, const json_t *measured, j
     write_bins(json_object_get(measured, "histogram"), counted ? "insns" : "ns", out);
 }
 
+static bool has_histogram(const struct result *cell)
+{
+    return json_array_size(member_at(result_typical_metrics(cell), "histogram.counts")) > 0;
+}
+
 void histograms_write(const struct result *cells, size_t count, json_t *axes, FILE *out)
 {
     size_t found = 0;
-    for (const struct result *cell = cells; cell < cells + count; cell++) {
-        const json_t *measured = result_typical_metrics(cell);
-        if (json_array_size(member_at(measured, "histogram.counts")) && found++ < HISTOGRAMS_SHOWN)
-            write_histogram(cell, measured, axes, out);
+    for (size_t i = 0; i < count && found <= HISTOGRAMS_MAX; i++)
+        found += has_histogram(&cells[i]);
+    if (found > HISTOGRAMS_MAX) {
+        fputs("\nThe histograms are in the report, and in fwdlab show --json.\n", out);
+        return;
     }
-    if (found > HISTOGRAMS_SHOWN)
-        fprintf(out, "\nThese are the first %d histograms of %zu; --json has them all.\n",
-                HISTOGRAMS_SHOWN, found);
+    for (size_t i = 0; i < count; i++)
+        if (has_histogram(&cells[i]))
+            write_histogram(&cells[i], result_typical_metrics(&cells[i]), axes, out);
 }

@@ -5,5 +5,6 @@
 
 #include "result.h"
 
-/* One for each of the first few cells that have a histogram, named by the abbreviated `axes`. */
+/* One for each cell that has a histogram, named by the abbreviated `axes`. More than two would push
+ * the table off the screen, so it then only says where they are. */
 void histograms_write(const struct result *cells, size_t count, json_t *axes, FILE *out);

@@ -23,7 +23,7 @@ static void abbreviate(json_t *values)
     bool distinct = json_object_size(names) == json_object_size(values);
     json_object_foreach(values, value, unused) {
         const char *text = distinct ? without_folder(value) : value;
-        json_object_set_new(values, value, json_string(*text ? text : "-"));
+        json_object_set_new(values, value, json_string(value_text(text)));
     }
 }
 
@@ -33,6 +33,21 @@ void axes_abbreviate(json_t *axes)
     json_t *values;
     json_object_foreach(axes, key, values)
         abbreviate(values);
+}
+
+void axes_drop_implied(json_t *axes, const struct result *cells, size_t count)
+{
+    const char *key;
+    json_t *unused;
+    void *next;
+    json_object_foreach_safe(axes, next, key, unused)
+    {
+        size_t implied = 0;
+        while (implied < count && result_implies(&cells[implied], key))
+            implied++;
+        if (implied == count)
+            json_object_del(axes, key);
+    }
 }
 
 static const char *last_part(const char *key)
@@ -55,14 +70,28 @@ const char *axis_text(const json_t *axes, const char *key, const struct result *
     return member_text(json_object_get(axes, key), member_text(cell->params, key));
 }
 
-char *result_label(json_t *axes, const struct result *cell)
+void add_axis_column(struct grid *grid, json_t *axes, const char *key, const struct result *cells)
+{
+    size_t column = grid_add_column(grid, axis_title(axes, key), ALIGN_LEFT);
+    for (size_t row = 0; row < grid->row_count; row++)
+        grid_set(grid, row, column, axis_text(axes, key, &cells[row]));
+}
+
+static char *list_values(json_t *axes, const struct result *cell, bool with_implied)
 {
     char *label = NULL;
     const char *key;
-    json_t *values;
-    json_object_foreach(axes, key, values) {
+    json_t *unused;
+    json_object_foreach(axes, key, unused) {
+        if (!with_implied && result_implies(cell, key))
+            continue;
         text_append(&label, " ", key);
         text_append(&label, "=", axis_text(axes, key, cell));
     }
-    return label ? label : strdup("");
+    return label;
+}
+
+char *result_label(json_t *axes, const struct result *cell)
+{
+    return list_values(axes, cell, false) ?: list_values(axes, cell, true) ?: strdup("");
 }

@@ -16,9 +16,10 @@ struct overview {
     size_t count;
     json_t *axes;
     json_t *footnotes;
+    json_t *legend;                  /* the sentences that explain the columns in use */
     const struct metric **headlines; /* one for each cell */
     struct grid grid;
-    bool has_interval, has_null_port, has_emulation;
+    bool has_interval, has_null_port, has_emulation, has_typical_note;
     const char *limit; /* what made some figure a lower bound */
 };
 
@@ -31,11 +32,8 @@ static void add_keys(struct overview *view)
     }
     const char *key;
     json_t *values;
-    json_object_foreach(view->axes, key, values) {
-        size_t column = grid_add_column(&view->grid, axis_title(view->axes, key), ALIGN_LEFT);
-        for (size_t row = 0; row < view->count; row++)
-            grid_set(&view->grid, row, column, axis_text(view->axes, key, &view->cells[row]));
-    }
+    json_object_foreach(view->axes, key, values)
+        add_axis_column(&view->grid, view->axes, key, view->cells);
 }
 
 static char *marks_for(struct overview *view, const struct result *cell)
@@ -43,6 +41,10 @@ static char *marks_for(struct overview *view, const struct result *cell)
     char *marks = footnote_reasons(view->footnotes, cell);
     if (result_mixes_kernels(cell))
         footnote_add(view->footnotes, &marks, "These repeats ran on different kernels.");
+    if (result_recovery_is_partial(cell))
+        footnote_add(view->footnotes, &marks,
+                     "Some repeats never recovered; the recovery time is that of the others.");
+    view->has_typical_note |= json_array_size(cell->ok) > 1 && result_note(cell);
     if (result_is_emulated(cell)) {
         text_append(&marks, " ", "emulated");
         view->has_emulation = true;
@@ -93,8 +95,7 @@ static bool fill_metric(struct overview *view, size_t row, size_t column,
     const char *limit = result_limit(cell, metric);
     if (limit)
         note_limit(view, limit);
-    struct phrase value = quantity(estimate.median, metric->unit);
-    grid_set(&view->grid, row, column, phrase_of("%s%s", limit ? "≥" : "", value.text).text);
+    grid_set(&view->grid, row, column, result_median_text(cell, metric).text);
     if (is_headline) {
         struct phrase margin = margin_text(estimate);
         grid_set(&view->grid, row, column + 1, margin.text);
@@ -106,11 +107,11 @@ static bool fill_metric(struct overview *view, size_t row, size_t column,
 /* After "latency p50", the next column is just "p99". */
 static const char *column_title(const struct metric *metric, const struct metric *previous)
 {
-    size_t first_word = strcspn(metric->label, " ");
-    bool repeats = previous && metric->label[first_word] &&
-                   strcspn(previous->label, " ") == first_word &&
-                   strncmp(previous->label, metric->label, first_word) == 0;
-    return repeats ? metric->label + first_word + 1 : metric->label;
+    const char *last_word = strrchr(metric->label, ' ');
+    bool repeats =
+        previous && last_word &&
+        strncmp(previous->label, metric->label, (size_t)(last_word - metric->label)) == 0;
+    return repeats ? last_word + 1 : metric->label;
 }
 
 static void add_metrics(struct overview *view)
@@ -125,62 +126,77 @@ static void add_metrics(struct overview *view)
         for (size_t row = 0; used && row < view->count; row++)
             if (!view->grid.columns[column].texts[row])
                 grid_set(&view->grid, row, column, "-");
+        if (used && metric->legend)
+            json_array_append_new(view->legend, json_string(metric->legend));
         previous = used ? metric : previous;
     }
 }
 
+static void add_sentence(json_t *sentences, bool applies, const char *sentence)
+{
+    if (applies)
+        json_array_append_new(sentences, json_string(sentence));
+}
+
 static void write_legend(const struct overview *view, enum output_format format, FILE *out)
 {
-    if (view->has_interval || view->limit || view->has_emulation || view->has_null_port ||
-        json_object_size(view->footnotes))
+    json_auto_t *sentences = json_array();
+    struct phrase bound =
+        phrase_of("≥ marks a lower bound: the limit was the %s, not the DUT.", view->limit ?: "");
+    add_sentence(sentences, view->has_interval,
+                 "Medians of n repeats; ± spans the 95% confidence interval.");
+    json_array_extend(sentences, view->legend);
+    add_sentence(sentences, view->limit != NULL, bound.text);
+    add_sentence(sentences, view->has_emulation, EMULATION_WARNING);
+    add_sentence(sentences, view->has_null_port, NULL_PORT_WARNING);
+    add_sentence(sentences, view->has_typical_note,
+                 "The figures in a note are those of one repeat.");
+    if (json_array_size(sentences) || json_object_size(view->footnotes))
         putc('\n', out);
-    if (view->has_interval)
-        write_sentence(format, out, "Medians of n repeats; ± spans the 95% confidence interval.");
-    if (view->limit)
-        write_sentence(
-            format, out,
-            phrase_of("≥ marks a lower bound: the limit was the %s, not the DUT.", view->limit)
-                .text);
-    if (view->has_emulation)
-        write_sentence(format, out, EMULATION_WARNING);
-    if (view->has_null_port)
-        write_sentence(format, out, NULL_PORT_WARNING);
+    for (size_t i = 0; i < json_array_size(sentences); i++)
+        write_sentence(format, out, json_string_value(json_array_get(sentences, i)));
     footnotes_write(view->footnotes, format, out);
 }
 
-/* What sets this table's cells apart from those of the other tables. */
-static void write_heading(const struct overview *view, json_t *all_axes, enum output_format format,
-                          FILE *out)
+static void write_table(const struct result *cells, size_t count, enum output_format format,
+                        FILE *out)
 {
-    json_auto_t *fixed = json_object();
-    const char *key;
-    json_t *values;
-    json_object_foreach(all_axes, key, values)
-        if (!json_object_get(view->axes, key) && *member_text(view->cells->params, key))
-            json_object_set(fixed, key, values);
-    AUTO_FREE char *label = result_label(fixed, view->cells);
-    if (*label)
-        write_heading_line(format, out, label);
-}
-
-static void write_measure(const struct result *cells, size_t count, json_t *axes, json_t *all_axes,
-                          enum output_format format, FILE *out)
-{
-    json_auto_t *footnotes = json_object();
+    json_auto_t *axes = results_axes(cells, count);
+    axes_drop_implied(axes, cells, count);
+    axes_abbreviate(axes);
+    json_auto_t *footnotes = json_object(), *legend = json_array();
     AUTO_FREE const struct metric **headlines = allocate(count, sizeof(void *));
     for (size_t i = 0; i < count; i++)
         headlines[i] = result_headline(&cells[i]);
-    struct overview view = {cells, count, axes, footnotes, headlines, .grid = {.row_count = count}};
+    struct overview view = {
+        cells, count, axes, footnotes, legend, headlines, .grid = {.row_count = count}};
     add_keys(&view);
     add_repeats(&view);
     add_metrics(&view);
     add_faults(&view.grid, cells);
-    write_heading(&view, all_axes, format, out);
     grid_write(&view.grid, format, out);
     write_legend(&view, format, out);
     grid_free(&view.grid);
     if (format == OUTPUT_TABLE)
         histograms_write(cells, count, axes, out);
+}
+
+/* The measure, and what the plan set for this table alone. Defaults would bury those. */
+static void write_heading(const struct result *cells, size_t count, json_t *all_axes,
+                          enum output_format format, FILE *out)
+{
+    json_auto_t *own_axes = results_axes(cells, count);
+    AUTO_FREE char *heading = format_text("measure=%s", axis_text(all_axes, "measure", cells));
+    const char *key;
+    json_t *unused;
+    json_object_foreach(all_axes, key, unused) {
+        if (strcmp(key, "measure") == 0 || json_object_get(own_axes, key) ||
+            !json_object_get(cells->grid, key))
+            continue;
+        text_append(&heading, " ", key);
+        text_append(&heading, "=", axis_text(all_axes, key, cells));
+    }
+    write_heading_line(format, out, heading);
 }
 
 void overview_write(const struct campaign *campaign, enum output_format format, FILE *out)
@@ -196,15 +212,14 @@ void overview_write(const struct campaign *campaign, enum output_format format, 
     axes_abbreviate(all_axes);
     json_t *measures = json_object_get(all_axes, "measure"), *unused;
     if (!measures)
-        write_measure(campaign->cells, campaign->cell_count, all_axes, all_axes, format, out);
+        write_table(campaign->cells, campaign->cell_count, format, out);
     AUTO_FREE struct result *cells = allocate(campaign->cell_count, sizeof *cells);
     const char *measure, *gap = "";
     json_object_foreach(measures, measure, unused) {
         size_t count = campaign_select(campaign, measure, cells);
-        json_auto_t *axes = results_axes(cells, count);
-        axes_abbreviate(axes);
         fputs(gap, out);
-        write_measure(cells, count, axes, all_axes, format, out);
+        write_heading(cells, count, all_axes, format, out);
+        write_table(cells, count, format, out);
         gap = "\n";
     }
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "campaign.h"
-#include "show.h"
+#include "grid.h"
 
 /* `format` is OUTPUT_TABLE or OUTPUT_MARKDOWN. Each measure gets a table of its own. */
 void overview_write(const struct campaign *campaign, enum output_format format, FILE *out);

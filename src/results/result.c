@@ -3,16 +3,35 @@
 #include "common/memory.h"
 #include "members.h"
 
+/* Loading makes neighbors share their equal values, so most of them need no look-up. */
+static void add_values(json_t *keys, json_t *params, json_t *previous)
+{
+    const char *key;
+    json_t *value, *values;
+    void *above = json_object_iter(previous);
+    bool same_keys = json_object_size(params) == json_object_size(previous);
+    json_object_foreach(params, key, value) {
+        same_keys = same_keys && strcmp(key, json_object_iter_key(above)) == 0;
+        if (!same_keys || value != json_object_iter_value(above)) {
+            values = member_ensure(keys, key, json_object);
+            if (previous && !json_object_size(values))
+                member_ensure(values, "", json_true);
+            member_ensure(values, json_string_value(value), json_true);
+        }
+        above = json_object_iter_next(previous, above);
+    }
+    if (same_keys)
+        return;
+    json_object_foreach(keys, key, values)
+        if (!json_object_get(params, key))
+            member_ensure(values, "", json_true);
+}
+
 json_t *results_values(const struct result *cells, size_t count)
 {
-    json_t *keys = json_object(), *values;
-    const char *key;
+    json_t *keys = json_object();
     for (size_t i = 0; i < count; i++)
-        json_object_foreach(cells[i].params, key, values)
-            member_ensure(keys, key, json_object);
-    for (size_t i = 0; i < count; i++)
-        json_object_foreach(keys, key, values)
-            member_ensure(values, member_text(cells[i].params, key), json_true);
+        add_values(keys, cells[i].params, i ? cells[i - 1].params : NULL);
     return keys;
 }
 
@@ -25,6 +44,11 @@ json_t *results_axes(const struct result *cells, size_t count)
         if (json_object_size(values) > 1)
             json_object_set(axes, key, values);
     return axes;
+}
+
+bool result_implies(const struct result *cell, const char *key)
+{
+    return cell->named_by_grid && !json_object_get(cell->grid, key);
 }
 
 const char *result_status(const struct result *cell)

@@ -12,8 +12,8 @@ struct result {
     json_t *params;
     const json_t *grid; /* of the plan, with the keys that were asked for; NULL if unknown */
     bool named_by_grid; /* those keys are enough to tell it from the other cells */
-    json_t *records; /* the newest record of each repeat in each folder */
-    json_t *ok;      /* those of them that may enter statistics */
+    json_t *records;    /* the newest record of each repeat in each folder */
+    json_t *ok;         /* those of them that may enter statistics */
 };
 
 /* An object with a member for each key of these cells, which holds the set of its values, both in
@@ -21,6 +21,9 @@ struct result {
 json_t *results_values(const struct result *cells, size_t count);
 /* The same, for only the keys that have several values. */
 json_t *results_axes(const struct result *cells, size_t count);
+
+/* Whether nobody asked for the key's value, which is a default or follows from other keys. */
+bool result_implies(const struct result *cell, const char *key);
 
 /* "ok" if any repeat is; otherwise the gravest status among them. */
 const char *result_status(const struct result *cell);

@@ -2,9 +2,8 @@
 #pragma once
 
 #include <stdbool.h>
-#include <stdio.h>
 
-enum output_format { OUTPUT_TABLE, OUTPUT_MARKDOWN, OUTPUT_CSV, OUTPUT_JSON };
+#include "grid.h"
 
 /* Reads the folders as one campaign and prints a row for each cell. */
 bool show_folders(const char *const *folders, size_t count, enum output_format format, FILE *out);

@@ -4,6 +4,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+enum { STEP_MS = 10 };
+
 struct phrase phrase_of(const char *format, ...)
 {
     struct phrase phrase;
@@ -56,7 +58,7 @@ struct phrase quantity(double value, enum unit unit)
     case UNIT_PACKET_NS:
         return scaled(value, times);
     case UNIT_MS:
-        return scaled(value * 1e6, times);
+        return value < STEP_MS ? phrase_of("<%d ms", STEP_MS) : scaled(value * 1e6, times);
     case UNIT_BYTES:
         return scaled(value, sizes);
     case UNIT_RATIO:
@@ -64,4 +66,9 @@ struct phrase quantity(double value, enum unit unit)
     default:
         return phrase_of("%.*f", value == floor(value) ? 0 : significant_decimals(value), value);
     }
+}
+
+struct phrase bounded_quantity(double value, enum unit unit, bool is_bound)
+{
+    return phrase_of("%s%s", is_bound ? "≥" : "", quantity(value, unit).text);
 }

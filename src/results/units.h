@@ -8,7 +8,7 @@ enum unit {
     UNIT_BPS,
     UNIT_NS,
     UNIT_PACKET_NS, /* the cost of one packet or lookup */
-    UNIT_MS,
+    UNIT_MS,        /* found in steps of 10 ms, as a flood's recovery is */
     UNIT_RATIO,
     UNIT_BYTES,
     UNIT_WORK, /* instructions or cycles */
@@ -30,5 +30,7 @@ struct phrase phrase_of(const char *format, ...) __attribute__((format(printf, 1
 
 /* Three significant digits and a prefix, such as "612 kpps". NAN gives "-". */
 struct phrase quantity(double value, enum unit unit);
+/* The same, with "≥" in front of a lower bound. */
+struct phrase bounded_quantity(double value, enum unit unit, bool is_bound);
 /* How many decimals leave three significant digits. */
 int significant_decimals(double value);

@@ -24,22 +24,18 @@ static void add_keys(struct grid *grid, const struct comparison *comparison, boo
     }
     json_auto_t *keys = results_values(cells, comparison->count);
     axes_abbreviate(keys);
+    json_auto_t *asked = json_copy(keys);
+    axes_drop_implied(asked, cells, comparison->count);
     const char *key;
     json_t *values;
     json_object_foreach(keys, key, values) {
-        bool wanted = json_object_size(values) > 1 || (by && strcmp(key, by) == 0);
+        bool wanted = (json_object_size(values) > 1 && json_object_get(asked, key)) ||
+                      (by && strcmp(key, by) == 0);
         if (!wanted || json_object_get(shown, key))
             continue;
         json_object_set(shown, key, json_true());
-        size_t column = grid_add_column(grid, axis_title(keys, key), ALIGN_LEFT);
-        for (size_t row = 0; row < comparison->count; row++)
-            grid_set(grid, row, column, axis_text(keys, key, &cells[row]));
+        add_axis_column(grid, keys, key, cells);
     }
-}
-
-static struct phrase mean_text(double mean, bool is_bound, const struct metric *metric)
-{
-    return phrase_of("%s%s", is_bound ? "≥" : "", quantity(mean, metric->unit).text);
 }
 
 static struct phrase percent_text(double share)
@@ -56,9 +52,9 @@ static void fill_numbers(struct grid *grid, size_t row, size_t first, const stru
     const struct metric *metric = finding->metric;
     double ns = finding->packet_ns;
     grid_set(grid, row, first + BEFORE,
-             mean_text(change->before, finding->before_is_bound, metric).text);
+             bounded_quantity(change->before, metric->unit, finding->before_is_bound).text);
     grid_set(grid, row, first + AFTER,
-             mean_text(change->after, finding->after_is_bound, metric).text);
+             bounded_quantity(change->after, metric->unit, finding->after_is_bound).text);
     grid_set(grid, row, first + CHANGE, percent_text(change->share).text);
     if (!isnan(change->low))
         grid_set(
@@ -104,9 +100,10 @@ static char *verdict_text(const struct finding *finding, json_t *footnotes)
     if (finding->remark)
         footnote_add(footnotes, &marks, finding->remark);
     note_growth(finding->pair, footnotes, &marks);
-    if (result_is_emulated(finding->pair.before) || result_is_emulated(finding->pair.after))
+    if (result_figure_is_emulated(finding->pair.before, finding->metric) ||
+        result_figure_is_emulated(finding->pair.after, finding->metric))
         footnote_add(footnotes, &marks, EMULATION_WARNING);
-    if (member_is(finding->pair.after->params, "lab", "null"))
+    if (result_used_null_port(finding->pair.after))
         footnote_add(footnotes, &marks, NULL_PORT_WARNING);
     if (marks)
         text_append(&text, " ", marks);
@@ -157,26 +154,34 @@ static void write_method(const struct comparison *comparison, enum output_format
         write_sentence(format, out, text);
 }
 
-static void write_unpaired(const struct pairing *pairing, const char *side,
+static char *unpaired_label(const json_t *params, const char *by, json_t *keys)
+{
+    char *label = by ? format_text("%s=%s", by, value_text(member_text(params, by))) : NULL;
+    const char *key;
+    json_t *unused;
+    json_object_foreach(keys, key, unused) {
+        text_append(&label, " ", key);
+        text_append(&label, "=", value_text(member_text(params, key)));
+    }
+    return label ?: format_text("%s", "");
+}
+
+static void write_unpaired(const struct pairing *pairing, const char *side, const char *by,
                            enum output_format format, FILE *out)
 {
     const json_t *cells = json_object_get(pairing->unpaired, side);
     AUTO_FREE char *text = NULL;
     for (size_t i = 0; i < json_array_size(cells) && i < UNPAIRED_SHOWN; i++) {
-        const char *key, *gap = "; ";
-        json_t *unused;
-        json_object_foreach(pairing->keys, key, unused) {
-            text_append(&text, gap, key);
-            text_append(&text, "=", member_text(json_array_get(cells, i), key));
-            gap = " ";
-        }
+        AUTO_FREE char *label = unpaired_label(json_array_get(cells, i), by, pairing->keys);
+        text_append(&text, "; ", label);
     }
     if (!text)
         return;
     if (json_array_size(cells) > UNPAIRED_SHOWN)
         text_append(&text, "; ",
                     phrase_of("and %zu more", json_array_size(cells) - UNPAIRED_SHOWN).text);
-    AUTO_FREE char *sentence = format_text("Only in the %s, so not compared: %s.", side, text);
+    AUTO_FREE char *sentence = by ? format_text("With no partner, so not compared: %s.", text)
+                                  : format_text("Only in the %s, so not compared: %s.", side, text);
     write_sentence(format, out, sentence);
 }
 
@@ -188,8 +193,8 @@ static void write_difference(const json_t *difference, size_t pair_count, enum o
     size_t pairs = (size_t)json_integer_value(json_object_get(difference, "pairs"));
     struct phrase scope = phrase_of(" (in %zu of %zu pairs)", pairs, pair_count);
     AUTO_FREE char *text =
-        format_text("%s: %s → %s%s", member_text(difference, "name"), *before ? before : "(none)",
-                    *after ? after : "(none)", pairs < pair_count ? scope.text : "");
+        format_text("%s: %s → %s%s", member_text(difference, "name"), value_text(before),
+                    value_text(after), pairs < pair_count ? scope.text : "");
     write_sentence(format, out, text);
 }
 
@@ -232,7 +237,7 @@ void verdicts_write(const struct comparison *comparison, const char *heading, co
     putc('\n', out);
     write_method(comparison, format, out);
     footnotes_write(footnotes, format, out);
-    write_unpaired(comparison->pairing, "baseline", format, out);
-    write_unpaired(comparison->pairing, "candidate", format, out);
+    write_unpaired(comparison->pairing, "baseline", by, format, out);
+    write_unpaired(comparison->pairing, "candidate", by, format, out);
     write_differences(comparison, by, format, out);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "comparison.h"
-#include "show.h"
+#include "grid.h"
 
 /* `format` is OUTPUT_TABLE or OUTPUT_MARKDOWN. `by` is the key compared along, or NULL. */
 void verdicts_write(const struct comparison *comparison, const char *heading, const char *by,

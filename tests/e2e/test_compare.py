@@ -80,6 +80,16 @@ def test_along_a_key_with_a_repeated_value(fwdlab):
     assert verdicts(fwdlab, "a", "a") == ["same"] * 6
 
 
+def test_an_empty_value_and_a_cell_with_no_partner_are_named(fwdlab):
+    plan = [("", "64"), ("conntrack", "64"), ("notrack", "128")]
+    write(fwdlab, "a", *(repeats(i, {"nft": nft, "size": size}, near(100))
+                         for i, (nft, size) in enumerate(plan + [("conntrack", "256")])))
+    lines = words(fwdlab("compare", "a", "--by", "nft").stdout)
+    assert lines[0] == "Baseline: nft=(none)"
+    assert lines[-1] == (
+        "With no partner, so not compared: nft=notrack size=128; nft=conntrack size=256.")
+
+
 def test_keys_that_follow_from_the_compared_key_do_not_keep_cells_apart(fwdlab):
     write(fwdlab, "a", repeats(0, {"routes": "view4:1k", "size": "64"}, near(100)),
           repeats(1, {"routes": "view6:1k", "size": "78"}, near(50)))
@@ -117,7 +127,8 @@ def test_the_metric_can_be_chosen(fwdlab):
 
 def test_instructions_are_never_shown_as_time(fwdlab):
     for name, count in ("a", 620), ("b", 653):
-        write(fwdlab, name, repeats(0, {"measure": "lookup"}, [{"p50": count}] * 2, "instructions"))
+        write(fwdlab, name, repeats(0, {"measure": "lookup"}, [{"p50": count}] * 2, "instructions",
+                                    {"emulated": True}))
     assert words(fwdlab("compare", "a", "b", status=1).stdout)[2:4] == [
         "baseline candidate change interval verdict", "620 653 +5.3% +5.3% to +5.3% slower"]
 

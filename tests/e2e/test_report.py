@@ -43,9 +43,10 @@ def test_equal_levels_are_no_range(fwdlab):
 
 def test_a_proven_change_agrees_with_compare(fwdlab):
     assert findings(fwdlab, *pair(samples.around(500e3), samples.around(400e3))) == [
-        "The forwarding rate ranges from 400 kpps (src=random) to 500 kpps (src=valid).",
-        "src=random lowers the forwarding rate by 20% (500 ns a packet) against src=valid.\n"
-        "Measured −20%; 95% interval −22% to −18%."]
+        "The forwarding rate ranges from 400 kpps to 500 kpps.\n"
+        "Lowest with src=random; highest with src=valid.",
+        "Going from src=valid to src=random lowers the forwarding rate by 20% (500 ns more per "
+        "packet).\nMeasured −20%; 95% interval −22% to −18%."]
     assert "-20.0% -21.8% to -18.2% +500 slower" in words(
         fwdlab("compare", "c", "--by", "src", status=1).stdout)[3]
     [change] = report(fwdlab, "c")["sections"][0]["axes"][0]["changes"]
@@ -55,42 +56,39 @@ def test_a_proven_change_agrees_with_compare(fwdlab):
 
 @pytest.mark.parametrize("cells, expected", [
     (pair([400e3, 500e3, 600e3], [350e3, 450e3, 550e3]),
-     "src=random makes no proven difference to the forwarding rate against src=valid.\nMeasured"),
+     "makes no proven difference to the forwarding rate.\nMeasured"),
     (pair([500e3, 500.1e3, 500.2e3], [501e3, 501.1e3, 501.2e3]),
-     "src=random moves the forwarding rate by less than 2% against src=valid."),
-    (pair([500e3], [400e3]),
-     "src=random showed −20% (500 ns a packet) in the forwarding rate against src=valid.\n"
-     "That is no proof"),
+     "moves the forwarding rate by less than 2%."),
+    (pair([400e3], [500e3]),
+     "showed a change of +25% (500 ns less per packet) in the forwarding rate.\nThat is no proof"),
     (pair(samples.around(500e3), samples.around(400e3), ("dut", "tester")),
-     "src=random cannot be judged on the forwarding rate against src=valid.\n"
-     "One side is only a lower bound."),
+     "has an unknown effect on the forwarding rate.\nOne side is only a lower bound."),
     (pair(samples.around(400e3), samples.around(800e3), ("dut", "tester")),
-     "src=random raises the forwarding rate by at least 96% against src=valid."),
+     "raises the forwarding rate by at least 96%."),
     (pair(samples.around(500e3), samples.around(400e3), measure="load", rate="500k"),
-     "src=random lowers the forwarding rate by 20% against src=valid."),
-    (pair(samples.around(500e3), [0, 0, 0]), "src=random lowers the forwarding rate by 100% ag"),
-    (pair([0, 0, 0], samples.around(500e3)),
-     "src=random raises the forwarding rate from 0 pps to 500 kpps against src=valid."),
+     "lowers the forwarding rate by 20%."),
+    (pair(samples.around(500e3), [0, 0, 0]), "lowers the forwarding rate by 100%."),
+    (pair([0, 0, 0], samples.around(500e3)), "raises the forwarding rate from 0 pps to 500 kpps."),
 ], ids="noisy same single bound above-bound set-load to-zero from-zero".split())
 def test_findings_claim_no_more_than_the_evidence(fwdlab, cells, expected):
-    assert findings(fwdlab, *cells)[1].startswith(expected)
+    assert findings(fwdlab, *cells)[1].startswith(f"Going from src=valid to src=random {expected}")
 
 
 def test_findings_name_the_setting_and_what_changed_along(fwdlab):
     [section] = report(fwdlab, samples.kernels(fwdlab))["sections"]
     assert [axis["key"] for axis in section["axes"] if not axis["free"]] == ["family"]
     assert section["findings"][2] == (
-        "mitigations=auto raises the lookup time by 50% (200 ns a lookup) against mitigations=off, "
-        "with routes=view6:40k kernel=debian:bullseye.\nMeasured +50%; 95% interval +44% to +56%. "
-        "The largest proven change of 7 comparisons: 7 worse.")
-    assert section["findings"][3].startswith("routes=view6:40k family=6 raises")
+        "Going from mitigations=off to mitigations=auto raises the lookup time by 50% (200 ns more "
+        "per lookup), with routes=view6:40k kernel=debian:bullseye.\nMeasured +50%; 95% interval "
+        "+44% to +56%. This is the largest proven change of 7 comparisons, all worse.")
+    assert "to routes=view6:40k family=6 raises" in section["findings"][3]
 
 
 def test_instructions_are_neither_time_nor_marked_as_emulated(fwdlab):
     data = report(fwdlab, samples.instructions(fwdlab))
     assert data["sections"][0]["findings"][1].startswith(
-        "mitigations=auto showed +5.3% (33 a lookup) in the instruction count against "
-        "mitigations=off.\n")
+        "Going from mitigations=off to mitigations=auto showed a change of +5.3% (33 more per "
+        "lookup) in the instruction count.\n")
     assert data["cautions"] == []
 
 
@@ -119,7 +117,7 @@ def test_campaigns_with_the_same_keys_are_told_apart_by_folder(fwdlab):
     for name, rate in (("old", 500e3), ("new", 400e3)):
         write(fwdlab, name, repeats(0, {}, samples.around(rate)), inputs={"router.o": name})
     assert report(fwdlab, "old", "new")["sections"][0]["findings"][1].startswith(
-        "campaign=new lowers the forwarding rate by 20% (500 ns a packet) against campaign=old.")
+        "Going from campaign=old to campaign=new lowers the forwarding rate by 20%")
 
 
 def test_trials_come_from_the_typical_repeat_of_pooled_folders(fwdlab):
@@ -128,6 +126,21 @@ def test_trials_come_from_the_typical_repeat_of_pooled_folders(fwdlab):
         write(fwdlab, name, repeats(0, {}, [rate], trials=[trial]))
     [cell] = report(fwdlab, "a", "b", "c")["sections"][0]["cells"]
     assert cell["trials"] == [[400, 200, 0.5, False]]
+
+
+def test_trials_come_through_a_pipe(fwdlab):
+    fwdlab("report", "/dev/stdin", "--out", "r.html",
+           input=(samples.curve(fwdlab) / "records.jsonl").read_text())
+    assert len(data_of(fwdlab.folder / "r.html")["sections"][0]["cells"][0]["trials"]) == 4
+
+
+def test_a_cells_command_has_the_keys_that_were_asked_for(fwdlab):
+    """A lab file's own default is all its cores, so dut_cores=1 does not go without saying."""
+    params = {"lab": "bench.lua", "dut_cores": "1", "size": "64"}
+    grid = {"lab": ["bench.lua"], "dut_cores": ["1"]}
+    [section] = report(fwdlab, write(fwdlab, "c", repeats(0, params, [1]),
+                                     plan={"grids": [grid]}))["sections"]
+    assert section["cells"][0]["command"] == "fwdlab run lab=bench.lua dut_cores=1"
 
 
 def test_the_command_survives_a_shell(fwdlab):

@@ -12,7 +12,8 @@ from selenium.webdriver.support.select import Select
 
 pytestmark = pytest.mark.once
 
-REFERENCES = sorted(path.parent for path in ROOT.glob("results/reference/*/records.jsonl"))
+REFERENCES = sorted(ROOT.glob("results/reference/*/"))
+assert REFERENCES
 SAMPLES = [samples.kernels, samples.marked, samples.flood, samples.profiled, samples.instructions,
            samples.curve, samples.churn]
 MARKUP = "</script><!--<img src=x onerror=alert(1)><b>&amp;\"'{{x}}"
@@ -22,6 +23,19 @@ DRAWN_MEDIANS = """
         return ["rows", "points"].filter(name => names.includes(name))
             .flatMap(name => frame.view.data(name)).filter(mark => mark.path)
             .map(mark => [mark.cell.cell, mark.path, mark.value, mark.low, mark.high, mark.bound]);
+    });"""
+
+CLIPPED_OR_OVERLAPPING = """
+    const meet = (a, b) => Math.min(a.right, b.right) - Math.max(a.left, b.left) > 1 &&
+        Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 2;
+    return [...document.querySelectorAll(".chart > svg")].flatMap(svg => {
+        const edge = svg.getBoundingClientRect();
+        const texts = [...svg.querySelectorAll("text")].filter(text => text.textContent &&
+            text.getAttribute("opacity") !== "0" && !/rotate/.test(text.getAttribute("transform")));
+        const boxes = texts.map(text => text.getBoundingClientRect());
+        return texts.filter((text, i) => boxes[i].left < edge.left - 1 ||
+            boxes[i].right > edge.right + 1 || boxes.slice(0, i).some(box => meet(box, boxes[i])))
+            .map(text => text.textContent);
     });"""
 
 
@@ -49,7 +63,7 @@ def check_numbers(fwdlab, browser, folder):
     assert {cell["cell"]: {name: cell[name] for name in shown[cell["cell"]]}
             for cell in held} == shown
     drawn = browser.run(DRAWN_MEDIANS)
-    assert drawn or not any(cell["n"] for cell in held)
+    assert drawn or sum(cell["n"] for cell in held) <= len(browser.texts("section"))
     for index, path, value, low, high, bound in drawn:
         expected = shown[index]["metrics"]
         for name in path.split("."):
@@ -69,6 +83,7 @@ def check_layout(browser):
     assert browser.run("return [...document.querySelectorAll('.chart > svg')].every("
                        "svg => svg.width.baseVal.value <= svg.parentNode.clientWidth + 1)")
     assert len(browser.texts("figure .chart > svg")) == len(browser.texts("figure"))
+    assert browser.run(CLIPPED_OR_OVERLAPPING) == []
     assert not browser.run("return /NaN|undefined/.test(document.querySelector('main').outerHTML)")
 
 
@@ -123,12 +138,36 @@ def test_a_timeline_opens_at_the_worst_cell_and_keeps_its_gaps(fwdlab, browser, 
         return [point["value"] for point in browser.rows("The flood's timeline", "points")
                 if (point["panel"], point["t_ms"]) == (panel, t_ms)]
     view(samples.flood(fwdlab))
-    assert browser.texts(".findings li")[1].startswith("With nft=track.nft: The conntrack table")
+    assert browser.texts(".findings li")[1] == (
+        "At worst, the conntrack table filled."
+        "From the repeat nearest the median with nft=track.nft.")
     assert at("Valid traffic that survived", 1500) == [0.25]
     assert (at("Busiest core", 1500), at("Busiest core", 2000)) == ([0, 1], [None, None])
     assert at("Memory", 1500) == []
     Select(browser.driver.find_element("css selector", "figure select")).select_by_index(0)
     assert at("Valid traffic that survived", 1500) == [0.98]
+
+
+def test_charts_that_would_say_nothing_are_left_out(view, browser):
+    view(ROOT / "results/reference/route-cache-dos")
+    assert browser.texts("figure h3") == [
+        "The flood's timeline", "The survival of valid traffic", "The forwarding rate",
+        "Latency of valid traffic during the flood", "Loss by cause"]
+    view(ROOT / "results/reference/xdp")
+    assert not {"Loss by cause", "The fast path's share of the frames"} & set(
+        browser.texts("figure h3"))
+    assert [row["label"] for row in browser.rows("The forwarding rate", "rows")[:2]] == [
+        "forward=stack", "forward=xdp xdp_mode=native"]
+
+
+def test_a_large_campaign_keeps_the_timelines_of_its_worst_cells(fwdlab, browser, view):
+    view(write(fwdlab, "floods", *(
+        repeats(index, {"measure": "flood", "seed": str(index)}, [1 - index / 300],
+                "valid_survival", timeline=[samples.sample(10, 0.5)]) for index in range(201))))
+    assert browser.texts("figure option") == [f"seed={index}" for index in range(1, 201)]
+    Select(browser.driver.find_element("css selector", "select")).select_by_visible_text("0")
+    browser.settle()
+    assert browser.texts("figure p")[0].startswith("No timeline: a report holds those of the 200")
 
 
 def test_a_flame_graph_zooms(fwdlab, browser, view):

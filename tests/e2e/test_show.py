@@ -29,6 +29,45 @@ def test_the_table_has_the_varying_keys_rate_loss_causes_and_latency(fwdlab):
         "dut_ring_full 60%, rp_filter 30%, unexplained 10%"]
 
 
+def test_max_shows_overload_and_light_latency_in_place_of_its_best_trials(fwdlab):
+    write(fwdlab, "a", repeats(0, {}, [555e3], overload_pps=310e3, loss_ratio=0.58,
+                               drops={"dut_ring_full": 9}, latency_ns={"p50": 5e5, "p99": 6e5},
+                               light_latency_ns={"p50": 12e3, "p99": 30e3}))
+    assert words(fwdlab("show", "a").stdout)[:2] == [
+        "n forwarded overloaded light latency p50 p99 lost to",
+        "1 555 kpps 310 kpps 12.0 µs 30.0 µs dut_ring_full"]
+
+
+def test_headings_and_columns_name_only_the_keys_that_were_asked_for(fwdlab):
+    grids = [{"measure": ["load"], "rate": ["2k"], "routes": ["view4:1", "view6:1"]},
+             {"measure": ["flood"]}]
+    load = {"measure": "load", "rate": "2k", "dst": "table"}
+    write(fwdlab, "a", repeats(0, load | {"routes": "view4:1", "size": "64"}, [1]),
+          repeats(1, load | {"routes": "view6:1", "size": "78"}, [1]),
+          repeats(2, {"measure": "flood", "rate": "1k", "dst": "valid", "flood.hits": "1"}, [1]),
+          plan={"grids": grids})
+    lines = words(fwdlab("show", "a").stdout)
+    assert (lines[0], lines[2], lines[6]) == (
+        "measure=load rate=2k", "routes n forwarded", "measure=flood")
+
+
+def test_a_default_that_differs_between_pooled_testbeds_keeps_its_column(fwdlab):
+    for cores in "48":
+        write(fwdlab, cores, repeats(0, {"dut_cores": cores}, [1]), plan={"grids": [{}]})
+    assert words(fwdlab("show", "4", "8").stdout)[0] == "dut_cores n forwarded"
+
+
+def test_a_floods_note_is_the_typical_repeats_and_recovery_claims_no_more_than_it_knows(fwdlab):
+    records = repeats(0, {"measure": "flood"}, [0.2, 0.1, 0.3], "valid_survival", recovery_ms=0)
+    for record in records:
+        record["note"] = f"{record['metrics']['valid_survival']} survived."
+    records[1]["metrics"]["recovery_ms"] = None
+    write(fwdlab, "a", records)
+    lines = words(fwdlab("show", "a").stdout)
+    assert lines[1].startswith("3 [1][2] 20.0%") and lines[1].endswith("<10 ms")
+    assert lines[-2] == "[1] 0.2 survived." and "never recovered" in lines[-1]
+
+
 def test_a_rare_loss_is_explained_and_sysctl_titles_are_short_where_clear(fwdlab):
     keys = ["sysctl.net.ipv4.ip_early_demux", "sysctl.all.rp_filter", "sysctl.in.rp_filter"]
     rare = repeats(0, dict.fromkeys(keys, "0"), [100] * 3, loss_ratio=0)
@@ -99,6 +138,7 @@ def test_each_measure_has_its_own_table(fwdlab):
           repeats(1, {"measure": "lookup"}, [{"p50": 620}], "instructions", {"emulated": True}))
     assert words(fwdlab("show", "a").stdout) == [
         "measure=throughput", "", "n NDR PDR latency at 50%", "1 1.00 Mpps ≥2.00 Mpps 9.00 µs", "",
+        "NDR: the highest load with no loss. PDR: the highest within loss_goal.",
         "≥ marks a lower bound: the limit was the link, not the DUT.", "",
         "measure=lookup", "", "n instructions", "1 emulated 620", "",
         "An emulated DUT's rates and times are not those of hardware."]
@@ -128,14 +168,22 @@ def test_json_and_csv_carry_every_key_and_metric(fwdlab):
     assert (two["forwarded_pps"], two["forwarded_pps.low"]) == (str(2 ** 40 + 1), "")
 
 
-def test_the_histogram_fits_a_commit_message(fwdlab):
+def lookups(fwdlab, count):
     histogram = {"start_ns": 40, "width_ns": 10, "counts": [20, 50, 0, 20], "above": 10}
     write(fwdlab, "a", *(repeats(cell, {"measure": "lookup", "routes": f"view4:{cell}"},
                                  [{"p50": 55}], "lookup_ns", histogram=histogram)
-                         for cell in range(10)))
-    text = fwdlab("show", "a").stdout
-    bars = [line for line in text.splitlines() if "│" in line]
-    assert len(bars) == 8 * 5 and "first 8 histograms of 10" in text
+                         for cell in range(count)))
+    return fwdlab("show", "a").stdout
+
+
+def test_many_histograms_would_bury_the_table(fwdlab):
+    assert words(lookups(fwdlab, 3))[4:] == [
+        "", "The histograms are in the report, and in fwdlab show --json."]
+
+
+def test_the_histogram_fits_a_commit_message(fwdlab):
+    bars = [line for line in lookups(fwdlab, 2).splitlines() if "│" in line]
+    assert len(bars) == 2 * 5
     assert max(map(len, bars)) <= 72
     assert [(bar.split()[0], bar.count("▓"), bar.count("▓") + bar.count("░"), bar.split()[-1])
             for bar in bars[1:5]] == [("50", 30, 35, "50.0%"), ("60", 0, 35, "0.0%"),

@@ -1,6 +1,6 @@
 /* Small helpers for elements, lists and numbers. */
 /* exported element, button, menu, embedded, distinct, groupBy, extent, isNumber, capital, quantity,
-   counted */
+   tickText, counted */
 "use strict";
 
 /* Strings among the children become text, never markup. Children that are false are left out. */
@@ -73,7 +73,7 @@ const UNITS = {
     count: [1, "", "k", "M", "G"],
 };
 
-/* For ticks and intervals. Medians come as text from fwdlab, so that they read as in show. */
+/* With three significant digits. Medians come as text from fwdlab, so that they read as in show. */
 function quantity(value, unit) {
     const [size, ...names] = UNITS[unit];
     let scaled = value * size;
@@ -85,6 +85,12 @@ function quantity(value, unit) {
         scaled /= 1000;
         names.shift();
     }
-    return String(Math.abs(scaled) >= 100 ? Math.round(scaled) : Number(scaled.toPrecision(3)))
-        .replace(/^-/, "−") + names[0];
+    const isWhole = names[0] ? Math.abs(scaled) >= 99.95 :
+        Math.abs(scaled) >= 10 || Math.abs(scaled - Math.round(scaled)) < 1e-6;
+    return String(isWhole ? Math.round(scaled) : scaled.toPrecision(3)).replace(/^-/, "−") + names[0];
+}
+
+/* A round number on an axis needs no zeros after its point. */
+function tickText(value, unit) {
+    return quantity(value, unit).replace(/\d+\.\d+/, Number);
 }

@@ -37,7 +37,7 @@ function notesFor(marks, [bottom, top]) {
         has(mark => mark.bound) && "Triangle: a lower bound; the DUT was not the limit.",
         has(mark => mark.emulated) && "Hollow: emulated, not the figure of hardware.",
         has(mark => isNumber(mark.low) && (mark.low < bottom || mark.high > top)) &&
-            "Dotted: the interval goes on past the edge.",
+            "Dotted: the interval goes on beyond the chart.",
     ];
 }
 

@@ -1,6 +1,6 @@
 /* The data that fwdlab wrote (see document.c), and what every figure asks of it. */
 /* global embedded, groupBy, isNumber, quantity */
-/* exported report, loadReport, memberAt, listAt, labelOf, estimateOf, intervalText, cellsWith */
+/* exported report, loadReport, memberAt, listAt, labelOf, shortLabelOf, estimateOf, intervalText, cellsWith */
 "use strict";
 
 const report = {};
@@ -20,9 +20,14 @@ function labelOf(cell, axes) {
     return axes.map(axis => `${axis.title}=${axis.of(cell).text}`).join(" ");
 }
 
+/* The same, less the keys that nobody asked for in this cell, unless that is all of them. */
+function shortLabelOf(cell, axes) {
+    return labelOf(cell, axes.filter(axis => !cell.implied.includes(axis.key))) || labelOf(cell, axes);
+}
+
 /* Cells that are alike, as in rules={0,1,0}, are numbered. */
 function nameCells(section) {
-    const groups = groupBy(section.cells, cell => labelOf(cell, section.freeAxes));
+    const groups = groupBy(section.cells, cell => shortLabelOf(cell, section.freeAxes));
     for (const [label, cells] of groups) {
         cells.forEach((cell, i) => {
             cell.label = (label || `measure=${section.measure}`) + (i ? ` (${i + 1})` : "");
@@ -33,7 +38,6 @@ function nameCells(section) {
 function prepareSection(section) {
     const {cells, shared} = section;
     for (const cell of cells) {
-        cell.words = section.words;
         for (const name of Object.keys(shared))
             cell[name] = cell[name] && {...shared[name], ...cell[name]};
     }
@@ -55,7 +59,9 @@ function cellsWith(cells, path) {
 }
 
 function intervalText(low, high, unit) {
-    return isNumber(low) && isNumber(high) ? `${quantity(low, unit)} to ${quantity(high, unit)}` : "";
+    if (!isNumber(low) || !isNumber(high))
+        return "";
+    return low === high ? "no spread" : `${quantity(low, unit)} to ${quantity(high, unit)}`;
 }
 
 /* A cell's median for a chart, with all that qualifies it. */
@@ -68,6 +74,6 @@ function estimateOf(cell, path, unit = report.metrics[path].unit) {
     const emulated = cell.emulated && !path.startsWith("instructions.");
     const text = cell.texts[path] || (bound ? "≥" : "") + quantity(value, unit);
     const tip = [cell.label, text + (emulated ? ", emulated" : ""),
-        isNumber(low) && `95% interval ${intervalText(low, high, unit)}`].filter(Boolean).join("\n");
+        isNumber(low) && `95% interval: ${intervalText(low, high, unit)}`].filter(Boolean).join("\n");
     return {cell, path, value, low, high, bound, emulated, text, tip};
 }

@@ -5,17 +5,11 @@
 
 const VALUES_LISTED = 6;
 
-function cellCommand(cell) {
-    const words = Object.entries(cell.words).map(([key, known]) =>
-        Object.keys(known).includes(cell.params[key]) && known[cell.params[key]]);
-    return ["fwdlab run", ...words.filter(Boolean)].join(" ");
-}
-
 /* A file of records names no command, so its cells speak for themselves. */
 function commandsOf(cells) {
     if (cells.length === 1)
-        return [cellCommand(cells[0])];
-    return distinct(cells.map(cell => report.plans[cell.plan].command || cellCommand(cell)));
+        return [cells[0].command];
+    return distinct(cells.map(cell => report.plans[cell.plan].command || cell.command));
 }
 
 function abridged(texts) {

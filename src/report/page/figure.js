@@ -3,17 +3,17 @@
  * A figure has a `title`, a `caption`, the `cells` behind it, the name of a `spec`, its `data` and
  * `signals` by name, and perhaps `notes` to print under it, scale `types` and a wish to be `wide`.
  * One that shows a single cell at a time has `choices` and `of(cell)` instead. */
-/* global vegaModules, element, button, menu, embedded, quantity, showDetails */
+/* global vegaModules, element, button, menu, embedded, tickText, showDetails */
 /* exported startVega, frameFigure */
 "use strict";
 
 const FONT = embedded("theme.json").text;
 
-/* The specs may call quantity(), widest(texts) in pixels, and brief(), which drops a label's keys. */
+/* The specs may call tickText(), widest(texts) in pixels, and brief(), which drops a label's keys. */
 function startVega() {
     const {dataflow, transforms, encode, functions, scenegraph} = vegaModules;
     Object.assign(dataflow.transforms, transforms, vegaModules["view-transforms"], encode);
-    functions.expressionFunction("quantity", quantity);
+    functions.expressionFunction("tickText", tickText);
     functions.expressionFunction("brief", (label, cramped) =>
         cramped ? label.replace(/(^| )[^ =]+=/g, "$1") : label);
     functions.expressionFunction("widest", texts =>

@@ -1,5 +1,6 @@
 /* Figures of a measure's main results: their levels, their trends, and what each key costs. */
 /* global report, barChart, lineChart, firstOf, ROWS_MAX, SERIES_MAX, cellsWith, estimateOf, labelOf,
+   shortLabelOf, memberAt, extent,
    medianCaption, intervalText, quantity, capital, distinct, groupBy, isNumber */
 /* exported levelFigures, costFigures */
 "use strict";
@@ -9,6 +10,7 @@ const ALSO_DRAWN = ["ndr_pps", "forwarded_pps", "ns_per_packet", "idle_ratio", "
 const AXIS_TITLES = {routes: "table size", size: "frame size", rate: "load"};
 const WHOLE = [0, 1];
 const POINTS_FOR_A_TREND = 3;
+const VISIBLE_SHARE = 0.05;
 
 /* Kernels follow each other, and numbers of one kind lie on a scale. */
 function isTrend(axis, cells) {
@@ -53,9 +55,19 @@ function barFigure(cells, path) {
         ...barChart(rows, unit, label, [note], unit === "ratio" && WHOLE)};
 }
 
+/* A side result whose cells all read alike says no more than its column of the table. */
+function isWorthDrawing(cells, path) {
+    const shown = cells.filter(cell => cell.texts[path]);
+    const [least, most] = extent(shown.map(cell => memberAt(cell.metrics, path)));
+    return distinct(shown.map(cell => cell.texts[path])).length > 1 &&
+        (report.metrics[path].unit !== "ratio" || most - least >= VISIBLE_SHARE);
+}
+
 function levelFigures(section, cells) {
+    if (section.cells.length === 1 && section.cells[0].n === 1)
+        return []; // a lone bar with no interval adds nothing to the finding
     const headlines = distinct(cells.map(cell => cell.headline).filter(Boolean));
-    const paths = distinct([...headlines, ...ALSO_DRAWN.filter(path => cells.some(cell => cell.texts[path]))]);
+    const paths = distinct([...headlines, ...ALSO_DRAWN.filter(path => isWorthDrawing(cells, path))]);
     return paths.flatMap(path => {
         const members = cellsFor(cells, path);
         const trends = section.freeAxes.filter(axis => isTrend(axis, members) &&
@@ -65,15 +77,15 @@ function levelFigures(section, cells) {
     });
 }
 
-function costRow(section, change, unit) {
+function costRow(section, change, unit, axes) {
     const [value, low, high] = change.cost;
     const cell = section.cells[change.after], before = section.cells[change.before];
     const verdict = change.verdict === "noisy" ? "unsettled" : change.verdict;
     const text = `${value > 0 ? "+" : ""}${quantity(value, unit)}, ${verdict}`;
     const interval = intervalText(low, high, unit);
     return {cell, value, low, high: isNumber(low) && high === null ? Number.MAX_VALUE : high, text,
-        label: cell.label, tone: verdict, emulated: unit === "ns" && (cell.emulated || before.emulated),
-        tip: `${cell.label}\nagainst ${before.label}\n${text}${interval && `\n95% interval ${interval}`}`};
+        label: shortLabelOf(cell, axes), tone: verdict, emulated: unit === "ns" && (cell.emulated || before.emulated),
+        tip: `${cell.label}\nagainst ${before.label}\n${text}${interval && `\n95% interval: ${interval}`}`};
 }
 
 function costFigure(section, axis, changes, unit) {
@@ -81,17 +93,21 @@ function costFigure(section, axis, changes, unit) {
     const each = section.measure === "lookup" ? "lookup" : "packet";
     const what = unit === "ns" ? "time" : "instructions";
     const baseline = labelOf(section.cells[changes[0].before], [axis]);
+    const candidates = shown.map(change => section.cells[change.after]);
+    const varying = section.freeAxes.filter(other => distinct(candidates.map(other.of)).length > 1);
+    const subject = varying.includes(axis) ? "Against" : `${labelOf(candidates[0], [axis])} against`;
+    const rows = shown.map(change => costRow(section, change, unit, varying.length ? varying : [axis]));
     const basis = distinct(shown.map(change => report.metrics[change.metric].noun)).join(" or ");
     return {
         title: `The cost of “${axis.title}”, in ${what} per ${each}`,
-        caption: `Against ${baseline}, from the means of ${basis}.`,
+        caption: `${subject} ${baseline}, from the means of ${basis}.`,
         cells: distinct(shown.flatMap(change => [section.cells[change.before], section.cells[change.after]])),
-        ...barChart(shown.map(change => costRow(section, change, unit)), unit,
-            `added ${what} per ${each}`, [note]),
+        ...barChart(rows, unit, `added ${what} per ${each}`, [note]),
     };
 }
 
-/* Tables and trends on a scale speak for themselves. Kernels have a figure already, so come last. */
+/* Tables and trends on a scale speak for themselves. Kernels have a figure already, so come last.
+ * A key's only comparison is among the findings, and is not drawn if it is all noise. */
 function costFigures(section, cells) {
     const chosen = new Set(cells);
     const axes = [
@@ -100,7 +116,8 @@ function costFigures(section, cells) {
     ];
     return axes.flatMap(axis => {
         const changes = axis.changes.filter(change =>
-            isNumber(change.cost[0]) && chosen.has(section.cells[change.after]));
+            isNumber(change.cost[0]) && chosen.has(section.cells[change.after]) &&
+            (axis.changes.length > 1 || change.verdict !== "noisy" || axis.key === "mitigations"));
         return [...groupBy(changes, change => report.metrics[change.metric].unit === "work" ? "work" : "ns")]
             .map(([unit, members]) => costFigure(section, axis, members, unit));
     });

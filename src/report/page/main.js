@@ -23,17 +23,19 @@ function measureTitle(section) {
     return MEASURES.get(section.measure) || section.measure || "Results";
 }
 
-/* Sets each KEY=VALUE apart, less the punctuation after it. */
+/* Sets each KEY=VALUE apart. The punctuation after it stays outside, but on its line. */
 function withKeys(text) {
-    return text.split(/([\w.-]+=(?:\(none\)|\S*[^\s.,:;)]))/).map((part, i) =>
-        i % 2 ? element("code", {}, part) : part);
+    return text.split(/([\w.-]+=\S+)/).map((part, i) => {
+        const [, word, punctuation] = part.match(/^(.*?)([.,:;]*)$/s);
+        return i % 2 ? element("span", {className: "key"}, element("code", {}, word), punctuation) : part;
+    });
 }
 
 function list(sentences) {
     return element("ul", {}, sentences.map(sentence => {
         const [claim, ...support] = sentence.split("\n");
         return element("li", {}, withKeys(claim),
-            support.length && element("div", {className: "faint"}, support.join(" ")));
+            support.length && element("div", {className: "faint"}, withKeys(support.join(" "))));
     }));
 }
 

@@ -12,7 +12,8 @@ function repeatsText(cell) {
 
 function remarkText(cell) {
     const left = cell.left_out[cell.left_out.length - 1];
-    return [cell.note, left && [left.status, left.reason].filter(Boolean).join(": ")]
+    const note = cell.metrics.verdict ? "" : cell.note; // a flood's is its timeline's caption
+    return [note, left && [left.status, left.reason].filter(Boolean).join(": ")]
         .filter(Boolean).join(" ");
 }
 
@@ -24,8 +25,8 @@ function intervalColumn(path) {
 }
 
 function metricColumns(path) {
-    return [{title: report.metrics[path].label, className: "number", text: cell => cell.texts[path]},
-        intervalColumn(path)];
+    const {label, legend} = report.metrics[path];
+    return [{title: label, legend, className: "number", text: cell => cell.texts[path]}, intervalColumn(path)];
 }
 
 /* Columns with nothing in them are left out. */
@@ -67,5 +68,6 @@ function cellTable(section, cells) {
         element("p", {className: "faint"}, "Medians of n valid repeats. Click a row for its command and its DUT."),
         element("div", {className: "scroll"},
             element("table", {className: "cells"}, element("thead", {}, head), body)),
-        more);
+        more,
+        columns.map(({legend}) => legend && element("div", {className: "faint legend"}, legend)));
 }

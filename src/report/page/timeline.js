@@ -31,6 +31,12 @@ function panelPoints(panel, samples) {
     }));
 }
 
+/* A table that neither grew nor shrank took no part. */
+function isWorthAPanel(points) {
+    const [least, most] = extent(points.map(point => point.value));
+    return least < most || least === most && points[0].unit !== "count";
+}
+
 function samplesOf(cell) {
     return listAt(cell, "timeline").filter(sample => isNumber(sample.t_ms));
 }
@@ -41,7 +47,7 @@ function timelineFigure(cell) {
         return {...figure, caption: `No timeline: ${cell.timeline_error}.`};
     const samples = samplesOf(cell);
     const points = PANELS.map(panel => panelPoints(panel, samples))
-        .filter(panel => panel.some(point => point.value !== null)).flat();
+        .filter(isWorthAPanel).flat();
     const bordersFlood = (sample, i) => sample.phase === "flood" || i > 0 && samples[i - 1].phase === "flood";
     const flood = extent(samples.filter(bordersFlood).map(sample => sample.t_ms));
     return {
@@ -49,7 +55,8 @@ function timelineFigure(cell) {
         caption: `${cell.metrics.verdict || ""} ${FROM_ONE_REPEAT}`,
         data: {points},
         signals: {span: extent(samples.map(sample => sample.t_ms)), flood: flood.filter(isNumber)},
-        notes: ["Shaded: the flood. A gap was not measured.", emulationNote([cell])],
+        notes: ["Shaded: the flood.", points.some(point => point.value === null) && "A gap was not measured.",
+            emulationNote([cell])],
     };
 }
 

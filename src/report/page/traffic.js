@@ -5,24 +5,31 @@
 "use strict";
 
 const PERCENTILES = {min: "min", p50: "p50", p90: "p90", p99: "p99", p999: "p99.9", max: "max"};
-const LATENCIES = {
-    "latency_ns": "Latency",
-    "light_latency_ns": "Latency at a tenth of the peak rate",
-    "valid_latency_ns": "Latency of valid traffic during the flood",
-    "latency_at.50": "Latency at 50% of the PDR",
-    "latency_at.90": "Latency at 90% of the PDR",
-};
+const LATENCIES = new Map(Object.entries({
+    max: {light_latency_ns: "Latency at a tenth of the peak rate", latency_ns: "Latency at the peak rate"},
+    curve: {latency_ns: "Latency at the highest load"},
+    flood: {valid_latency_ns: "Latency of valid traffic during the flood"},
+    throughput: {"latency_at.50": "Latency at 50% of the PDR", "latency_at.90": "Latency at 90% of the PDR"},
+}));
+const LIGHT_LOAD = 0.2; // of the peak
+const VISIBLE_LOSS = 0.005; // of all that was lost
 const OFFERED = {title: "offered load", unit: "pps", linear: true};
 
 function seriesName(section, cell) {
     return section.cells.length > 1 ? cell.label : "";
 }
 
+/* A search goes back and forth, and a line from a ladder's light trial would cut the knee's corner. */
+function standsApart(section, cell, offered) {
+    return section.measure === "throughput" ||
+        section.measure === "max" && offered < LIGHT_LOAD * cell.metrics.forwarded_pps;
+}
+
 function trialPoints(section, cell, isLoss) {
     return cell.trials.filter(trial => trial.slice(0, 3).every(isNumber)).map(
         ([offered, forwarded, loss, discarded]) => ({
             cell, series: seriesName(section, cell), x: offered, value: isLoss ? loss : forwarded,
-            discarded, emulated: cell.emulated,
+            discarded, emulated: cell.emulated, apart: standsApart(section, cell, offered),
             tip: `${cell.label}\n${quantity(forwarded, "pps")} of ${quantity(offered, "pps")}, ` +
                 `loss ${quantity(loss, "ratio")}${discarded ? "\ndiscarded" : ""}`,
         }));
@@ -32,12 +39,11 @@ function trialFigure(section, cells, isLoss) {
     const [shown, note] = firstOf(cells.filter(cell => cell.trials), SERIES_MAX, "cells");
     const points = shown.flatMap(cell => trialPoints(section, cell, isLoss));
     const y = isLoss ? {title: "loss", unit: "ratio"} : {title: "forwarded", unit: "pps", diagonal: true};
-    const x = {...OFFERED, scattered: section.measure === "throughput"}; // a search goes back and forth
     return points.length && {
         title: `${isLoss ? "Loss" : "Forwarded"} against offered load`,
         caption: `Each trial of the repeat nearest the median.${isLoss ? "" : " On the gray line nothing is lost."}`,
         cells: shown,
-        ...lineChart(points, x, {...y, series: shown.map(cell => seriesName(section, cell))},
+        ...lineChart(points, OFFERED, {...y, series: shown.map(cell => seriesName(section, cell))},
             [note, points.some(point => point.discarded) && "Cross: a trial that the tester spoiled."]),
     };
 }
@@ -63,9 +69,8 @@ function latencyFigure(section, cells, [path, title]) {
     const points = shown.flatMap(cell => Object.entries(PERCENTILES).map(([name, x]) =>
         ({...estimateOf(cell, `${path}.${name}`, "ns"), series: seriesName(section, cell), x})))
         .filter(point => point.value > 0);
-    const atPeak = path === "latency_ns" && ["max", "curve"].includes(section.measure);
     return points.length && {
-        title: atPeak ? `${title} at the peak rate` : title,
+        title,
         caption: medianCaption(shown),
         cells: shown,
         ...lineChart(points, {title: "percentile", order: Object.values(PERCENTILES)},
@@ -76,6 +81,12 @@ function latencyFigure(section, cells, [path, title]) {
 function lossesOf({metrics}) {
     return Object.entries({...metrics.drops, unexplained: metrics.unexplained})
         .filter(([, frames]) => isNumber(frames) && frames > 0);
+}
+
+/* A ladder overloads the DUT on purpose, and its curve shows what the ring then drops. */
+function losesBeyondOverflow(cell) {
+    const losses = lossesOf(cell), total = some => some.reduce((sum, [, frames]) => sum + frames, 0);
+    return total(losses.filter(([cause]) => cause !== "dut_ring_full")) > VISIBLE_LOSS * total(losses);
 }
 
 /* Medians don't add up, so the causes share out the median loss. Without one, they are counted. */
@@ -91,15 +102,17 @@ function lossRow(cell, unit) {
     return {cell, label: cell.label, value, parts, text: cell.texts.loss_ratio || quantity(value, unit)};
 }
 
-function lossFigure(cells) {
+function lossFigure(section, cells) {
     const isLossy = cell => cell.metrics.loss_ratio > 0 || lossesOf(cell).length;
     const counted = cells.filter(cell => isNumber(cell.metrics.loss_ratio) || isLossy(cell));
     const lossy = counted.filter(isLossy);
     const [shown, note] = firstOf(counted.length > ROWS_MAX ? lossy : counted, ROWS_MAX, "with loss");
     const unit = shown.every(cell => isNumber(cell.metrics.loss_ratio)) ? "ratio" : "count";
-    return lossy.length && {
+    const isLadder = section.measure === "max";
+    return (isLadder ? lossy.some(losesBeyondOverflow) : lossy.length) && {
         title: "Loss by cause",
-        caption: "Medians of the repeats. The table also names causes that struck only once.",
+        caption: `Medians of the repeats${isLadder ? ", in the trial that forwarded most" : ""}. ` +
+            "The table also names causes that struck only once.",
         cells: shown,
         ...barChart(shown.map(cell => lossRow(cell, unit)), unit,
             unit === "ratio" ? "share of the frames sent" : "frames lost", [note, emulationNote(shown)]),
@@ -110,7 +123,8 @@ function trafficFigures(section, cells) {
     return [
         section.measure !== "burst" && (trialFigure(section, cells, false) || loadFigure(section, cells)),
         section.measure === "curve" && trialFigure(section, cells, true),
-        ...Object.entries(LATENCIES).map(latency => latencyFigure(section, cells, latency)),
-        lossFigure(cells),
+        ...Object.entries(LATENCIES.get(section.measure) || {latency_ns: "Latency"})
+            .map(latency => latencyFigure(section, cells, latency)),
+        lossFigure(section, cells),
     ];
 }

@@ -53,6 +53,8 @@ static void quantities_keep_three_digits_and_never_round_loss_away(void **state)
     assert_string_equal(quantity(14880952, UNIT_PPS).text, "14.9 Mpps");
     assert_string_equal(quantity(1500, UNIT_NS).text, "1.50 µs");
     assert_string_equal(quantity(250, UNIT_MS).text, "250 ms");
+    assert_string_equal(quantity(0, UNIT_MS).text, "<10 ms");
+    assert_string_equal(quantity(10, UNIT_MS).text, "10.0 ms");
     assert_string_equal(quantity(0, UNIT_RATIO).text, "0%");
     assert_string_equal(quantity(1e-9, UNIT_RATIO).text, "<0.001%");
     assert_string_equal(quantity(0.99999, UNIT_RATIO).text, ">99.9%");

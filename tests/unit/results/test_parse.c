@@ -9,8 +9,8 @@ static const char sample[] =
 
 static bool unfinished;
 
-static const char record[] =
-    "{\"dut\":{\"trials\":[1]},\"metrics\":{\"trials\" : [{\"x\":\"]\",\"trials\":[]}, 2] ,\"n\":3}}";
+static const char record[] = "{\"dut\":{\"trials\":[1]},\"metrics\":{\"trials\" : "
+                             "[{\"x\":\"]\",\"trials\":[]}, 2] ,\"n\":3}}";
 
 static json_t *parse(const char *text, size_t length)
 {
@@ -57,8 +57,12 @@ static void no_part_of_a_line_passes_for_the_whole(void **state)
 static void damage_is_refused(void **state)
 {
     (void)state;
-    static const char *const lines[] = {"{\"metrics\":{\"trials\":[1,,2]}}",   "{}{}",         "{\"a\":1e999}",
-                                        "{\"a\":\"\xff\"}", "{\"\xff\":1}", "{\"a\":NaN}"};
+    static const char *const lines[] = {"{\"metrics\":{\"trials\":[1,,2]}}",
+                                        "{}{}",
+                                        "{\"a\":1e999}",
+                                        "{\"a\":\"\xff\"}",
+                                        "{\"\xff\":1}",
+                                        "{\"a\":NaN}"};
     for (size_t i = 0; i < sizeof lines / sizeof *lines; i++) {
         assert_null(parse(lines[i], strlen(lines[i])));
         assert_false(unfinished);
