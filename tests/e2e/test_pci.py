@@ -320,6 +320,15 @@ def test_a_campaign_through_a_lab_file(routed):
     assert record["dut"]["macs"] == list(ROUTER_MACS)
 
 
+@pytest.mark.parametrize("ports", [VIRTIO, E1000E], ids=["virtio", "e1000e"])
+def test_a_replay_is_intact_once_its_buffers_have_been_round_the_ring(routed, ports):
+    write_lab(routed, ports, 'cores = "2"')
+    routed(f"{FWDLAB} run lab=pcap:mix.pcap size=imix src=random rate=81")
+    [record] = lines_of(routed, "run replay=mix.pcap rate=500 duration=6s repeats=1", None)
+    metrics = record["metrics"]
+    assert metrics["received"] > 2048 and metrics["corrupted"] == metrics["duplicated"] == 0
+
+
 def test_a_campaign_refuses_a_port_with_an_address(guest):
     write_lab(guest, VIRTIO)
     guest("ip address add 252.97.40.9/24 dev nic1")
