@@ -185,6 +185,15 @@ static void write_unpaired(const struct pairing *pairing, const char *side, cons
     write_sentence(format, out, sentence);
 }
 
+/* The bytes of the whole words that both start with, which leaves each at least one. */
+static size_t shared_start(const char *left, const char *right)
+{
+    size_t shared = 0;
+    for (size_t i = 0; left[i] && left[i] == right[i]; i++)
+        shared = left[i] == ' ' ? i + 1 : shared;
+    return shared;
+}
+
 static void write_difference(const json_t *difference, size_t pair_count, enum output_format format,
                              FILE *out)
 {
@@ -192,9 +201,11 @@ static void write_difference(const json_t *difference, size_t pair_count, enum o
     const char *after = member_text(difference, "candidate");
     size_t pairs = (size_t)json_integer_value(json_object_get(difference, "pairs"));
     struct phrase scope = phrase_of(" (in %zu of %zu pairs)", pairs, pair_count);
-    AUTO_FREE char *text =
-        format_text("%s: %s → %s%s", member_text(difference, "name"), value_text(before),
-                    value_text(after), pairs < pair_count ? scope.text : "");
+    size_t shared = member_is(difference, "name", "dut.cmdline") ? shared_start(before, after) : 0;
+    const char *cut = shared ? "… " : "";
+    AUTO_FREE char *text = format_text("%s: %s%s → %s%s%s", member_text(difference, "name"), cut,
+                                       value_text(before + shared), cut, value_text(after + shared),
+                                       pairs < pair_count ? scope.text : "");
     write_sentence(format, out, text);
 }
 

@@ -1,6 +1,7 @@
 """Debian's kernels, for the tests that boot guests."""
 import os
 import pwd
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -22,6 +23,20 @@ def debian_kernel(fwdlab, suite=SUITE):
         fwdlab.record(f"kernel=debian:{suite}", "clock=instructions", "measure=lookup",
                       timeout=PATIENCE_S)
     return folder
+
+
+def pack(kernel, package, built_in=b""):
+    """Makes a small .deb of a cached kernel, whose image ends with the line `built_in`."""
+    root = package.with_suffix("")
+    shutil.copytree(kernel / "lib", root / "lib", ignore=lambda folder, names: [
+        name for name in names if ".ko" in name and not name.startswith(
+            ("virtio", "veth", "failover", "net_failover", "dimlib"))])
+    (root / "boot").mkdir()
+    (root / "boot" / "vmlinuz-0").write_bytes((kernel / "vmlinuz").read_bytes() + b"\n" + built_in)
+    (root / "DEBIAN").mkdir(mode=0o755)
+    (root / "DEBIAN" / "control").write_text(
+        "Package: k\nVersion: 1\nArchitecture: all\nMaintainer: A\nDescription: k\n")
+    subprocess.run(["dpkg-deb", "-Znone", "-b", root, package], check=True)
 
 
 def commit_nothing(repository):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from guests import PATIENCE_S, debian_kernel
+from guests import PATIENCE_S, debian_kernel, pack
 
 COUNTED = "measure=lookup", "clock=instructions", "cpu=EPYC-Milan", "repeats=2"
 BUILD = """#!/bin/sh
@@ -60,19 +60,6 @@ class Repository:
 
     def files(self):
         return {path: path.is_file() and path.read_bytes() for path in self.folder.rglob("*")}
-
-
-def pack(kernel, package, built_in):
-    root = package.with_suffix("")
-    shutil.copytree(kernel / "lib", root / "lib", ignore=lambda folder, names: [
-        name for name in names if ".ko" in name and not name.startswith(
-            ("virtio", "veth", "failover", "net_failover", "dimlib"))])
-    (root / "boot").mkdir()
-    (root / "boot" / "vmlinuz-0").write_bytes((kernel / "vmlinuz").read_bytes() + b"\n" + built_in)
-    (root / "DEBIAN").mkdir(mode=0o755)
-    (root / "DEBIAN" / "control").write_text(
-        "Package: k\nVersion: 1\nArchitecture: all\nMaintainer: A\nDescription: k\n")
-    subprocess.run(["dpkg-deb", "-Znone", "-b", root, package], check=True)
 
 
 @pytest.fixture

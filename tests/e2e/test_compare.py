@@ -80,6 +80,14 @@ def test_along_a_key_with_a_repeated_value(fwdlab):
     assert verdicts(fwdlab, "a", "a") == ["same"] * 6
 
 
+def test_boot_arguments_that_both_sides_start_with_are_left_out(fwdlab):
+    for flag in "off", "auto":
+        dut = {"cmdline": f"console=ttyS0 mitigations={flag}"}
+        write(fwdlab, flag, repeats(0, {}, [1e6] * 3, dut=dut))
+    assert "dut.cmdline: … mitigations=off → … mitigations=auto\n" in fwdlab(
+        "compare", "off", "auto").stdout
+
+
 def test_an_empty_value_and_a_cell_with_no_partner_are_named(fwdlab):
     plan = [("", "64"), ("conntrack", "64"), ("notrack", "128")]
     write(fwdlab, "a", *(repeats(i, {"nft": nft, "size": size}, near(100))

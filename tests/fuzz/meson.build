@@ -3,6 +3,7 @@ fuzz_targets = files(
   'channel.c',
   'keys.c',
   'neighbor.c',
+  'records.c',
   'replay.c',
   'routes_json.c',
   'routes_mrt.c',

@@ -1,0 +1,20 @@
+/* A file of records, read and then shown in each format. */
+#include "fuzz.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "common/memory.h"
+#include "results/show.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    static const enum output_format formats[] = {OUTPUT_TABLE, OUTPUT_JSON, OUTPUT_CSV};
+    AUTO_CLOSE int file = memfd_create("records", MFD_CLOEXEC);
+    AUTO_FREE char *path = format_text("/proc/self/fd/%d", file);
+    AUTO_FCLOSE FILE *out = fopen("/dev/null", "we");
+    bool readable = write(file, data, size) == (ssize_t)size;
+    for (size_t i = 0; readable && i < COUNT_OF(formats); i++)
+        readable = show_folders((const char *[]){path}, 1, formats[i], out);
+    return 0;
+}
