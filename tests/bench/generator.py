@@ -3,6 +3,7 @@ import re
 import signal
 import statistics
 import subprocess
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -55,9 +56,17 @@ def our_pps(fwdlab: Path, case: str) -> float:
 
 
 def rows(fwdlab: Path, data: Path | None) -> Iterator[Row]:
+    captures = [data / "captures" / name
+                for name in ("DnsPackets.pcap", "four_ipv6_http_streams.pcap") if data]
+    with tempfile.TemporaryDirectory() as folder:
+        long = Path(folder, "100k-imix.pcap")  # too long to stay in the port's buffers
+        records(fwdlab, f"lab=pcap:{long}", "rate=100k", "size=imix", "src=random")
+        yield from rows_with(fwdlab, [*captures, long])
+
+
+def rows_with(fwdlab: Path, captures: list[Path]) -> Iterator[Row]:
     peer: list[float] = []
-    replays = [f"lab=null replay={data}/captures/{name}"
-               for name in ("DnsPackets.pcap", "four_ipv6_http_streams.pcap") if data]
+    replays = [f"lab=null replay={capture}" for capture in captures]
     ours: dict[str, list[float]] = {case: [] for case in [*CASES, *replays, TWO_CORES]}
     for _ in range(ROUNDS):
         peer.append(flowgen_pps())
@@ -66,5 +75,5 @@ def rows(fwdlab: Path, data: Path | None) -> Iterator[Row]:
     for case, rates in ours.items():
         name, others = ("one core", ours[CASES[0]]) if case == TWO_CORES else ("flowgen", peer)
         rate, baseline = statistics.median(rates), statistics.median(others)
-        yield (f"`{case.replace(f'{data}/captures/', '')}`", f"{rate / 1e6:.0f} Mpps",
+        yield (f"`{re.sub('=/.*/', '=', case)}`", f"{rate / 1e6:.0f} Mpps",
                f"{name} {baseline / 1e6:.0f} Mpps", f"{rate / baseline:.2f}x")

@@ -1,5 +1,4 @@
 """Times fwdlab report beside show --json, and the page until Chromium has drawn all of it."""
-import importlib
 import shutil
 import sys
 import tempfile
@@ -7,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from results import best_seconds, call, flood_record, record, write_campaign
+from running import from_tests
 
 SHAPES = {"12 records": (4, 3, record),
           "10,000 records in 1,000 cells": (1000, 10, record),
@@ -16,8 +16,7 @@ SHAPES = {"12 records": (4, 3, record),
 
 
 def drawing_rows(pages: dict[str, Path], scratch: str) -> Iterator[tuple[str, str, str, str]]:
-    sys.path.append(str(Path(__file__).resolve().parent.parent / "e2e"))
-    with importlib.import_module("report_browser").Browser(scratch) as browser:
+    with from_tests("report_browser").Browser(scratch) as browser:
         for what, page in pages.items():
             seconds = best_seconds(lambda: browser.open(page))
             yield (f"report, {what}: {page.stat().st_size / 1e6:.1f} MB drawn in Chromium",
