@@ -19,7 +19,7 @@ struct schedule {
 /* What the order depends on, for one cell. */
 struct cell_outline {
     unsigned boot, router; /* numbers that are equal where the cells can share one */
-    bool costly;           /* its router takes long to set up */
+    bool costly;           /* its table takes long to install */
     bool always_restarts;
     unsigned repeats;
     double boot_s, set_up_s, measure_s;

@@ -9,7 +9,7 @@
 #include "plan/effect.h"
 
 #define INSTALL_S_PER_ROUTE 8e-6
-#define COSTLY_SET_UP_S 1.0
+#define COSTLY_INSTALL_S 2.0 /* and more than the measurement itself takes */
 
 /* Numbers texts in the order in which they first appear. */
 static unsigned number_of(json_t *numbers, const char *text)
@@ -29,19 +29,20 @@ static struct cell_outline outline_of(const struct cell *cell, json_t *boots, js
 {
     bool installs = cell->lab->capabilities & CAN_CONFIGURE;
     double route_s = INSTALL_S_PER_ROUTE * fmax(1, cell->lab->slowness);
-    double set_up_s = cell->lab->start_s + (installs ? route_s * (double)cell->route_count : 0);
+    double install_s = installs ? route_s * (double)cell->route_count : 0;
     double trials_ns =
         (cell->measure->durations ? cell->measure->durations(cell) : 1) * (double)cell->duration_ns;
+    double measure_s = (trials_ns + (double)cell->warmup_ns) / 1e9;
     bool always_restarts = lab_must_restart(lab_identity(cell), cell);
     return (struct cell_outline){
         .boot = number_of(boots, cell->boot_identity),
         .router = number_of(routers, lab_identity(cell)),
-        .costly = set_up_s > COSTLY_SET_UP_S && !always_restarts,
+        .costly = install_s > fmax(COSTLY_INSTALL_S, measure_s) && !always_restarts,
         .always_restarts = always_restarts,
         .repeats = (unsigned)cell->repeats,
         .boot_s = cell->lab->boot_s,
-        .set_up_s = set_up_s,
-        .measure_s = (trials_ns + (double)cell->warmup_ns) / 1e9,
+        .set_up_s = cell->lab->start_s + install_s,
+        .measure_s = measure_s,
     };
 }
 

@@ -195,6 +195,8 @@ struct effect contrast_effect(const struct section *section, const struct contra
     AUTO_FREE char *rest = tally_text(&tally);
     char *sentence =
         format_text("Going from %s to %s %s%s.\n%s", before, after, predicate, setting, support);
+    if (tally.chief->may_be_drift)
+        text_append(&sentence, " ", DRIFT_WARNING);
     if (tally.count > 1)
         text_append(&sentence, " ", rest);
     bool is_expected = strcmp(contrast->key, "routes") == 0; /* tables are known to differ */

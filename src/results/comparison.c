@@ -75,6 +75,23 @@ static bool bounds_allow(const struct finding *finding)
            (!finding->after_is_bound || verdict == VERDICT_BETTER);
 }
 
+static bool all_came_before(const struct result *first, const struct result *second)
+{
+    const json_t *last = json_array_get(first->ok, json_array_size(first->ok) - 1);
+    const char *end = member_text(last, "time");
+    return *end && strcmp(end, member_text(json_array_get(second->ok, 0), "time")) < 0;
+}
+
+/* That goes without saying for two campaigns, and does not matter to counts of instructions. */
+static bool may_be_drift(const struct finding *finding)
+{
+    const struct result *before = finding->pair.before, *after = finding->pair.after;
+    enum verdict verdict = finding->change.verdict;
+    return (verdict == VERDICT_BETTER || verdict == VERDICT_WORSE) &&
+           before->folder == after->folder && !member_is(before->params, "clock", "instructions") &&
+           (all_came_before(before, after) || all_came_before(after, before));
+}
+
 static void judge(struct finding *finding, struct criteria criteria)
 {
     const struct metric *metric = finding->metric;
@@ -88,6 +105,9 @@ static void judge(struct finding *finding, struct criteria criteria)
         finding->change.repeats_needed = 0;
         finding->packet_ns = NAN;
     }
+    finding->may_be_drift = may_be_drift(finding);
+    if (finding->may_be_drift)
+        text_append(&finding->remark, " ", DRIFT_WARNING);
 }
 
 bool comparison_make(struct comparison *comparison, const struct pairing *pairing,

@@ -6,6 +6,9 @@
 #include "pairing.h"
 
 #define DEFAULT_THRESHOLD 0.02
+#define DRIFT_WARNING                                                                           \
+    "One side's repeats all came before the other's, so a drift of the machine would look the " \
+    "same."
 
 struct finding {
     struct pair pair;
@@ -14,7 +17,8 @@ struct finding {
     double packet_ns; /* how much longer a packet or a lookup takes; NAN if that has no meaning */
     bool before_is_bound, after_is_bound; /* the mean is only a lower bound */
     bool broke;                           /* the candidate is failed or invalid; the baseline, ok */
-    char *remark;                         /* a sentence for the reader, or NULL */
+    bool may_be_drift; /* a change between cells of one campaign that were not interleaved */
+    char *remark;      /* a sentence for the reader, or NULL */
 };
 
 struct comparison {

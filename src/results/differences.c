@@ -28,8 +28,21 @@ static void count_difference(json_t *found, const char *path, json_t *before, js
 static void descend(json_t *found, const char *path, const char *key, json_t *before,
                     json_t *after);
 
+/* Such as the tester's ports. That one side has more of them follows from its keys. */
+static void compare_lists_of_objects(json_t *found, const char *path, json_t *before, json_t *after)
+{
+    for (size_t i = 0; i < json_array_size(before) && i < json_array_size(after); i++) {
+        AUTO_FREE char *number = format_text("%zu", i + 1);
+        descend(found, path, number, json_array_get(before, i), json_array_get(after, i));
+    }
+}
+
 static void compare_values(json_t *found, const char *path, json_t *before, json_t *after)
 {
+    if (json_is_object(json_array_get(before, 0)) && json_is_object(json_array_get(after, 0))) {
+        compare_lists_of_objects(found, path, before, after);
+        return;
+    }
     if (!json_is_object(before) && !json_is_object(after)) {
         count_difference(found, path, before, after);
         return;

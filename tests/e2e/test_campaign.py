@@ -102,6 +102,13 @@ def test_a_dead_agent_costs_one_record_which_is_run_again(fwdlab, name, status):
     assert status not in fwdlab("show", "out").stdout
 
 
+@pytest.mark.once
+def test_repeats_are_interleaved_unless_a_table_takes_seconds(fwdlab):
+    words = "measure=lookup", "duration=10ms", "warmup=0", "repeats=2", "rules=0", "rules=1"
+    for routes, order in ("hosts4:100k", [0, 1, 0, 1]), ("hosts4:260k", [0, 0, 1, 1]):
+        assert [record["cell"] for record in fwdlab.records(f"routes={routes}", *words)] == order
+
+
 def test_a_torn_last_line_is_measured_again(fwdlab):
     fwdlab("run", "lab=loop", *KEYS, "--out", "out")
     path = fwdlab.folder / "out/records.jsonl"

@@ -80,12 +80,29 @@ def test_along_a_key_with_a_repeated_value(fwdlab):
     assert verdicts(fwdlab, "a", "a") == ["same"] * 6
 
 
+def test_lists_of_ports_differ_member_by_member(fwdlab):
+    for name, ports in ("a", [{"driver": "ice", "queues": 1}]), ("b", [{"driver": "ice"}] * 2):
+        write(fwdlab, name, repeats(0, {}, [1e6] * 3, dut={"ports": ports}))
+    assert fwdlab("compare", "a", "b").stdout.endswith(":\ndut.ports.1.queues: 1 → (none)\n")
+
+
 def test_boot_arguments_that_both_sides_start_with_are_left_out(fwdlab):
     for flag in "off", "auto":
         dut = {"cmdline": f"console=ttyS0 mitigations={flag}"}
         write(fwdlab, flag, repeats(0, {}, [1e6] * 3, dut=dut))
     assert "dut.cmdline: … mitigations=off → … mitigations=auto\n" in fwdlab(
         "compare", "off", "auto").stdout
+
+
+@pytest.mark.parametrize("minutes, noted",
+                         [((1, 2, 3, 4, 5, 6), True), ((1, 3, 5, 2, 4, 6), False)])
+def test_a_change_between_repeats_that_were_not_interleaved_may_be_drift(fwdlab, minutes, noted):
+    records = repeats(0, {"src": "valid"}, [2e6] * 3) + repeats(1, {"src": "random"}, [1e6] * 3)
+    write(fwdlab, "both", [record | {"time": f"2027-01-02T09:0{minute}:00Z"}
+                           for record, minute in zip(records, minutes)])
+    assert ("drift" in fwdlab("compare", "both", "--by", "src", status=1).stdout) == noted
+    fwdlab("report", "both")
+    assert ("a drift of the machine" in (fwdlab.folder / "both/report.html").read_text()) == noted
 
 
 def test_an_empty_value_and_a_cell_with_no_partner_are_named(fwdlab):
