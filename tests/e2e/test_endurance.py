@@ -67,9 +67,10 @@ def holdings(process):
     return found
 
 
-def floors(samples, process):
-    """A leak raises the least that a process holds, whatever it was doing when it was read."""
-    return [min(column) for column in zip(*(s[process] for s in samples if process in s))]
+def usual(samples, process):
+    """Upper quartiles: a run holds less while its agents restart, and more for a moment then."""
+    columns = zip(*(sample[process] for sample in samples if process in sample))
+    return [sorted(column)[len(column) * 3 // 4] for column in columns]
 
 
 def test_long_campaigns_do_not_grow(fwdlab):
@@ -95,8 +96,8 @@ def test_long_campaigns_do_not_grow(fwdlab):
         records = len((fwdlab.folder / name / "records.jsonl").read_text().splitlines())
         quarter = len(taken) // 4
         for process in sorted(taken[quarter].keys() & taken[-1].keys()):
-            early = floors(taken[quarter:2 * quarter], process)
-            late = floors(taken[-quarter:], process)
+            early = usual(taken[quarter:2 * quarter], process)
+            late = usual(taken[-quarter:], process)
             print(f"{name}, {records} records, {process[0]}: {early}, then {late}")
             watched.append(process[0])
             allowed = early[0] + 500 + records / 5, *early[1:]
