@@ -33,16 +33,6 @@ def install_row(fwdlab: Path, table: Path) -> Row:
             f"{peer / ours:.1f}x")
 
 
-def overhead_row(fwdlab: Path) -> Row:
-    def seconds() -> float:
-        start = time.monotonic()
-        records(fwdlab, "rate=10k", "duration=100ms", "repeats=1")
-        return time.monotonic() - start - 0.1
-
-    ours = statistics.median(seconds() for _ in range(5))
-    return "one trial, command to result, beyond its duration", f"{ours:.2f} s", "", ""
-
-
 def peak_kilobytes(pid: int) -> dict[int, int]:
     """The peak resident memory of a process and its children, less shared memory: DPDK's pools."""
     try:
@@ -118,7 +108,6 @@ def sampling_row(fwdlab: Path) -> Row:
 
 
 def rows(fwdlab: Path, data: Path | None) -> Iterator[Row]:
-    yield overhead_row(fwdlab)
     yield gap_row(fwdlab)
     yield poisson_row(fwdlab)
     yield sampling_row(fwdlab)

@@ -36,7 +36,8 @@ def pack(kernel, package, built_in=b""):
     (root / "DEBIAN").mkdir(mode=0o755)
     (root / "DEBIAN" / "control").write_text(
         "Package: k\nVersion: 1\nArchitecture: all\nMaintainer: A\nDescription: k\n")
-    subprocess.run(["dpkg-deb", "-Znone", "-b", root, package], check=True)
+    subprocess.run(["dpkg-deb", "-Znone", "-b", root, package], check=True,
+                   stdout=subprocess.DEVNULL)
 
 
 def commit_nothing(repository):
