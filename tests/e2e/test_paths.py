@@ -81,7 +81,8 @@ def test_a_profile_shows_where_the_time_went(fwdlab):
     assert "nft_" in profile["top"][0]["symbol"]
     lines = (fwdlab.folder / "out" / profile["folded"]).read_text().splitlines()
     assert sum(int(line.rpartition(" ")[2]) for line in lines) == profile["samples"] > 100
-    assert any("ip_forward;" in line for line in lines)
+    busiest = max(lines, key=lambda line: int(line.rpartition(" ")[2]))
+    assert busiest.index(";veth_poll;") < busiest.index(";nf_hook_slow;") < busiest.index(";nft_")
     compared = fwdlab("compare", "out", "--by", "nft", "--json", status=None).stdout
     [pair] = json.loads(compared)["pairs"]
     assert "nft_" in pair["grown_symbols"][0]["symbol"]
