@@ -7,6 +7,7 @@
 #include "files.h"
 #include "measure/destinations.h"
 #include "plan/effect.h"
+#include "results/members.h"
 
 #define INSTALL_S_PER_ROUTE 8e-6
 #define COSTLY_INSTALL_S 2.0 /* and more than the measurement itself takes */
@@ -146,19 +147,16 @@ bool survey_try_settings(const struct survey *survey, const struct plan *plan)
 
 char *survey_label(const struct survey *survey, const struct cell *cell)
 {
-    char *label = format_text("%s", "");
+    char *label = NULL;
     const char *name;
     json_t *unused;
-    json_object_foreach(survey->varying, name, unused) {
-        const char *value = json_string_value(json_object_get(cell->params, name));
-        if (!value || !*value)
-            continue;
-        AUTO_FREE char *before = label;
-        label = format_text("%s%s%s=%s", before, *before ? " " : "", name, value);
-    }
-    if (*label)
+    json_object_foreach(survey->varying, name, unused)
+        if (*member_text(cell->params, name)) {
+            text_append(&label, " ", name);
+            text_append(&label, "=", member_text(cell->params, name));
+        }
+    if (label)
         return label;
-    free(label);
     name = json_object_iter_key(json_object_iter(survey->varying));
     return name ? format_text("no %s", name) : format_text("%s", cell->measure->name);
 }

@@ -32,18 +32,18 @@ static char *running_image(void)
                                            : format_text("/boot/vmlinuz-%s", system.release);
 }
 
+const char *kernel_revision(const char *name)
+{
+    return after(name, "git:");
+}
+
 char *kernel_local_file(const char *name)
 {
-    if (after(name, "debian:") || after(name, "git:"))
+    if (after(name, "debian:") || kernel_revision(name))
         return NULL;
     if (strcmp(name, "running") == 0)
         return running_image();
     return format_text("%s%s", name, has_type(name, S_IFDIR) ? "/" KERNEL_IMAGE : "");
-}
-
-const char *kernel_revision(const char *name)
-{
-    return after(name, "git:");
 }
 
 static bool is_package(const char *path)
@@ -75,7 +75,7 @@ static bool check_file(const char *name)
 
 bool kernel_check(const char *name, const char *repository)
 {
-    const char *suite = after(name, "debian:"), *revision = after(name, "git:");
+    const char *suite = after(name, "debian:"), *revision = kernel_revision(name);
     return (suite      ? debian_check(suite)
             : revision ? check_revision(revision, repository)
                        : check_file(name)) ||
@@ -86,8 +86,8 @@ static char *obtain_image(const char *name, const char *repository)
 {
     if (after(name, "debian:"))
         return debian_fetch(after(name, "debian:"));
-    if (after(name, "git:"))
-        return kernel_build_revision(repository, after(name, "git:"));
+    if (kernel_revision(name))
+        return kernel_build_revision(repository, kernel_revision(name));
     if (has_type(name, S_IFDIR))
         return tree_install(name);
     return is_package(name) ? deb_install(name) : kernel_local_file(name);
