@@ -2,12 +2,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "borrow.h"
+#include "boot/borrow.h"
+#include "boot/guest.h"
 #include "common/memory.h"
-#include "ethtool.h"
-#include "guest.h"
+#include "link/ethtool.h"
 #include "operations.h"
-#include "paths.h"
+#include "path/paths.h"
 
 int main(int argc, char **argv)
 {
@@ -39,7 +39,7 @@ int main(int argc, char **argv)
         {"renew", op_renew},
         {"adopt", op_adopt},
         {"stub", op_stub},
-        {"settle", op_settle},
+        {"await_carrier", op_await_carrier},
         {"neighbor", op_neighbor},
         {"inject", op_inject},
         {"claim", op_claim},

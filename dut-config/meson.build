@@ -23,13 +23,13 @@ if dependency('libelf').version() == '0.192'
     static_arguments += '-Wl,--defsym=@0@=getpid'.format(missing)
   endforeach
 endif
-fwdlab_dut = executable('fwdlab-dut',
-  files('churn.c', 'counters.c', 'describe.c', 'ethtool.c', 'fib.c', 'flower.c', 'guest.c',
-        'guest_ports.c', 'inject.c', 'links.c', 'lookup.c', 'main.c', 'namespace.c', 'napi.c',
-        'netlink.c', 'nft.c', 'offload.c', 'profile.c', 'routes.c', 'rules.c', 'symbols.c',
-        'sysctl.c', 'tables.c', 'tasks.c', 'watch.c', 'xdp.c'),
-  files('borrow.c', 'borrowed_ports.c', 'fence.c', 'kexec.c', 'noise.c', 'queues.c'),
-  bpf_objects,
+dut_sources = files('main.c')
+subdir('link')
+subdir('route')
+subdir('path')
+subdir('observe')
+subdir('boot')
+fwdlab_dut = executable('fwdlab-dut', dut_sources, bpf_objects,
   install: true, install_dir: home / 'dut-config',
   link_args: static ? static_arguments : [],
   dependencies: [common, threads, libm, dependency('jansson', static: static),

@@ -1,4 +1,12 @@
+# What all three programs link, and what only the agents do.
+common_sources = []
+agent_sources = []
 subdir('common')
+subdir('packet')
+common_library = static_library('common', common_sources + agent_sources,
+  dependencies: [jansson.partial_dependency(compile_args: true),
+                 dependency('libnl-route-3.0', include_type: 'system')
+                   .partial_dependency(compile_args: true)])
 common = declare_dependency(link_with: common_library, include_directories: '.')
 
 # Each folder adds its files and libraries.
@@ -11,6 +19,7 @@ subdir('host')
 subdir('kernel')
 subdir('lab')
 subdir('measure')
+subdir('model')
 subdir('plan')
 subdir('replay')
 subdir('report')

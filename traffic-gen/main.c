@@ -4,10 +4,10 @@
 
 #include "common/memory.h"
 #include "common/serve.h"
-#include "eal.h"
-#include "loan.h"
 #include "opening.h"
-#include "resolve.h"
+#include "port/eal.h"
+#include "port/loan.h"
+#include "port/resolve.h"
 #include "tester.h"
 
 static struct tester tester;

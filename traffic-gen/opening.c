@@ -5,11 +5,11 @@
 #include "common/clock.h"
 #include "common/memory.h"
 #include "common/stop.h"
-#include "device.h"
-#include "eal.h"
-#include "huge_pages.h"
-#include "loan.h"
-#include "placement.h"
+#include "port/device.h"
+#include "port/eal.h"
+#include "port/huge_pages.h"
+#include "port/loan.h"
+#include "port/placement.h"
 
 #define LINK_TIMEOUT_NS (20 * SECOND_NS) /* 10GBASE-T can take half of that */
 enum { DRIVER_BYTES = 16 << 20 };        /* on each node, for the tables of DPDK and its drivers */

@@ -2,7 +2,7 @@
  * there is one for each core, with a queue of its own on every port. */
 #pragma once
 
-#include "receive.h"
+#include "rx/receive.h"
 
 enum { TRIAL_STREAMS_MAX = STREAMS_MAX / WORKERS_MAX };
 

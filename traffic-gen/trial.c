@@ -4,10 +4,10 @@
 #include <rte_cycles.h>
 #include <rte_launch.h>
 
-#include "capture_file.h"
 #include "common/memory.h"
 #include "common/stop.h"
-#include "eal.h"
+#include "port/capture_file.h"
+#include "port/eal.h"
 #include "tester.h"
 
 #define TIME_UNITS_PER_S_MAX 5e8           /* so that the signature's time takes over 8 s to wrap */

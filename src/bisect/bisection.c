@@ -8,7 +8,7 @@
 #include "history.h"
 #include "host/progress.h"
 #include "kernel/git.h"
-#include "results/members.h"
+#include "results/store/members.h"
 #include "step.h"
 
 /* Of the cells that count, the one that got worse by most; failing that, one that may yet. */

@@ -7,10 +7,10 @@
 #include "common/memory.h"
 #include "common/text.h"
 #include "kernel/git.h"
-#include "results/footnotes.h"
-#include "results/grid.h"
-#include "results/members.h"
-#include "results/verdicts.h"
+#include "results/render/footnotes.h"
+#include "results/render/grid.h"
+#include "results/render/verdicts.h"
+#include "results/store/members.h"
 
 static const struct {
     const char *name, *headline;

@@ -5,7 +5,7 @@
 #include "common/memory.h"
 #include "host/scratch.h"
 #include "kernel/git.h"
-#include "results/members.h"
+#include "results/store/members.h"
 
 static char *repository_of(const struct journal *journal)
 {

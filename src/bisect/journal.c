@@ -8,7 +8,7 @@
 #include "common/memory.h"
 #include "host/scratch.h"
 #include "kernel/git.h"
-#include "results/members.h"
+#include "results/store/members.h"
 
 #define STATE_FILE "bisect.json"
 enum { STATE_FORMAT = 1 };

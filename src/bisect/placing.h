@@ -1,7 +1,7 @@
 /* Decides which end of a regression a commit's repeats belong to. */
 #pragma once
 
-#include "results/change.h"
+#include "results/stats/change.h"
 
 enum place { PLACE_UNCLEAR, PLACE_GOOD, PLACE_BAD };
 

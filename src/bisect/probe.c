@@ -10,7 +10,7 @@
 #include "host/progress.h"
 #include "host/scratch.h"
 #include "kernel/git.h"
-#include "results/members.h"
+#include "results/store/members.h"
 
 #define RUN_TIMEOUT_NS (INT64_C(12) * 3600 * SECOND_NS)
 enum { TRIES_IF_INVALID = 3, RUN_BAD_RESULT = 1, RUN_BAD_USAGE = 2 };

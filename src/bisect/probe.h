@@ -3,7 +3,7 @@
 #pragma once
 
 #include "journal.h"
-#include "results/comparison.h"
+#include "results/stats/comparison.h"
 
 /* Builds and measures until the commit has had `boots`. On failure, `commit_is_broken` says whether
  * it would not build or run, rather than something around it. */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernel/build.h"
-#include "results/metric.h"
+#include "results/stats/metric.h"
 
 struct question {
     struct recipe recipe;

@@ -8,7 +8,7 @@
 #include "kernel/git.h"
 #include "placing.h"
 #include "probe.h"
-#include "results/members.h"
+#include "results/store/members.h"
 
 /* A commit's repeats of the journal's metric. */
 struct reading {

@@ -1,7 +1,7 @@
 /* The files that a campaign reads and writes, beside its folder. */
 #pragma once
 
-#include "plan/cell.h"
+#include "model/cell.h"
 
 /* Adds a digest of each file that the cell reads to `inputs`, by path, and the commit of a kernel
  * from git. With `again`, it reads those that are there already, and fails if one has changed. */

@@ -1,1 +1,6 @@
-core_sources += files('files.c', 'runner.c', 'schedule.c', 'survey.c')
+core_sources += files(
+  'files.c',
+  'runner.c',
+  'schedule.c',
+  'survey.c',
+)

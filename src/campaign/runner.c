@@ -24,7 +24,7 @@ static bool has_status(const json_t *record, const char *status)
     return found && strcmp(found, status) == 0;
 }
 
-static bool is_settled(const json_t *record)
+static bool is_final(const json_t *record)
 {
     return has_status(record, "ok") || has_status(record, "skipped");
 }
@@ -75,7 +75,7 @@ static json_t *take_record(const struct campaign_run *run, struct lab *lab, cons
 static void account_for(struct campaign_run *run, const json_t *record)
 {
     run->finished++;
-    run->bad += !is_settled(record);
+    run->bad += !is_final(record);
     if (run->print_records) {
         AUTO_FREE char *line = record_line(record);
         progress_output(line);
@@ -118,7 +118,7 @@ static struct schedule resume(struct campaign_run *run)
     struct schedule rest = {.steps = allocate(all->count, sizeof *rest.steps)};
     for (size_t i = 0; i < all->count; i++) {
         const json_t *record = store_find(run->store, all->steps[i].cell, all->steps[i].repeat);
-        if (is_settled(record))
+        if (is_final(record))
             account_for(run, record);
         else
             rest.steps[rest.count++] = all->steps[i];

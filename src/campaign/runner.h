@@ -1,7 +1,7 @@
 /* Runs a campaign's records, one after another, into its folder. */
 #pragma once
 
-#include "results/store.h"
+#include "results/store/store.h"
 #include "survey.h"
 
 struct campaign_run {

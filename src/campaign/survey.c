@@ -7,7 +7,7 @@
 #include "files.h"
 #include "measure/destinations.h"
 #include "plan/effect.h"
-#include "results/members.h"
+#include "results/store/members.h"
 
 #define INSTALL_S_PER_ROUTE 8e-6
 #define COSTLY_INSTALL_S 2.0 /* and more than the measurement itself takes */

@@ -12,7 +12,7 @@
 #include "host/progress.h"
 #include "kernel/git.h"
 #include "privilege.h"
-#include "results/members.h"
+#include "results/store/members.h"
 
 enum { DEFAULT_BOOTS = 6, BOOTS_MAX = 100 };
 

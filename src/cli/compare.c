@@ -1,9 +1,9 @@
 /* fwdlab compare: differences between two campaigns, or along one key of a campaign. */
 #include "commands.h"
 #include "common/memory.h"
-#include "results/labels.h"
-#include "results/members.h"
-#include "results/verdicts.h"
+#include "results/render/labels.h"
+#include "results/render/verdicts.h"
+#include "results/store/members.h"
 
 /* popt fills these. */
 struct request {

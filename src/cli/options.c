@@ -5,7 +5,7 @@
 #include "commands.h"
 #include "common/memory.h"
 #include "common/text.h"
-#include "results/comparison.h"
+#include "results/stats/comparison.h"
 
 int report_failure(enum exit_status status)
 {

@@ -12,7 +12,7 @@
 #include "host/progress.h"
 #include "privilege.h"
 #include "report/report.h"
-#include "results/show.h"
+#include "results/render/show.h"
 
 #define RESULTS_FOLDER "results"
 enum { SHARDS_MAX = 10000 };

@@ -1,5 +1,5 @@
 /* fwdlab show: results as a table, JSON, CSV or Markdown. */
-#include "results/show.h"
+#include "results/render/show.h"
 #include "commands.h"
 #include "common/fail.h"
 

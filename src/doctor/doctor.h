@@ -2,7 +2,7 @@
 #pragma once
 
 #include "findings.h"
-#include "plan/cell.h"
+#include "model/cell.h"
 
 /* Returns the findings for the cell's lab. `arguments` are the user's, for fixes that repeat them.
  * Without root it leaves out the trial of a lab that needs root. */

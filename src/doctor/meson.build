@@ -1,1 +1,8 @@
-core_sources += files('checks.c', 'doctor.c', 'findings.c', 'hardware.c', 'noise.c', 'readings.c')
+core_sources += files(
+  'checks.c',
+  'doctor.c',
+  'findings.c',
+  'hardware.c',
+  'noise.c',
+  'readings.c',
+)

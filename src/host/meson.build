@@ -1,1 +1,8 @@
-core_sources += files('cache.c', 'child.c', 'command.c', 'progress.c', 'scratch.c', 'shipped.c')
+core_sources += files(
+  'cache.c',
+  'child.c',
+  'command.c',
+  'progress.c',
+  'scratch.c',
+  'shipped.c',
+)

@@ -14,7 +14,7 @@
 #include "host/progress.h"
 #include "host/scratch.h"
 #include "host/shipped.h"
-#include "results/members.h"
+#include "results/store/members.h"
 
 #define SHIPPED_CONFIG "src/kernel/dut.config"
 #define BUILD_TIMEOUT_NS (INT64_C(12) * 3600 * SECOND_NS)

@@ -7,7 +7,7 @@
 
 #include "common/file.h"
 #include "common/memory.h"
-#include "shelf.h"
+#include "kernel_cache.h"
 #include "sources.h"
 
 enum { BLOCK_BYTES = 1 << 16 };
@@ -50,13 +50,13 @@ static la_ssize_t read_member(struct archive *inner, void *outer, const void **b
     return result == ARCHIVE_OK ? (la_ssize_t)bytes : result == ARCHIVE_EOF ? 0 : ARCHIVE_FATAL;
 }
 
-/* Where a package's file goes in a shelf entry, or NULL. */
+/* Where a package's file goes in a cache entry, or NULL. */
 static const char *place_of(const char *path)
 {
     if (fnmatch("*boot/vmlinuz-*", path, 0) == 0 ||
-        fnmatch("*" SHELF_MODULES "/*/vmlinuz", path, 0) == 0)
-        return SHELF_IMAGE;
-    return strstr(path, SHELF_MODULES "/");
+        fnmatch("*" KERNEL_CACHE_MODULES "/*/vmlinuz", path, 0) == 0)
+        return KERNEL_CACHE_IMAGE;
+    return strstr(path, KERNEL_CACHE_MODULES "/");
 }
 
 /* Only plain files are made, so nothing can lead out of the folder. */
@@ -93,5 +93,5 @@ char *deb_install(const char *package)
     if (!file_digest(package, &digest))
         return NULL;
     AUTO_FREE char *name = format_text("deb-%016" PRIx64, digest);
-    return shelf_get(name, deb_unpack, package);
+    return kernel_cache_get(name, deb_unpack, package);
 }

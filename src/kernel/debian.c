@@ -9,7 +9,7 @@
 #include "host/child.h"
 #include "host/progress.h"
 #include "host/scratch.h"
-#include "shelf.h"
+#include "kernel_cache.h"
 #include "sources.h"
 
 #define DEFAULT_MIRROR "http://deb.debian.org/debian"
@@ -85,7 +85,7 @@ static bool download(const char *folder)
 
 static bool unpack_all(const char *folder)
 {
-    AUTO_FREE char *pattern = format_text("%s/" SHELF_SCRATCH "/*.deb", folder);
+    AUTO_FREE char *pattern = format_text("%s/" KERNEL_CACHE_SCRATCH "/*.deb", folder);
     AUTO(globfree) glob_t packages = {0};
     glob(pattern, 0, NULL, &packages);
     for (size_t i = 0; i < packages.gl_pathc; i++)
@@ -96,7 +96,7 @@ static bool unpack_all(const char *folder)
 
 static bool fetch(const char *suite, const char *folder)
 {
-    AUTO_FREE char *scratch = format_text("%s/" SHELF_SCRATCH, folder);
+    AUTO_FREE char *scratch = format_text("%s/" KERNEL_CACHE_SCRATCH, folder);
     progress_notice("Fetching the kernel of Debian %s", suite);
     return write_sources(suite, scratch) && write_settings(scratch) &&
            apt_get(scratch, "update", NULL) && download(scratch) && unpack_all(folder);
@@ -105,5 +105,5 @@ static bool fetch(const char *suite, const char *folder)
 char *debian_fetch(const char *suite)
 {
     AUTO_FREE char *name = format_text("debian-%s", suite);
-    return shelf_get(name, fetch, suite);
+    return kernel_cache_get(name, fetch, suite);
 }

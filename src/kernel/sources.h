@@ -8,7 +8,7 @@
 /* deb.c */
 bool deb_check(const char *package);
 char *deb_install(const char *package);
-/* Adds the package's image and modules to a shelf entry in the making. */
+/* Adds the package's image and modules to a cache entry in the making. */
 bool deb_unpack(const char *package, const char *folder);
 
 /* debian.c */

@@ -9,13 +9,13 @@
 #include "common/memory.h"
 #include "common/random.h"
 #include "host/child.h"
-#include "shelf.h"
+#include "kernel_cache.h"
 #include "sources.h"
 
 /* The kernel's own rule strips and signs its modules. The shelf runs depmod. */
 static bool install(const char *tree, const char *folder)
 {
-    AUTO_FREE char *image = format_text("%s/" SHELF_IMAGE, folder);
+    AUTO_FREE char *image = format_text("%s/" KERNEL_CACHE_IMAGE, folder);
     AUTO_FREE char *target = format_text("INSTALL_MOD_PATH=%s", folder);
     return child_do((const char *[]){"cp", KERNEL_IMAGE, image, NULL}, tree) &&
            child_do((const char *[]){"make", "-s", "modules_install", target, "INSTALL_MOD_STRIP=1",
@@ -51,5 +51,5 @@ char *tree_install(const char *tree)
     if (!mix_in_modules(tree, &digest))
         return format_text("%s", image);
     AUTO_FREE char *name = format_text("tree-%016" PRIx64, digest);
-    return shelf_get(name, install, tree);
+    return kernel_cache_get(name, install, tree);
 }

@@ -1,7 +1,7 @@
 /* The boot arguments that a cell's keys add, in any lab that boots its DUT. */
 #pragma once
 
-#include "plan/cell.h"
+#include "model/cell.h"
 
 /* One line, which the caller frees. */
 char *boot_flags(const struct cell *cell);

@@ -2,7 +2,7 @@
  * on folders of /sys, so no file is made and none outlives its process. */
 #pragma once
 
-#include "plan/cell.h"
+#include "model/cell.h"
 
 /* In a lab with a DUT on this machine. Without one, all cores are the tester's. */
 enum core_role { CORE_TESTER, CORE_DUT, CORE_ROLES };

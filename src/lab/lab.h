@@ -3,7 +3,7 @@
 
 #include "agent.h"
 #include "cores.h"
-#include "plan/cell.h"
+#include "model/cell.h"
 
 struct lab;
 

@@ -86,8 +86,9 @@ static bool pin_interrupts(struct lab *lab, const struct cell *cell)
 static bool connect_tester(struct lab *lab, const struct cell *cell)
 {
     json_object_set_new(lab->dut_facts, "namespace", json_boolean(lab->kind->file->own_namespace));
-    return pin_interrupts(lab, cell) && (!cell->sends || (cabled_start_tester(lab, cell) &&
-                                                          agent_tell(&lab->dut, "settle", NULL)));
+    return pin_interrupts(lab, cell) &&
+           (!cell->sends ||
+            (cabled_start_tester(lab, cell) && agent_tell(&lab->dut, "await_carrier", NULL)));
 }
 
 static bool verify(struct lab *lab)

@@ -9,9 +9,9 @@
 
 #include "common/memory.h"
 #include "common/sysctl.h"
+#include "namespace.h"
 #include "paths.h"
 #include "router.h"
-#include "seal.h"
 #include "tester.h"
 
 /* Settings under net. that some kernels let a namespace write, though they hold for the host. */
@@ -99,9 +99,9 @@ static bool join_egress(struct lab *lab, unsigned index, int mtu)
 static bool start(struct lab *lab, const struct cell *cell)
 {
     lab->dut_cpu = lab->cores.cpus[CORE_DUT];
-    bool started = seal_start_agent(&lab->far_ends, "the tester's namespace") &&
-                   seal_start_agent(&lab->dut, "the DUT's agent") &&
-                   seal_own_lab_range(&lab->far_ends, cell->table.family) &&
+    bool started = namespace_start_agent(&lab->far_ends, "the tester's namespace") &&
+                   namespace_start_agent(&lab->dut, "the DUT's agent") &&
+                   namespace_own_lab_range(&lab->far_ends, cell->table.family) &&
                    join(lab, "in", SIDE_IN, lab_mtu(cell));
     for (unsigned i = 0; started && i < cell->egress; i++)
         started = join_egress(lab, i, lab_mtu(cell));
@@ -135,7 +135,8 @@ static bool connect_tester(struct lab *lab, const struct cell *cell)
         return true;
     return give_dut_its_core(lab, SIDE_IN) &&
            (!cell->both_ways || give_dut_its_core(lab, SIDE_OUT)) &&
-           tester_start(lab, seal_join(&lab->far_ends), tester_ports(cell), lab_frame_bytes(cell));
+           tester_start(lab, namespace_join(&lab->far_ends), tester_ports(cell),
+                        lab_frame_bytes(cell));
 }
 
 static bool check_ethtool_names(json_t *settings)

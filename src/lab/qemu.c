@@ -10,7 +10,7 @@
 #include "host/command.h"
 #include "host/shipped.h"
 #include "kernel/initramfs.h"
-#include "seal.h"
+#include "namespace.h"
 
 #define QEMU "qemu-system-x86_64"
 #define MEMORY "2G"
@@ -89,7 +89,7 @@ static const char *prepare(const void *context)
 
 static bool launch(const struct machine *machine, int image, int initramfs, struct agent *agent)
 {
-    struct preparation preparation = {seal_join(machine->namespace),
+    struct preparation preparation = {namespace_join(machine->namespace),
                                       {image, initramfs, machine->console}};
     AUTO(command_free) struct command command = {0};
     add_machine(&command, machine);

@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "common/addresses.h"
 #include "common/memory.h"
 #include "host/shipped.h"
+#include "packet/addresses.h"
 
 #define PROBE_TIMEOUT_NS (10 * SECOND_NS)
 #define PROBE_WAIT_NS (20 * MILLISECOND_NS)

@@ -1,8 +1,8 @@
 /* Requests to fwdlab-gen. */
 #pragma once
 
-#include "common/sampler.h"
 #include "lab.h"
+#include "packet/sampler.h"
 
 struct stream_request {
     struct shape shape;

@@ -15,7 +15,7 @@
 #include "console.h"
 #include "host/progress.h"
 #include "kernel/flags.h"
-#include "seal.h"
+#include "namespace.h"
 #include "tester.h"
 
 /* An emulated CPU stops for this long to translate code that it has not run before. */
@@ -50,10 +50,10 @@ static bool start_tester(struct lab *lab)
 {
     json_t *ports = json_array();
     for (enum side side = 0; side < SIDE_COUNT; side++) {
-        AUTO_FREE char *path = format_text(SEAL_SCRATCH "/%s", side_name(side));
+        AUTO_FREE char *path = format_text(NAMESPACE_SCRATCH "/%s", side_name(side));
         json_array_append_new(ports, tester_port("vhost", path, side));
     }
-    return tester_start(lab, seal_join(&lab->guest->namespace), ports, JUMBO_FRAME_BYTES);
+    return tester_start(lab, namespace_join(&lab->guest->namespace), ports, JUMBO_FRAME_BYTES);
 }
 
 static json_t *describe(const struct machine *machine, double boot_s)
@@ -69,7 +69,8 @@ static bool boot(struct lab *lab, const struct cell *cell, const struct kernel *
 {
     struct guest *guest = lab->guest;
     AUTO_FREE char *flags = boot_flags(cell);
-    AUTO_FREE char *sockets = format_text("/proc/%d/root" SEAL_SCRATCH, lab->tester.process.pid);
+    AUTO_FREE char *sockets =
+        format_text("/proc/%d/root" NAMESPACE_SCRATCH, lab->tester.process.pid);
     struct machine machine = {
         .kernel = kernel,
         .flags = flags,
@@ -105,8 +106,8 @@ static bool start(struct lab *lab, const struct cell *cell)
     guest->console = memfd_create("console", MFD_CLOEXEC);
     AUTO(kernel_free) struct kernel kernel = {0};
     return kernel_obtain(cell->kernel, cell->kernel_repo, &kernel) &&
-           seal_start_agent(&guest->namespace, "the guest's namespace") &&
-           seal_own_lab_range(&guest->namespace, cell->table.family) &&
+           namespace_start_agent(&guest->namespace, "the guest's namespace") &&
+           namespace_own_lab_range(&guest->namespace, cell->table.family) &&
            (cell->counts_instructions || start_tester(lab)) && boot(lab, cell, &kernel) &&
            give_ports(lab, cell);
 }
@@ -125,7 +126,7 @@ static bool connect_guest(struct lab *lab, const struct cell *cell)
     struct boot_evidence evidence;
     return unpack(lab->guest->greeting, "{s:s, s:s, s:o}", "cmdline", &evidence.cmdline, "log",
                   &evidence.log, "unclaimed", &evidence.unclaimed) &&
-           flags_check(flags, &evidence) && agent_tell(&lab->dut, "settle", NULL);
+           flags_check(flags, &evidence) && agent_tell(&lab->dut, "await_carrier", NULL);
 }
 
 static void explain(struct lab *lab)

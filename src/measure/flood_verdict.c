@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "common/memory.h"
-#include "results/units.h"
+#include "results/stats/units.h"
 
 #define UNHARMED_SHARE 0.99 /* of what survived before the flood */
 #define DEAD_USERLAND_NS 500e6

@@ -1,11 +1,11 @@
 /* measure=lookup: how long the DUT's kernel takes to look a route up. It sends no frames. */
 #include <math.h>
 
-#include "common/addresses.h"
 #include "common/memory.h"
 #include "destinations.h"
 #include "host/progress.h"
 #include "instructions.h"
+#include "packet/addresses.h"
 #include "timings.h"
 
 #define HISTOGRAM_COVERS 0.99

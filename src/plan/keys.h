@@ -1,7 +1,7 @@
 /* The table of keys. Parsing, help, validation and the order of cells all come from it. */
 #pragma once
 
-#include "cell.h"
+#include "model/cell.h"
 
 struct key {
     const char *name;     /* ends with a dot for a group, such as "sysctl." */

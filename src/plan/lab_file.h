@@ -1,7 +1,7 @@
 /* A lab file: the Lua description of a tester and the DUT that it is cabled to. */
 #pragma once
 
-#include "cell.h"
+#include "model/cell.h"
 
 /* A machine on either end of the cables. Absent text and lists are NULL. */
 struct site {

@@ -2,7 +2,7 @@
  * the first key varies slowest; a plan is one grid after another. */
 #pragma once
 
-#include "cell.h"
+#include "model/cell.h"
 
 enum { PLAN_CELLS_MAX = 100000 };
 

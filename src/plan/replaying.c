@@ -11,7 +11,7 @@ const struct replay *cell_replay(const struct cell *cell, int family)
         cell->replay, space_make(family, cell->table.folded), cell->lab->frame_bytes_max});
 }
 
-bool replay_settle(struct cell *cell, const json_t *given)
+bool replay_resolve(struct cell *cell, const json_t *given)
 {
     static const char *const decided[] = {"src", "dst", "hits", "size", "proto", "flows"};
     if (!cell->replay)

@@ -165,7 +165,7 @@ static bool check_capabilities(const struct cell *cell)
            lab_can(cell, cell->sends && cell->real_addresses ? CAN_SEND_REAL : 0, "addresses");
 }
 
-static bool settle_shares(struct cell *cell)
+static bool resolve_shares(struct cell *cell)
 {
     double stated_bps = cell->lab->file ? cell->lab->file->link_bps : 0;
     return !cell_set_link(cell, stated_bps > 0 ? stated_bps : ASSUMED_LINK_BPS) ||
@@ -176,8 +176,8 @@ static bool settle_shares(struct cell *cell)
 }
 
 /* Completes and checks the keys of one stream, whose names start with `group`. */
-static bool settle_traffic(struct cell *cell, const json_t *given, const char *group,
-                           const struct traffic *traffic)
+static bool resolve_traffic(struct cell *cell, const json_t *given, const char *group,
+                            const struct traffic *traffic)
 {
     AUTO_FREE char *size = format_text("%ssize", group), *rate = format_text("%srate", group);
     AUTO_FREE char *dst = format_text("%sdst", group);
@@ -210,7 +210,7 @@ static bool settle_traffic(struct cell *cell, const json_t *given, const char *g
                    dst);
 }
 
-static bool settle_flood(struct cell *cell, const json_t *given)
+static bool resolve_flood(struct cell *cell, const json_t *given)
 {
     for (const struct key *key = keys; cell->measure->floods && key < keys + key_count; key++) {
         AUTO_FREE char *name = format_text("flood.%s", key->name);
@@ -220,7 +220,7 @@ static bool settle_flood(struct cell *cell, const json_t *given)
         if (key_describes_traffic(key) && !prefer(cell, given, name, fallback))
             return false;
     }
-    return !cell->measure->floods || settle_traffic(cell, given, "flood.", &cell->flood);
+    return !cell->measure->floods || resolve_traffic(cell, given, "flood.", &cell->flood);
 }
 
 /* The values of the keys that cost from `least` to `most`, after `start`. */
@@ -266,9 +266,9 @@ bool cell_resolve(json_t *own, struct cell *cell)
     *cell = *defaults();
     cell->params = json_copy(cell->params);
     if (!apply_all(cell, given) || !choose_lab(cell, given) || !choose_measure(cell, given) ||
-        !check_capabilities(cell) || !settle_shares(cell) || !choose_table(cell, given) ||
-        !settle_traffic(cell, given, "", &cell->traffic) || !replay_settle(cell, given) ||
-        !settle_flood(cell, given) || !path_check(cell) ||
+        !check_capabilities(cell) || !resolve_shares(cell) || !choose_table(cell, given) ||
+        !resolve_traffic(cell, given, "", &cell->traffic) || !replay_resolve(cell, given) ||
+        !resolve_flood(cell, given) || !path_check(cell) ||
         (cell->measure->check && !cell->measure->check(cell)))
         return false;
     identify(cell);

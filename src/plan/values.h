@@ -1,7 +1,7 @@
 /* Reads the values of keys. Each failure says what would have been right. */
 #pragma once
 
-#include "cell.h"
+#include "model/cell.h"
 
 /* "500ms", "1s", "2m", "1h", or "0". */
 bool parse_duration(const char *text, int64_t least_ns, int64_t *duration_ns);

@@ -2,7 +2,7 @@
 
 #include <netinet/in.h>
 
-#include "common/checksum.h"
+#include "packet/checksum.h"
 
 enum {
     IPV4_HEADER_BYTES = 20,

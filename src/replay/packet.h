@@ -1,8 +1,8 @@
 /* Makes one captured IP packet fit to be sent through a lab. */
 #pragma once
 
-#include "common/recording.h"
-#include "common/space.h"
+#include "packet/recording.h"
+#include "packet/space.h"
 
 /* The length that an IP packet claims, or 0 if `bytes` do not hold a header of that family. */
 size_t packet_length(const uint8_t *packet, size_t bytes, int family);

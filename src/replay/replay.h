@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "common/json.h"
-#include "common/space.h"
+#include "packet/space.h"
 
 enum { REPLAY_FRAMES_MAX = 2000000, REPLAY_BYTES_MAX = 500 << 20 };
 

@@ -3,8 +3,8 @@
 #include "common/memory.h"
 #include "common/text.h"
 #include "cost.h"
-#include "results/labels.h"
-#include "results/members.h"
+#include "results/render/labels.h"
+#include "results/store/members.h"
 
 static json_t *describe_value(const char *value, json_t *text)
 {

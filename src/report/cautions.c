@@ -1,9 +1,9 @@
 #include "cautions.h"
 
 #include "common/memory.h"
-#include "results/footnotes.h"
-#include "results/members.h"
-#include "results/metric.h"
+#include "results/render/footnotes.h"
+#include "results/stats/metric.h"
+#include "results/store/members.h"
 
 static bool is_lower_bound(const struct result *cell)
 {

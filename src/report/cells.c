@@ -3,9 +3,9 @@
 #include "command.h"
 #include "common/memory.h"
 #include "evidence.h"
-#include "results/faults.h"
-#include "results/members.h"
-#include "results/summary.h"
+#include "results/render/faults.h"
+#include "results/render/summary.h"
+#include "results/store/members.h"
 
 static json_t *table_texts(const struct result *cell, const struct metric *headline,
                            const json_t *medians)

@@ -5,7 +5,7 @@
 #include "common/memory.h"
 #include "lab/site.h"
 #include "plan/keys.h"
-#include "results/members.h"
+#include "results/store/members.h"
 
 static bool is_plain(const char *word)
 {

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "results/members.h"
+#include "results/store/members.h"
 
 static bool has_set_load(const struct result *cell)
 {

@@ -6,7 +6,7 @@
 #include "command.h"
 #include "common/memory.h"
 #include "findings.h"
-#include "results/members.h"
+#include "results/store/members.h"
 
 static const char *unit_name(enum unit unit)
 {

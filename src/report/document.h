@@ -1,7 +1,7 @@
 /* Everything that the page shows, as JSON. */
 #pragma once
 
-#include "results/campaign.h"
+#include "results/store/campaign.h"
 
 /* `paths` are those that the campaign was loaded from. The caller frees the text, which is
  * NULL on failure. */

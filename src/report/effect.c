@@ -4,8 +4,8 @@
 
 #include "common/memory.h"
 #include "cost.h"
-#include "results/labels.h"
-#include "results/members.h"
+#include "results/render/labels.h"
+#include "results/store/members.h"
 
 /* The comparisons that gave some verdict, and the one that speaks for them. */
 struct tally {

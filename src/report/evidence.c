@@ -5,8 +5,8 @@
 
 #include "common/memory.h"
 #include "flame.h"
-#include "results/members.h"
-#include "results/parse.h"
+#include "results/store/members.h"
+#include "results/store/parse.h"
 
 static json_t *list_trials(const json_t *trials)
 {

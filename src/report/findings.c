@@ -6,8 +6,8 @@
 
 #include "common/memory.h"
 #include "effect.h"
-#include "results/labels.h"
-#include "results/members.h"
+#include "results/render/labels.h"
+#include "results/store/members.h"
 
 /* The cells that one metric sums up. */
 struct range {

@@ -9,7 +9,7 @@
 
 #include "common/memory.h"
 #include "document.h"
-#include "results/members.h"
+#include "results/store/members.h"
 
 #define DOCTYPE "<!doctype html"
 

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "common/memory.h"
-#include "results/labels.h"
-#include "results/members.h"
+#include "results/render/labels.h"
+#include "results/store/members.h"
 
 static bool plans_share_keys(const struct section *section)
 {

@@ -1,7 +1,7 @@
 /* The cells of one measure, the keys that tell them apart, and a comparison along each key. */
 #pragma once
 
-#include "results/comparison.h"
+#include "results/stats/comparison.h"
 
 /* Added to the cells' keys where only their folder tells them apart. */
 #define CAMPAIGN_KEY "campaign"

@@ -1,29 +1,4 @@
-core_sources += files(
-  'campaign.c',
-  'change.c',
-  'comparison.c',
-  'differences.c',
-  'estimate.c',
-  'export.c',
-  'faults.c',
-  'folder.c',
-  'footnotes.c',
-  'grid.c',
-  'growth.c',
-  'histogram.c',
-  'labels.c',
-  'members.c',
-  'metric.c',
-  'overview.c',
-  'pairing.c',
-  'parse.c',
-  'result.c',
-  'resume.c',
-  'show.c',
-  'store.c',
-  'summary.c',
-  'units.c',
-  'verdicts.c',
-  'verdicts_json.c',
-)
+subdir('store')
+subdir('stats')
+subdir('render')
 core_dependencies += [dependency('gsl'), dependency('yajl')]

@@ -1,7 +1,7 @@
 /* Route tables as a measurement needs them: one family, in one address space, ready to install. */
 #pragma once
 
-#include "common/space.h"
+#include "packet/space.h"
 
 struct table {
     int family;

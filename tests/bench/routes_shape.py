@@ -9,7 +9,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-# The DUT's two links and the tester's address on the second, as src/common/space.c folds them.
+# The DUT's two links and the tester's address on the second, as src/packet/space.c folds them.
 LINKS = {4: ("252.97.32.1/20", "252.97.48.1/20", "252.97.48.2"),
          6: ("2001:2:0:8:10::1/94", "2001:2:0:8:10:4:0:1/94", "2001:2:0:8:10:4:0:2")}
 STATISTICS = {4: "/proc/net/fib_triestat", 6: "/proc/net/rt6_stats"}

@@ -3,8 +3,8 @@
 
 #include <stdlib.h>
 
-#include "../../traffic-gen/neighbor.c" // NOLINT(bugprone-suspicious-include): built with coverage
-#include "common/space.h"
+#include "../../traffic-gen/port/neighbor.c" // NOLINT(bugprone-suspicious-include): built with coverage
+#include "packet/space.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

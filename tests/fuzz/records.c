@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "common/memory.h"
-#include "results/show.h"
+#include "results/render/show.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

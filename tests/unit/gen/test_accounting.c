@@ -6,8 +6,8 @@
 
 #include "common/memory.h"
 #include "common/random.h"
-#include "histogram.h"
-#include "ledger.h"
+#include "rx/histogram.h"
+#include "rx/seq_window.h"
 
 enum { FRAMES = 5000, FLOWS = 700 };
 

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "common/random.h"
-#include "pacer.h"
+#include "tx/pacer.h"
 
 enum { BURST = 32 };
 

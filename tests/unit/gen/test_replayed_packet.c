@@ -4,7 +4,7 @@
 #include <arpa/inet.h>
 #include <netinet/ip.h>
 
-#include "common/checksum.h"
+#include "packet/checksum.h"
 #include "replay/packet.h"
 
 enum { HEADER_BYTES = 20, ADDRESSES_AT = 12, DATAGRAM_BYTES = 64, FIRST_PART_BYTES = 32 };

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "common/memory.h"
-#include "common/sampler.h"
+#include "packet/sampler.h"
 
 struct drawing {
     struct prefix_set set;

@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "common/checksum.h"
 #include "common/memory.h"
-#include "common/stamp.h"
+#include "packet/checksum.h"
+#include "packet/stamp.h"
 
 enum fate { INTACT, CORRUPTED, STRAY };
 

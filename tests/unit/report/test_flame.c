@@ -3,7 +3,7 @@
 
 #include "common/memory.h"
 #include "report/flame.h"
-#include "results/members.h"
+#include "results/store/members.h"
 #include "unit.h"
 
 static json_t *layout_of(const char *stacks)

@@ -2,7 +2,7 @@
 #include <gsl/gsl_randist.h>
 #include <math.h>
 
-#include "results/comparison.h"
+#include "results/stats/comparison.h"
 #include "unit.h"
 
 enum { CELLS = 10, CAMPAIGNS = 2000, REPEATS_MAX = 10 };

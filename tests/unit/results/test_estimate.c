@@ -2,8 +2,8 @@
 #include <gsl/gsl_randist.h>
 #include <math.h>
 
-#include "results/estimate.h"
-#include "results/units.h"
+#include "results/stats/estimate.h"
+#include "results/stats/units.h"
 #include "unit.h"
 
 static void few_repeats_use_students_t(void **state)

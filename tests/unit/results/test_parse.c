@@ -1,7 +1,7 @@
 /* The record parser, against jansson's own. */
 #include <string.h>
 
-#include "results/parse.h"
+#include "results/store/parse.h"
 #include "unit.h"
 
 static const char sample[] =

@@ -10,9 +10,9 @@
 #include <unistd.h>
 
 #include "common/memory.h"
-#include "results/folder.h"
-#include "results/members.h"
-#include "results/store.h"
+#include "results/store/folder.h"
+#include "results/store/members.h"
+#include "results/store/store.h"
 #include "unit.h"
 
 #define RECORDS "out/" RECORDS_FILE

@@ -1,0 +1,5 @@
+dut_sources += files(
+  'borrow.c',
+  'guest.c',
+  'kexec.c',
+)

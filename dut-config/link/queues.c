@@ -1,0 +1,149 @@
+/* Gives each of the DUT's cores one queue of each port, and that queue's interrupts. */
+#include <ctype.h>
+#include <glob.h>
+#include <linux/ethtool.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "boot/borrow.h"
+#include "common/file.h"
+#include "common/interface.h"
+#include "common/memory.h"
+#include "ethtool.h"
+
+#define AFFINITY "/proc/irq/%s/smp_affinity_list"
+
+static json_t *originals, *pins; /* by IRQ: the list that it had, and the CPU that it got */
+
+bool queues_set(const char *link, unsigned count)
+{
+    struct ethtool_channels channels = {.cmd = ETHTOOL_GCHANNELS};
+    interface_ethtool(link, &channels);
+    unsigned most = channels.max_combined ? channels.max_combined : channels.max_rx;
+    if (count > 1 && count > most)
+        return fail_unsupported("dut_cores=%u needs as many queues, and link %s has at most %u",
+                                count, link, most ? most : 1);
+    if (channels.max_combined)
+        return ethtool_set(link, "channel.combined", count);
+    return !most || (ethtool_set(link, "channel.rx", count) &&
+                     (channels.max_tx < count || ethtool_set(link, "channel.tx", count)));
+}
+
+/* The number at the end of names such as "in-TxRx-3" and "mlx5_comp3@pci:0000:01:00.0", or 0. */
+static size_t queue_of(const char *action)
+{
+    const char *digits = action + strcspn(action, "@");
+    while (digits > action && isdigit((unsigned char)digits[-1]))
+        digits--;
+    return strtoul(digits, NULL, 10);
+}
+
+static bool is_where_it_was_put(const char *irq, json_int_t cpu)
+{
+    AUTO_FREE char *found = file_read_text(AFFINITY, irq), *wanted = format_text("%lld", cpu);
+    return found && strcmp(found, wanted) == 0;
+}
+
+static bool pin(const char *irq, json_t *cpu)
+{
+    AUTO_FREE char *before = file_read_text(AFFINITY, irq);
+    AUTO_FREE char *text = format_text("%lld", json_integer_value(cpu));
+    if (!before || !file_write_text(text, AFFINITY, irq))
+        return false;
+    if (!json_object_get(originals, irq)) /* two ports may share a device */
+        json_object_set_new(originals, irq, json_string(before));
+    json_object_set(pins, irq, cpu);
+    return is_where_it_was_put(irq, json_integer_value(cpu)) ||
+           fail("IRQ %s was given CPU %s, and reads back otherwise", irq, text);
+}
+
+/* Adds each IRQ's CPU to `named`, by the IRQ's name. A virtio NIC's IRQs are its parent's. */
+static bool pin_link(const char *link, const json_t *cpus, json_t *named)
+{
+    AUTO(globfree) glob_t irqs = {0};
+    AUTO_FREE char *own = format_text("/sys/class/net/%s/device/msi_irqs/*", link);
+    AUTO_FREE char *parents =
+        format_text("/sys/class/net/%s/device/../virtio*/../msi_irqs/*", link);
+    if (glob(own, 0, NULL, &irqs) != 0)
+        glob(parents, 0, NULL, &irqs);
+    if (!irqs.gl_pathc && json_array_size(cpus) > 1)
+        return fail_unsupported("link %s has no MSI interrupts to spread over dut_cores", link);
+    for (size_t i = 0; i < irqs.gl_pathc; i++) {
+        const char *irq = basename(irqs.gl_pathv[i]);
+        AUTO_FREE char *action = file_read_text("/sys/kernel/irq/%s/actions", irq);
+        if (!action || !*action)
+            continue;
+        json_t *cpu = json_array_get(cpus, queue_of(action) % json_array_size(cpus));
+        if (!pin(irq, cpu))
+            return false;
+        json_object_set(named, action, cpu);
+    }
+    return true;
+}
+
+/* From the top, since housekeeping gathers on the first CPUs. */
+static json_t *choose_cpus(size_t count)
+{
+    json_auto_t *cpus = json_array();
+    cpu_set_t allowed;
+    sched_getaffinity(0, sizeof allowed, &allowed);
+    for (int cpu = CPU_SETSIZE - 1; cpu >= 0 && json_array_size(cpus) < count; cpu--)
+        if (CPU_ISSET(cpu, &allowed))
+            json_array_insert_new(cpus, 0, json_integer(cpu));
+    if (json_array_size(cpus) == count)
+        return json_incref(cpus);
+    return result_of(
+        fail_unsupported("dut_cores=%zu, and the DUT has %zu", count, json_array_size(cpus)));
+}
+
+static bool check_online(const json_t *cpus)
+{
+    AUTO_FREE char *times = file_read_text("/proc/stat");
+    for (size_t i = 0; times && i < json_array_size(cpus); i++) {
+        json_int_t cpu = json_integer_value(json_array_get(cpus, i));
+        AUTO_FREE char *label = format_text("\ncpu%lld ", cpu);
+        if (!strstr(times, label))
+            return fail_unsupported("the DUT has no CPU %lld online", cpu);
+    }
+    return times && (json_array_size(cpus) || fail("no CPU was given"));
+}
+
+/* "cpus" is a list or a count. Many drivers ask for their IRQs only once the link is up. */
+json_t *op_pin(const struct message *request)
+{
+    json_t *wish = json_object_get(request->body, "cpus");
+    json_auto_t *cpus =
+        json_is_array(wish) ? json_incref(wish) : choose_cpus((size_t)json_integer_value(wish));
+    json_auto_t *named = json_object();
+    if (!pins) {
+        pins = json_object();
+        originals = json_object();
+    }
+    if (!cpus || !check_online(cpus) || !pin_link("in", cpus, named) ||
+        !pin_link("out", cpus, named))
+        return NULL;
+    return json_pack("{s:O, s:O}", "cores", cpus, "irqs", named);
+}
+
+/* The IRQs that something has moved since. */
+json_t *op_moved_irqs(const struct message *request)
+{
+    (void)request;
+    json_t *moved = json_array(), *cpu;
+    const char *irq;
+    json_object_foreach(pins, irq, cpu)
+        if (!is_where_it_was_put(irq, json_integer_value(cpu)))
+            json_array_append_new(moved, json_string(irq));
+    return moved;
+}
+
+bool pins_restore(void)
+{
+    bool restored = true;
+    const char *irq;
+    json_t *list;
+    json_object_foreach(originals, irq, list)
+        restored &= file_write_text(json_string_value(list), AFFINITY, irq);
+    return restored;
+}

@@ -1,0 +1,10 @@
+dut_sources += files(
+  'counters.c',
+  'describe.c',
+  'inject.c',
+  'noise.c',
+  'profile.c',
+  'symbols.c',
+  'tables.c',
+  'watch.c',
+)

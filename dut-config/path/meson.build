@@ -1,0 +1,6 @@
+dut_sources += files(
+  'flower.c',
+  'nft.c',
+  'offload.c',
+  'xdp.c',
+)

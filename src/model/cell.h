@@ -1,0 +1,129 @@
+/* One combination of a campaign's keys: as strings for the record, and parsed for the code. */
+#pragma once
+
+#include "packet/shape.h"
+#include "routes/table.h"
+
+/* What a lab can do. Keys and measures ask for these, and never for a lab by its name. */
+enum capability {
+    CAN_RECEIVE = 1 << 0,     /* frames come back to the tester */
+    CAN_CONFIGURE = 1 << 1,   /* there is a DUT with our agent on it */
+    CAN_SEND_REAL = 1 << 2,   /* frames with real addresses can do no harm */
+    CAN_KEEP_TIME = 1 << 3,   /* frames are sent on a real clock, so there is a highest rate */
+    CAN_BOOT = 1 << 4,        /* it starts the DUT with a kernel and a CPU of choice */
+    CAN_SCALE = 1 << 5,       /* its ports have a queue for each of several cores */
+    CAN_FILL_TABLES = 1 << 6, /* the DUT shares its neighbor table with no host of ours */
+    CAN_FAN_OUT = 1 << 7,     /* it can give the DUT further egress ports */
+    CAN_FILL_LINK = 1 << 8,   /* its links are cables, with a speed, and may lose frames unseen */
+    CAN_PIN = 1 << 9,         /* it can spread the DUT's queues over cores of choice */
+};
+
+/* What it takes to change a key's value between two cells. */
+enum cost { COST_TRIAL, COST_TABLE, COST_NAMESPACE, COST_BOOT };
+
+enum source_kind { SOURCE_VALID, SOURCE_RANDOM };
+enum destination_kind {
+    DESTINATION_TABLE,
+    DESTINATION_VALID,
+    DESTINATION_RANDOM,
+    DESTINATION_ZIPF,
+    DESTINATION_DEEPEST,
+    DESTINATION_NEIGHBORS,
+    DESTINATION_ON_LINK,
+};
+
+struct rate {
+    enum { RATE_MAX, RATE_PPS, RATE_BPS } unit;
+    double value;
+    double share; /* of the link's speed, from which `value` then comes; or 0 */
+};
+
+/* Stands in for a link's speed until the lab has told it. */
+#define ASSUMED_LINK_BPS 10e9
+
+struct pattern {
+    uint64_t group; /* frames sent back to back; 1 for a constant gap */
+    bool poisson;
+};
+
+/* The keys that describe a stream of frames. */
+struct traffic {
+    int source;      /* enum source_kind */
+    int destination; /* enum destination_kind */
+    double hits;
+    struct shape shape;
+    struct rate rate;
+    struct pattern pattern;
+};
+
+enum { CORES_MAX = 16 };
+
+struct core_wish {
+    size_t count;
+    bool listed; /* `cpus` names them */
+    int cpus[CORES_MAX];
+};
+
+/* Strings point into `params`. */
+struct cell {
+    size_t index;
+    json_t *params;
+
+    const struct lab_kind *lab;
+    const char *lab_argument; /* what follows the colon, as in pcap:FILE */
+    const struct measure *measure;
+    bool sends;        /* whether the measure sends frames */
+    bool leaves_state; /* in the DUT, such as tracked flows, which the next record must not find */
+    uint64_t repeats;
+
+    struct table_request table;
+    size_t route_count;
+    int real_addresses;
+
+    struct traffic traffic, flood;
+    const char *replay, *capture;
+    int both_ways;
+    uint64_t churn_rate;
+    struct core_wish tester_cores, dut_cores;
+    int64_t duration_ns, warmup_ns;
+
+    double loss_goal, exceed_ratio, width;
+    int64_t duration_sum_ns;
+    struct rate min_rate;
+    int shortcuts;
+
+    const struct path *path;
+    const char *path_file; /* the user's own XDP program, or NULL */
+    int xdp_generic, profiles;
+    uint64_t egress;
+    const char *nft;
+    uint64_t rules;
+
+    const char *kernel, *kernel_repo, *mitigations, *cmdline, *cpu;
+    int counts_instructions;
+
+    /* Cells with the same text here have the same lab; the same table; the same lab and DUT
+     * settings; and all of those. */
+    char *boot_identity, *table_identity, *settings_identity, *router_identity;
+};
+
+void cell_free(struct cell *cell);
+
+/* The members of a group, such as every "sysctl.NAME", by NAME. */
+json_t *cell_group(const struct cell *cell, const char *group);
+
+/* Works out the rates that are shares of the link. Returns whether there are any. */
+bool cell_set_link(struct cell *cell, double link_bps);
+
+/* Frames a second, or 0 for as many as the tester can send. */
+double rate_pps(struct rate rate, double frame_bytes);
+
+static inline double traffic_rate_pps(const struct cell *cell, const struct traffic *traffic)
+{
+    return rate_pps(traffic->rate, shape_mean_bytes(&traffic->shape, cell->table.family));
+}
+
+static inline double cell_rate_pps(const struct cell *cell)
+{
+    return traffic_rate_pps(cell, &cell->traffic);
+}

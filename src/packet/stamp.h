@@ -1,0 +1,82 @@
+/* The fields that change from frame to frame: written by the sender, and worked out again by the
+ * receiver to check each frame that returns.
+ *
+ * The signature is three 32-bit words in the tester's byte order: the frame's number, the time it
+ * was sent, and a seal. The seal's low 8 bits name the trial and the stream, and its other 24 are
+ * a hash of the number, the time and the whole trial number. */
+#pragma once
+
+#include "addresses.h"
+#include "common/random.h"
+#include "template.h"
+
+enum { STREAM_BITS = 6, STREAMS_MAX = 1 << STREAM_BITS };
+
+struct stamper {
+    struct frame_template frame;
+    struct address_pair addresses; /* its holder frees these */
+    struct lookahead ahead; /* for the next burst; its prefixes arrive while the port works */
+    uint32_t seal_key, seal_tag;
+    uint32_t first_flow, flows; /* frame N is of flow first_flow + N % flows, unless flows is 0 */
+};
+
+/* One of several senders that share a stream, each with numbers of its own. */
+struct share {
+    unsigned index, count;
+};
+
+/* The Ith of `count` near-equal parts of `whole`. */
+static inline uint64_t share_of(uint64_t whole, struct share share)
+{
+    return whole / share.count + (share.index < whole % share.count);
+}
+
+/* The signatures of a batch of frames. */
+struct signatures {
+    uint32_t numbers[BATCH], times[BATCH];
+} CACHE_ALIGNED;
+
+/* `description` has the members of a shape, of an address pair, and "gateway_mac". */
+bool stamper_prepare(struct stamper *stamper, const json_t *description,
+                     const struct prefix_set *destinations, const struct space *space,
+                     struct ether_addr source_mac, struct share share);
+
+/* How many of `count` frames from number `first` have no route on purpose. */
+size_t stamper_misses(const struct stamper *stamper, uint32_t first, size_t count);
+
+/* How far apart in number two frames of one flow are; 0 if no two are of one flow. */
+uint32_t stamper_flow_stride(const struct stamper *stamper);
+
+/* Begins a trial. */
+void stamper_name(struct stamper *stamper, uint32_t trial, unsigned stream);
+
+static inline uint32_t stamper_seal(const struct stamper *stamper, uint32_t number, uint32_t time)
+{
+    return scramble(number + time * 0x9e3779b1 + stamper->seal_key) << 8 | stamper->seal_tag;
+}
+
+/* Makes frames `first` and on out of buffers that hold the template. Each frame starts `offset`
+ * bytes past its entry in `buffers`. */
+void stamp_frames(struct stamper *stamper, uint32_t first, uint32_t time, void *const *buffers,
+                  size_t offset, size_t count);
+
+/* Whether the frame has a signature of this stream and trial; if so it goes to place `index`. */
+static inline bool stamp_recognize(const struct stamper *stamper, const uint8_t *data,
+                                   size_t length, struct signatures *signatures, size_t index)
+{
+    const struct frame_template *frame = &stamper->frame;
+    uint32_t number, time, seal;
+    if (length < frame->seal_at + sizeof seal)
+        return false;
+    memcpy(&number, data + frame->number_at, sizeof number);
+    memcpy(&time, data + frame->number_at + sizeof number, sizeof time);
+    memcpy(&seal, data + frame->seal_at, sizeof seal);
+    signatures->numbers[index] = number;
+    signatures->times[index] = time;
+    return (seal & 0xff) == stamper->seal_tag && seal == stamper_seal(stamper, number, time);
+}
+
+/* For recognized frames of the right length: whether each is as it was sent, apart from its
+ * MAC addresses and its TTL, and has valid checksums. */
+void stamp_verify(const struct stamper *stamper, const struct signatures *signatures,
+                  const uint8_t *const *frames, size_t count, bool *intact);

@@ -1,0 +1,184 @@
+#include "template.h"
+
+#include <arpa/inet.h>
+#include <netinet/icmp6.h>
+#include <netinet/ip.h>
+#include <netinet/ip6.h>
+#include <netinet/ip_icmp.h>
+#include <netinet/tcp.h>
+#include <netinet/udp.h>
+#include <stddef.h>
+
+#include "checksum.h"
+#include "common/fail.h"
+
+enum {
+    HOP_LIMIT = 64,
+    SOURCE_PORT = 0xc020, /* both as in RFC 2544, appendix C.2.6.4 */
+    ECHO_PORT = 7,
+};
+
+static void let_vary(struct frame_template *frame, size_t at, size_t bytes)
+{
+    memset(frame->constant + at, 0, bytes);
+}
+
+/* Each of these returns the offset of what follows it. */
+static size_t put_ipv4(struct frame_template *frame, uint8_t protocol)
+{
+    struct iphdr header = {
+        .version = 4,
+        .ihl = sizeof header / 4,
+        .tot_len = htons(frame->length - ETHER_HDR_LEN),
+        .frag_off = htons(IP_DF),
+        .ttl = HOP_LIMIT,
+        .protocol = protocol,
+    };
+    memcpy(frame->bytes + ETHER_HDR_LEN, &header, sizeof header);
+    frame->source_at = ETHER_HDR_LEN + offsetof(struct iphdr, saddr);
+    frame->ip_length_at = ETHER_HDR_LEN + offsetof(struct iphdr, tot_len);
+    let_vary(frame, IPV4_TTL_AT, 1);
+    let_vary(frame, IPV4_CHECKSUM_AT, 2);
+    let_vary(frame, frame->source_at, 2 * sizeof(struct in_addr));
+    return ETHER_HDR_LEN + sizeof header;
+}
+
+static size_t put_ipv6(struct frame_template *frame, uint8_t protocol)
+{
+    struct ip6_hdr header = {0};
+    header.ip6_vfc = 6 << 4;
+    header.ip6_plen = htons(frame->length - ETHER_HDR_LEN - sizeof header);
+    header.ip6_nxt = protocol;
+    header.ip6_hlim = HOP_LIMIT;
+    memcpy(frame->bytes + ETHER_HDR_LEN, &header, sizeof header);
+    frame->source_at = ETHER_HDR_LEN + offsetof(struct ip6_hdr, ip6_src);
+    frame->ip_length_at = ETHER_HDR_LEN + offsetof(struct ip6_hdr, ip6_plen);
+    let_vary(frame, IPV6_HOP_LIMIT_AT, 1);
+    let_vary(frame, frame->source_at, 2 * sizeof(struct in6_addr));
+    return ETHER_HDR_LEN + sizeof header;
+}
+
+static size_t put_signature(struct frame_template *frame, size_t at)
+{
+    frame->number_at = (uint16_t)at;
+    frame->seal_at = (uint16_t)(at + 8);
+    return at + 12;
+}
+
+static size_t put_udp(struct frame_template *frame, size_t at)
+{
+    struct udphdr header = {0};
+    header.len = htons((uint16_t)(frame->length - at));
+    memcpy(frame->bytes + at, &header, sizeof header);
+    frame->ports_at = (uint16_t)at;
+    frame->l4_length_at = (uint16_t)(at + offsetof(struct udphdr, len));
+    frame->l4_checksum_at = (uint16_t)(at + offsetof(struct udphdr, check));
+    frame->zero_checksum = 0xffff; /* 0 would mean "none" */
+    return put_signature(frame, at + sizeof header);
+}
+
+/* A 64-byte frame has 6 bytes after this header, so the sequence and acknowledgement numbers carry
+ * two words of the signature. */
+static size_t put_tcp_syn(struct frame_template *frame, size_t at)
+{
+    struct tcphdr header = {0};
+    header.doff = sizeof header / 4;
+    header.syn = 1;
+    header.window = UINT16_MAX;
+    memcpy(frame->bytes + at, &header, sizeof header);
+    frame->ports_at = (uint16_t)at;
+    frame->l4_checksum_at = (uint16_t)(at + offsetof(struct tcphdr, check));
+    frame->number_at = (uint16_t)(at + offsetof(struct tcphdr, seq));
+    frame->seal_at = (uint16_t)(at + sizeof header);
+    return frame->seal_at + 4U;
+}
+
+/* The echo's identifier and sequence number stand in for the ports. */
+static size_t put_echo_request(struct frame_template *frame, size_t at)
+{
+    frame->bytes[at] = frame->family == 4 ? ICMP_ECHO : ICMP6_ECHO_REQUEST;
+    frame->ports_at = (uint16_t)(at + offsetof(struct icmphdr, un));
+    frame->l4_checksum_at = (uint16_t)(at + offsetof(struct icmphdr, checksum));
+    frame->address_weight = frame->family == 4 ? 0 : UINT32_MAX;
+    return put_signature(frame, at + sizeof(struct icmphdr));
+}
+
+static const struct {
+    uint8_t number4, number6;
+    size_t (*put)(struct frame_template *frame, size_t at);
+} protocols[] = {
+    [PROTOCOL_UDP] = {IPPROTO_UDP, IPPROTO_UDP, put_udp},
+    [PROTOCOL_TCP_SYN] = {IPPROTO_TCP, IPPROTO_TCP, put_tcp_syn},
+    [PROTOCOL_ICMP] = {IPPROTO_ICMP, IPPROTO_ICMPV6, put_echo_request},
+};
+
+static void put_ethernet(struct frame_template *frame, const struct template_options *options)
+{
+    struct ether_header header = {.ether_type =
+                                      htons(frame->family == 4 ? ETHERTYPE_IP : ETHERTYPE_IPV6)};
+    memcpy(header.ether_dhost, &options->destination_mac, ETHER_ADDR_LEN);
+    memcpy(header.ether_shost, &options->source_mac, ETHER_ADDR_LEN);
+    memcpy(frame->bytes, &header, sizeof header);
+    let_vary(frame, 0, 2 * ETHER_ADDR_LEN);
+}
+
+static struct sizing sizing_of(const struct frame_template *frame, size_t l4_at, uint8_t protocol)
+{
+    size_t l4_bytes = frame->length - l4_at;
+    uint32_t pseudo_header = (uint32_t)htons(protocol) + htons((uint16_t)l4_bytes);
+    struct sizing sizing = {
+        .length = frame->length,
+        .ip_sum = checksum_add(0, frame->bytes + ETHER_HDR_LEN, l4_at - ETHER_HDR_LEN),
+        .l4_sum = checksum_add(pseudo_header & frame->address_weight, frame->bytes + l4_at,
+                               (l4_bytes + 1) & ~1UL),
+    };
+    memcpy(&sizing.ip_length, frame->bytes + frame->ip_length_at, 2);
+    memcpy(&sizing.l4_length, frame->bytes + frame->l4_length_at, 2);
+    return sizing;
+}
+
+static struct sizing lay_out(struct frame_template *frame, const struct template_options *options,
+                             uint64_t frame_bytes)
+{
+    *frame = (struct frame_template){.family = options->family,
+                                     .length = (uint16_t)(frame_bytes - FCS_BYTES),
+                                     .address_weight = UINT32_MAX};
+    memset(frame->constant, 0xff, frame->length < HEAD_BYTES ? frame->length : HEAD_BYTES);
+    put_ethernet(frame, options);
+    int kind = options->shape.protocol;
+    uint8_t protocol = frame->family == 4 ? protocols[kind].number4 : protocols[kind].number6;
+    size_t l4_at = (frame->family == 4 ? put_ipv4 : put_ipv6)(frame, protocol);
+    frame->l4_length_at = frame->ip_length_at;
+    for (size_t at = protocols[kind].put(frame, l4_at); at < frame->length; at++)
+        frame->bytes[at] = (uint8_t)at;
+    let_vary(frame, frame->l4_checksum_at, 2);
+    let_vary(frame, frame->number_at, 8);
+    let_vary(frame, frame->seal_at, 4);
+    if (options->shape.flows)
+        let_vary(frame, frame->ports_at, 4);
+    else
+        memcpy(frame->bytes + frame->ports_at, (uint16_t[]){htons(SOURCE_PORT), htons(ECHO_PORT)},
+               4);
+    return sizing_of(frame, l4_at, protocol);
+}
+
+bool template_build(struct frame_template *frame, const struct template_options *options)
+{
+    const struct shape *shape = &options->shape;
+    unsigned least = shape_least_bytes(shape->protocol, options->family);
+    if (shape->protocol < 0 || shape->protocol > PROTOCOL_ICMP || shape->frame_bytes < least ||
+        shape->frame_bytes > FRAME_BYTES_MAX)
+        return fail("no such frame has %u bytes", (unsigned)shape->frame_bytes);
+    const uint64_t mix[MIX_SIZES] = {least, IMIX_MIDDLE_BYTES, IMIX_LARGEST_BYTES};
+    struct sizing sizings[MIX_SIZES] = {0};
+    for (size_t i = 0; i < (shape->mixed ? MIX_SIZES : 1); i++)
+        sizings[i] = lay_out(frame, options, shape->mixed ? mix[i] : shape->frame_bytes);
+    memcpy(frame->sizings, sizings, sizeof sizings);
+    frame->mixed = shape->mixed;
+    if (frame->mixed) { /* past the smallest frame's end, the bytes are compared without the mask */
+        let_vary(frame, frame->ip_length_at, 2);
+        let_vary(frame, frame->l4_length_at, 2);
+        let_vary(frame, sizings[0].length, HEAD_BYTES - sizings[0].length);
+    }
+    return true;
+}

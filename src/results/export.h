@@ -1,9 +1,0 @@
-/* The summaries of all cells, for programs and spreadsheets. */
-#pragma once
-
-#include <stdio.h>
-
-#include "campaign.h"
-
-void export_json(const struct campaign *campaign, FILE *out);
-void export_csv(const struct campaign *campaign, FILE *out);

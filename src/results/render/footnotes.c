@@ -1,0 +1,48 @@
+#include "footnotes.h"
+
+#include "common/memory.h"
+#include "results/stats/metric.h"
+#include "results/store/members.h"
+
+void footnote_add(json_t *footnotes, char **marks, const char *remark)
+{
+    if (!json_object_get(footnotes, remark)) {
+        struct phrase mark = phrase_of("[%zu]", json_object_size(footnotes) + 1);
+        json_object_set_new_nocheck(footnotes, remark, json_string(mark.text));
+    }
+    const char *mark = member_text(footnotes, remark);
+    if (!*marks || !strstr(*marks, mark))
+        text_append(marks, "", mark);
+}
+
+void footnotes_write(json_t *footnotes, enum output_format format, FILE *out)
+{
+    const char *remark;
+    json_t *mark;
+    json_object_foreach(footnotes, remark, mark) {
+        AUTO_FREE char *line = format_text("%s %s", json_string_value(mark), remark);
+        write_sentence(format, out, line);
+    }
+}
+
+/* Repeats tend to say the same thing with other numbers, so one of each status speaks. */
+char *footnote_reasons(json_t *footnotes, const struct result *cell)
+{
+    json_auto_t *remarks = json_object();
+    if (result_note(cell))
+        json_object_set_new(remarks, "ok", json_string(result_note(cell)));
+    size_t i;
+    json_t *record, *remark;
+    json_array_foreach(cell->records, i, record) {
+        const char *status = member_text(record, "status");
+        const char *reason = member_text(record, "reason");
+        if (strcmp(status, "ok") != 0)
+            json_object_set_new(remarks, status,
+                                json_sprintf("%s%s%s", status, *reason ? ": " : "", reason));
+    }
+    char *marks = NULL;
+    const char *status;
+    json_object_foreach(remarks, status, remark)
+        footnote_add(footnotes, &marks, json_string_value(remark));
+    return marks;
+}

@@ -1,0 +1,225 @@
+#include "overview.h"
+
+#include <math.h>
+
+#include "common/memory.h"
+#include "faults.h"
+#include "footnotes.h"
+#include "histogram.h"
+#include "labels.h"
+#include "results/stats/metric.h"
+#include "results/store/members.h"
+
+/* The cells of one measure. */
+struct overview {
+    const struct result *cells;
+    size_t count;
+    json_t *axes;
+    json_t *footnotes;
+    json_t *legend;                  /* the sentences that explain the columns in use */
+    const struct metric **headlines; /* one for each cell */
+    struct grid grid;
+    bool has_interval, has_null_port, has_emulation, has_typical_note;
+    const char *limit; /* what made some figure a lower bound */
+};
+
+static void add_keys(struct overview *view)
+{
+    if (view->cells[0].plan != view->cells[view->count - 1].plan) {
+        size_t column = grid_add_column(&view->grid, "campaign", ALIGN_LEFT);
+        for (size_t row = 0; row < view->count; row++)
+            grid_set(&view->grid, row, column, view->cells[row].folder);
+    }
+    const char *key;
+    json_t *values;
+    json_object_foreach(view->axes, key, values)
+        add_axis_column(&view->grid, view->axes, key, view->cells);
+}
+
+static char *marks_for(struct overview *view, const struct result *cell)
+{
+    char *marks = footnote_reasons(view->footnotes, cell);
+    if (result_mixes_kernels(cell))
+        footnote_add(view->footnotes, &marks, "These repeats ran on different kernels.");
+    if (result_recovery_is_partial(cell))
+        footnote_add(view->footnotes, &marks,
+                     "Some repeats never recovered; the recovery time is that of the others.");
+    view->has_typical_note |= json_array_size(cell->ok) > 1 && result_note(cell);
+    if (result_is_emulated(cell)) {
+        text_append(&marks, " ", "emulated");
+        view->has_emulation = true;
+    }
+    view->has_null_port |= result_used_null_port(cell);
+    return marks;
+}
+
+/* How far each row can be trusted comes before its figures. */
+static void add_repeats(struct overview *view)
+{
+    size_t column = grid_add_column(&view->grid, "n", ALIGN_RIGHT);
+    size_t marks_column = grid_add_column(&view->grid, "", ALIGN_LEFT);
+    for (size_t row = 0; row < view->count; row++) {
+        const struct result *cell = &view->cells[row];
+        size_t ok = json_array_size(cell->ok), all = json_array_size(cell->records);
+        struct phrase count = ok == all ? phrase_of("%zu", ok) : phrase_of("%zu/%zu", ok, all);
+        grid_set(&view->grid, row, column, ok ? count.text : result_status(cell));
+        AUTO_FREE char *marks = marks_for(view, cell);
+        grid_set(&view->grid, row, marks_column, marks ?: "");
+    }
+}
+
+/* The interval's longer arm, as a share of the median. */
+static struct phrase margin_text(struct estimate estimate)
+{
+    double arm = fmax(estimate.high - estimate.median, estimate.median - estimate.low);
+    double percent = 100 * arm / fabs(estimate.median);
+    return isfinite(percent) ? phrase_of("±%.*f%%", percent < 9.95, percent) : phrase_of("%s", "");
+}
+
+static void note_limit(struct overview *view, const char *limit)
+{
+    view->limit = !view->limit || strcmp(view->limit, limit) == 0 ? limit : "tester or the link";
+}
+
+/* Returns whether the cell has the metric. */
+static bool fill_metric(struct overview *view, size_t row, size_t column,
+                        const struct metric *metric)
+{
+    const struct result *cell = &view->cells[row];
+    bool is_headline = view->headlines[row] == metric;
+    if (!is_headline && !metric_is_shown(metric, cell))
+        return false;
+    struct estimate estimate = result_estimate(cell, metric->path);
+    if (isnan(estimate.median))
+        return false;
+    const char *limit = result_limit(cell, metric);
+    if (limit)
+        note_limit(view, limit);
+    grid_set(&view->grid, row, column, result_median_text(cell, metric).text);
+    if (is_headline) {
+        struct phrase margin = margin_text(estimate);
+        grid_set(&view->grid, row, column + 1, margin.text);
+        view->has_interval |= *margin.text != '\0';
+    }
+    return true;
+}
+
+/* After "latency p50", the next column is just "p99". */
+static const char *column_title(const struct metric *metric, const struct metric *previous)
+{
+    const char *last_word = strrchr(metric->label, ' ');
+    bool repeats =
+        previous && last_word &&
+        strncmp(previous->label, metric->label, (size_t)(last_word - metric->label)) == 0;
+    return repeats ? last_word + 1 : metric->label;
+}
+
+static void add_metrics(struct overview *view)
+{
+    const struct metric *previous = NULL;
+    for (const struct metric *metric = metrics; metric < metrics + metric_count; metric++) {
+        size_t column = grid_add_column(&view->grid, column_title(metric, previous), ALIGN_RIGHT);
+        grid_add_column(&view->grid, "", ALIGN_RIGHT);
+        bool used = false;
+        for (size_t row = 0; row < view->count; row++)
+            used |= fill_metric(view, row, column, metric);
+        for (size_t row = 0; used && row < view->count; row++)
+            if (!view->grid.columns[column].texts[row])
+                grid_set(&view->grid, row, column, "-");
+        if (used && metric->legend)
+            json_array_append_new(view->legend, json_string(metric->legend));
+        previous = used ? metric : previous;
+    }
+}
+
+static void add_sentence(json_t *sentences, bool applies, const char *sentence)
+{
+    if (applies)
+        json_array_append_new(sentences, json_string(sentence));
+}
+
+static void write_legend(const struct overview *view, enum output_format format, FILE *out)
+{
+    json_auto_t *sentences = json_array();
+    struct phrase bound =
+        phrase_of("≥ marks a lower bound: the limit was the %s, not the DUT.", view->limit ?: "");
+    add_sentence(sentences, view->has_interval,
+                 "Medians of n repeats; ± spans the 95% confidence interval.");
+    json_array_extend(sentences, view->legend);
+    add_sentence(sentences, view->limit != NULL, bound.text);
+    add_sentence(sentences, view->has_emulation, EMULATION_WARNING);
+    add_sentence(sentences, view->has_null_port, NULL_PORT_WARNING);
+    add_sentence(sentences, view->has_typical_note,
+                 "The figures in a note are those of one repeat.");
+    if (json_array_size(sentences) || json_object_size(view->footnotes))
+        putc('\n', out);
+    for (size_t i = 0; i < json_array_size(sentences); i++)
+        write_sentence(format, out, json_string_value(json_array_get(sentences, i)));
+    footnotes_write(view->footnotes, format, out);
+}
+
+static void write_table(const struct result *cells, size_t count, enum output_format format,
+                        FILE *out)
+{
+    json_auto_t *axes = results_axes(cells, count);
+    axes_drop_implied(axes, cells, count);
+    axes_abbreviate(axes);
+    json_auto_t *footnotes = json_object(), *legend = json_array();
+    AUTO_FREE const struct metric **headlines = allocate(count, sizeof(void *));
+    for (size_t i = 0; i < count; i++)
+        headlines[i] = result_headline(&cells[i]);
+    struct overview view = {
+        cells, count, axes, footnotes, legend, headlines, .grid = {.row_count = count}};
+    add_keys(&view);
+    add_repeats(&view);
+    add_metrics(&view);
+    add_faults(&view.grid, cells);
+    grid_write(&view.grid, format, out);
+    write_legend(&view, format, out);
+    grid_free(&view.grid);
+    if (format == OUTPUT_TABLE)
+        histograms_write(cells, count, axes, out);
+}
+
+/* The measure, and what the plan set for this table alone. Defaults would bury those. */
+static void write_heading(const struct result *cells, size_t count, json_t *all_axes,
+                          enum output_format format, FILE *out)
+{
+    json_auto_t *own_axes = results_axes(cells, count);
+    AUTO_FREE char *heading = format_text("measure=%s", axis_text(all_axes, "measure", cells));
+    const char *key;
+    json_t *unused;
+    json_object_foreach(all_axes, key, unused) {
+        if (strcmp(key, "measure") == 0 || json_object_get(own_axes, key) ||
+            !json_object_get(cells->grid, key))
+            continue;
+        text_append(&heading, " ", key);
+        text_append(&heading, "=", axis_text(all_axes, key, cells));
+    }
+    write_heading_line(format, out, heading);
+}
+
+void overview_write(const struct campaign *campaign, enum output_format format, FILE *out)
+{
+    if (!campaign->cell_count) {
+        fputs("No records yet.\n", out);
+        return;
+    }
+    const char *title = member_text(json_array_get(campaign->headers, 0), "title");
+    if (*title && json_array_size(campaign->headers) == 1)
+        write_heading_line(format, out, title);
+    json_auto_t *all_axes = results_axes(campaign->cells, campaign->cell_count);
+    axes_abbreviate(all_axes);
+    json_t *measures = json_object_get(all_axes, "measure"), *unused;
+    if (!measures)
+        write_table(campaign->cells, campaign->cell_count, format, out);
+    AUTO_FREE struct result *cells = allocate(campaign->cell_count, sizeof *cells);
+    const char *measure, *gap = "";
+    json_object_foreach(measures, measure, unused) {
+        size_t count = campaign_select(campaign, measure, cells);
+        fputs(gap, out);
+        write_heading(cells, count, all_axes, format, out);
+        write_table(cells, count, format, out);
+        gap = "\n";
+    }
+}

@@ -1,0 +1,254 @@
+/* A comparison for people: a table fit for a mail, and what must be known to trust it. */
+#include "verdicts.h"
+
+#include <math.h>
+
+#include "common/memory.h"
+#include "footnotes.h"
+#include "labels.h"
+#include "results/stats/differences.h"
+#include "results/stats/growth.h"
+#include "results/store/members.h"
+
+enum { WAYS_SHOWN = 4, UNPAIRED_SHOWN = 5 };
+enum column { METRIC, BEFORE, AFTER, CHANGE, INTERVAL, PACKET_NS, VERDICT, COLUMN_COUNT };
+
+/* Adds a column for each key that varies among one side's cells and is not in `shown` yet. */
+static void add_keys(struct grid *grid, const struct comparison *comparison, bool baseline,
+                     const char *by, json_t *shown)
+{
+    AUTO_FREE struct result *cells = allocate(comparison->count, sizeof *cells);
+    for (size_t i = 0; i < comparison->count; i++) {
+        struct pair pair = comparison->findings[i].pair;
+        cells[i] = baseline ? *pair.before : *pair.after;
+    }
+    json_auto_t *keys = results_values(cells, comparison->count);
+    axes_abbreviate(keys);
+    json_auto_t *asked = json_copy(keys);
+    axes_drop_implied(asked, cells, comparison->count);
+    const char *key;
+    json_t *values;
+    json_object_foreach(keys, key, values) {
+        bool wanted = (json_object_size(values) > 1 && json_object_get(asked, key)) ||
+                      (by && strcmp(key, by) == 0);
+        if (!wanted || json_object_get(shown, key))
+            continue;
+        json_object_set(shown, key, json_true());
+        add_axis_column(grid, keys, key, cells);
+    }
+}
+
+static struct phrase percent_text(double share)
+{
+    double percent = 100 * share;
+    if (!(fabs(percent) < 1e5))
+        return phrase_of("%s", isnan(share) ? "" : share > 0 ? "+∞" : "-∞");
+    return phrase_of("%+.*f%%", fabs(percent) < 99.95, percent);
+}
+
+static void fill_numbers(struct grid *grid, size_t row, size_t first, const struct finding *finding)
+{
+    const struct change *change = &finding->change;
+    const struct metric *metric = finding->metric;
+    double ns = finding->packet_ns;
+    grid_set(grid, row, first + BEFORE,
+             bounded_quantity(change->before, metric->unit, finding->before_is_bound).text);
+    grid_set(grid, row, first + AFTER,
+             bounded_quantity(change->after, metric->unit, finding->after_is_bound).text);
+    grid_set(grid, row, first + CHANGE, percent_text(change->share).text);
+    if (!isnan(change->low))
+        grid_set(
+            grid, row, first + INTERVAL,
+            phrase_of("%s to %s", percent_text(change->low).text, percent_text(change->high).text)
+                .text);
+    if (!isnan(ns))
+        grid_set(grid, row, first + PACKET_NS,
+                 phrase_of("%+.*f", significant_decimals(ns), ns).text);
+}
+
+static void note_growth(struct pair pair, json_t *footnotes, char **marks)
+{
+    json_auto_t *grown = pair_growth(pair);
+    AUTO_FREE char *text = NULL;
+    size_t i;
+    json_t *entry;
+    json_array_foreach(grown, i, entry) {
+        double ns = json_get_number(entry, "change_ns");
+        double points =
+            100 * (json_get_number(entry, "candidate") - json_get_number(entry, "baseline"));
+        text_append(&text, ", ", i ? "" : "Symbols that grew: ");
+        text_append(&text, "", member_text(entry, "symbol"));
+        text_append(&text, " ",
+                    isnan(ns) ? phrase_of("%+.1f points", points).text
+                              : phrase_of("%+.0f ns", ns).text);
+    }
+    if (text)
+        footnote_add(footnotes, marks, text);
+}
+
+static char *verdict_text(const struct finding *finding, json_t *footnotes)
+{
+    char *text = NULL;
+    unsigned needed = finding->change.repeats_needed;
+    if (finding->change.verdict != VERDICT_NOISY)
+        text = strdup(finding_verdict(finding));
+    else if (needed)
+        text = format_text("too noisy: needs %u repeats", needed);
+    else
+        text = format_text("too noisy: needs over %d repeats", REPEATS_WORTH_TRYING);
+    AUTO_FREE char *marks = NULL;
+    if (finding->remark)
+        footnote_add(footnotes, &marks, finding->remark);
+    note_growth(finding->pair, footnotes, &marks);
+    if (result_figure_is_emulated(finding->pair.before, finding->metric) ||
+        result_figure_is_emulated(finding->pair.after, finding->metric))
+        footnote_add(footnotes, &marks, EMULATION_WARNING);
+    if (result_used_null_port(finding->pair.after))
+        footnote_add(footnotes, &marks, NULL_PORT_WARNING);
+    if (marks)
+        text_append(&text, " ", marks);
+    return text;
+}
+
+/* The metric of every compared pair, or NULL if there are several. */
+static const struct metric *only_metric(const struct comparison *comparison)
+{
+    const struct metric *only = NULL;
+    for (size_t i = 0; i < comparison->count; i++) {
+        const struct metric *metric = comparison->findings[i].metric;
+        if (metric && only && metric != only)
+            return NULL;
+        only = metric ?: only;
+    }
+    return only;
+}
+
+static void add_findings(struct grid *grid, const struct comparison *comparison, json_t *footnotes)
+{
+    static const char *const titles[COLUMN_COUNT] = {"metric",   "baseline",  "candidate", "change",
+                                                     "interval", "ns/packet", "verdict"};
+    size_t first = grid->column_count;
+    for (int i = 0; i < COLUMN_COUNT; i++)
+        grid_add_column(grid, titles[i], i == METRIC || i == VERDICT ? ALIGN_LEFT : ALIGN_RIGHT);
+    bool metrics_vary = !only_metric(comparison);
+    for (size_t row = 0; row < comparison->count; row++) {
+        const struct finding *finding = &comparison->findings[row];
+        AUTO_FREE char *verdict = verdict_text(finding, footnotes);
+        grid_set(grid, row, first + VERDICT, verdict);
+        if (finding->metric)
+            fill_numbers(grid, row, first, finding);
+        if (finding->metric && metrics_vary)
+            grid_set(grid, row, first + METRIC, finding->metric->label);
+    }
+}
+
+static void write_method(const struct comparison *comparison, enum output_format format, FILE *out)
+{
+    const struct metric *metric = only_metric(comparison);
+    size_t count = comparison->criteria.comparisons;
+    AUTO_FREE char *text =
+        format_text("Means%s%s; threshold %g%%; 95%% confidence%s.", metric ? " of " : "",
+                    metric ? metric->path : "", 100 * comparison->criteria.threshold,
+                    count > 1 ? phrase_of(" for all %zu intervals together", count).text : "");
+    if (count)
+        write_sentence(format, out, text);
+}
+
+static char *unpaired_label(const json_t *params, const char *by, json_t *keys)
+{
+    char *label = by ? format_text("%s=%s", by, value_text(member_text(params, by))) : NULL;
+    const char *key;
+    json_t *unused;
+    json_object_foreach(keys, key, unused) {
+        text_append(&label, " ", key);
+        text_append(&label, "=", value_text(member_text(params, key)));
+    }
+    return label ?: format_text("%s", "");
+}
+
+static void write_unpaired(const struct pairing *pairing, const char *side, const char *by,
+                           enum output_format format, FILE *out)
+{
+    const json_t *cells = json_object_get(pairing->unpaired, side);
+    AUTO_FREE char *text = NULL;
+    for (size_t i = 0; i < json_array_size(cells) && i < UNPAIRED_SHOWN; i++) {
+        AUTO_FREE char *label = unpaired_label(json_array_get(cells, i), by, pairing->keys);
+        text_append(&text, "; ", label);
+    }
+    if (!text)
+        return;
+    if (json_array_size(cells) > UNPAIRED_SHOWN)
+        text_append(&text, "; ",
+                    phrase_of("and %zu more", json_array_size(cells) - UNPAIRED_SHOWN).text);
+    AUTO_FREE char *sentence = by ? format_text("With no partner, so not compared: %s.", text)
+                                  : format_text("Only in the %s, so not compared: %s.", side, text);
+    write_sentence(format, out, sentence);
+}
+
+/* The bytes of the whole words that both start with, which leaves each at least one. */
+static size_t shared_start(const char *left, const char *right)
+{
+    size_t shared = 0;
+    for (size_t i = 0; left[i] && left[i] == right[i]; i++)
+        shared = left[i] == ' ' ? i + 1 : shared;
+    return shared;
+}
+
+static void write_difference(const json_t *difference, size_t pair_count, enum output_format format,
+                             FILE *out)
+{
+    const char *before = member_text(difference, "baseline");
+    const char *after = member_text(difference, "candidate");
+    size_t pairs = (size_t)json_integer_value(json_object_get(difference, "pairs"));
+    struct phrase scope = phrase_of(" (in %zu of %zu pairs)", pairs, pair_count);
+    size_t shared = member_is(difference, "name", "dut.cmdline") ? shared_start(before, after) : 0;
+    const char *cut = shared ? "… " : "";
+    AUTO_FREE char *text = format_text("%s: %s%s → %s%s%s", member_text(difference, "name"), cut,
+                                       value_text(before + shared), cut, value_text(after + shared),
+                                       pairs < pair_count ? scope.text : "");
+    write_sentence(format, out, text);
+}
+
+/* The key compared along has a column, and needs no mention. */
+static void write_differences(const struct comparison *comparison, const char *by,
+                              enum output_format format, FILE *out)
+{
+    json_auto_t *differences = pairing_differences(comparison->pairing), *names = json_object();
+    size_t i, hidden = 0;
+    json_t *difference, *ways;
+    json_array_foreach(differences, i, difference) {
+        if (by && member_is(difference, "name", by))
+            continue;
+        ways = member_ensure(names, member_text(difference, "name"), json_array);
+        if (json_array_size(ways) < WAYS_SHOWN)
+            json_array_append(ways, difference);
+        else
+            hidden++;
+    }
+    if (json_object_size(names))
+        fprintf(out, "\nWhat %sdiffered:\n", by ? "else " : "");
+    const char *name;
+    json_object_foreach(names, name, ways)
+        json_array_foreach(ways, i, difference)
+            write_difference(difference, comparison->count, format, out);
+    if (hidden)
+        write_sentence(format, out, phrase_of("And %zu more, which --json lists.", hidden).text);
+}
+
+void verdicts_write(const struct comparison *comparison, const char *heading, const char *by,
+                    enum output_format format, FILE *out)
+{
+    AUTO(grid_free) struct grid grid = {.row_count = comparison->count};
+    json_auto_t *shown = json_object(), *footnotes = json_object();
+    add_keys(&grid, comparison, false, by, shown);
+    add_keys(&grid, comparison, true, NULL, shown);
+    add_findings(&grid, comparison, footnotes);
+    write_heading_line(format, out, heading);
+    grid_write(&grid, format, out);
+    putc('\n', out);
+    write_method(comparison, format, out);
+    footnotes_write(footnotes, format, out);
+    write_unpaired(comparison->pairing, "baseline", by, format, out);
+    write_unpaired(comparison->pairing, "candidate", by, format, out);
+    write_differences(comparison, by, format, out);
+}

@@ -1,0 +1,61 @@
+#include "growth.h"
+
+#include <math.h>
+
+#include "metric.h"
+#include "results/store/members.h"
+
+#define NOTABLE_SHARE 0.005 /* of the candidate's time */
+enum { SYMBOLS_SHOWN = 8 };
+
+/* By symbol. Empty if no repeat has a profile. */
+static json_t *mean_shares(const struct result *cell)
+{
+    json_t *shares = json_object(), *record, *entry;
+    size_t repeat, i;
+    json_array_foreach(cell->ok, repeat, record)
+        json_array_foreach(member_at(record, "metrics.profile.top"), i, entry) {
+            const char *symbol = member_text(entry, "symbol");
+            double share = json_number_value(json_object_get(entry, "share")) /
+                           (double)json_array_size(cell->ok);
+            json_object_set_new(
+                shares, symbol,
+                json_real(share + json_number_value(json_object_get(shares, symbol))));
+        }
+    return shares;
+}
+
+static double cost_ns(const struct result *cell)
+{
+    double ns = result_estimate(cell, "ns_per_packet").median;
+    return isnan(ns) ? result_estimate(cell, "lookup_ns.p50").median : ns;
+}
+
+json_t *pair_growth(struct pair pair)
+{
+    json_auto_t *before = mean_shares(pair.before), *after = mean_shares(pair.after);
+    json_t *grown = json_array(), *value;
+    if (!json_object_size(before) || !json_object_size(after))
+        return grown;
+    double before_ns = cost_ns(pair.before), after_ns = cost_ns(pair.after);
+    double scale = isnan(before_ns / after_ns) ? 1 : before_ns / after_ns;
+    while (json_array_size(grown) < SYMBOLS_SHOWN) {
+        const char *symbol, *most = NULL;
+        double growth = NOTABLE_SHARE;
+        json_object_foreach(after, symbol, value) {
+            double change = json_number_value(value) -
+                            scale * json_number_value(json_object_get(before, symbol));
+            most = change > growth ? symbol : most;
+            growth = fmax(growth, change);
+        }
+        if (!most)
+            break;
+        json_array_append_new(grown,
+                              json_pack("{s:s, s:f, s:O, s:o}", "symbol", most, "baseline",
+                                        json_number_value(json_object_get(before, most)),
+                                        "candidate", json_object_get(after, most), "change_ns",
+                                        json_measured(isnan(before_ns) ? NAN : growth * after_ns)));
+        json_object_del(after, most);
+    }
+    return grown;
+}

@@ -1,0 +1,80 @@
+/* The tester's ports: a DPDK device of some kind, or a capture file. */
+#pragma once
+
+#include <rte_ethdev.h>
+
+#include "common/json.h"
+#include "link.h"
+#include "neighbor.h"
+#include "packet/space.h"
+#include "pci.h"
+#include "txq.h"
+
+enum { PORTS_MAX = 9, WORKERS_MAX = 16 }; /* each worker has a queue of its own on every port */
+
+struct port;
+
+struct port_kind {
+    const char *name;
+    uint16_t burst;
+    bool receives;
+    bool sends_into_dut; /* its send ring is the DUT's own, so a frame that finds no room is lost */
+    const char *driver;  /* of a virtual device */
+    const char *arguments; /* the port's name follows these */
+    /* Optional. Finds out what the port is, changing nothing. */
+    bool (*find)(struct port *port);
+    bool (*open)(struct port *port);
+};
+
+/* Who drives a NIC that the port has borrowed. */
+enum port_nic { NIC_NONE, NIC_KERNEL, NIC_DPDK };
+
+struct port {
+    const struct port_kind *kind;
+    uint16_t id, queues;
+    struct identity identity;
+    struct rte_mempool *pools[WORKERS_MAX]; /* for received frames and neighbor replies */
+    struct capture_file *file;
+
+    char *name;
+    unsigned frame_bytes; /* the largest that it takes */
+    bool guarded, has_mac, promiscuous;
+    enum port_nic nic;
+    int node; /* -1 for any */
+    char driver[LINK_TEXT_BYTES];
+    bool rss, fast_free;
+    struct lanes lanes[WORKERS_MAX]; /* with fast free */
+};
+
+/* A port comes up in steps, of which opening.c does each for all ports before the next.
+ * `description` is {"kind", "name", "mac", "guard"}; without a "mac" the port's own is used. */
+bool port_find(struct port *port, const json_t *description, unsigned frame_bytes);
+/* Refuses a NIC that is in use. `pci_addresses` are those of all the ports. */
+bool port_check(const struct port *port, const json_t *pci_addresses);
+/* Takes its NIC from the kernel, for `port->queues` workers. */
+bool port_borrow(struct port *port);
+/* Once DPDK has started. */
+bool port_open(struct port *port);
+/* After any of these, even if it failed. */
+void port_close(struct port *port);
+
+struct link_status port_status(const struct port *port);
+
+/* {"mac", "speed_mbps", "numa_node", "driver", "pause", "offloads", "queues", "promiscuous"}, with
+ * null for what is unknown. */
+json_t *port_describe(const struct port *port);
+
+/* Makes the port with this index answer for `own`, or for the space's address if that is NULL. */
+bool port_take_addresses(struct port *port, size_t index, const struct space *space,
+                         const char *own);
+
+/* A running count of the frames that the device has dropped on receipt. */
+uint64_t port_missed(const struct port *port);
+
+/* The queue on which a worker sends the buffers of `pool`. No other reference to them may be held.
+ */
+bool port_send_queue(struct port *port, uint16_t worker, const struct rte_mempool *pool,
+                     uint16_t *queue);
+
+/* Sends one frame outside any stream; it is dropped if there is no room. */
+void port_send_copy(const struct port *port, uint16_t queue, const uint8_t *frame, size_t length);

@@ -1,0 +1,225 @@
+#include "stream.h"
+
+#include <stdlib.h>
+
+#include "common/memory.h"
+#include "port/capture_file.h"
+#include "port/device.h"
+
+enum { POOL_FRAMES = 4095, POOL_CACHE = 512 };
+#define FRAME_OFFSET (sizeof(struct rte_mbuf) + RTE_PKTMBUF_HEADROOM)
+#define LABEL_OFFSET offsetof(struct rte_mbuf, hash.usr) /* DPDK leaves it to the application */
+
+/* Small frames get small buffers, so that a burst touches few pages. */
+static const uint16_t pool_rooms[POOL_SIZES] = {HEAD_BYTES, RTE_MBUF_DEFAULT_DATAROOM,
+                                                RTE_ALIGN_CEIL(FRAME_BYTES_MAX, 64)};
+
+/* The index of the smallest buffers that hold such a frame. */
+static unsigned pool_size_for(unsigned length)
+{
+    unsigned size = 0;
+    while (size + 1 < POOL_SIZES && pool_rooms[size] < length)
+        size++;
+    return size;
+}
+
+size_t stream_pool_bytes(unsigned frame_bytes)
+{
+    size_t bytes = 0;
+    unsigned largest = pool_size_for(RTE_MAX(frame_bytes, (unsigned)RTE_ETHER_MAX_LEN));
+    for (unsigned size = 0; size <= largest; size++)
+        bytes += BUFFER_OVERHEAD_BYTES + RTE_PKTMBUF_HEADROOM + pool_rooms[size];
+    return POOL_FRAMES * bytes;
+}
+
+static void fill_buffer(struct rte_mempool *pool, void *context, void *object, unsigned index)
+{
+    (void)pool, (void)index;
+    const struct frame_template *frame = context;
+    rte_pktmbuf_reset(object);
+    memcpy(rte_pktmbuf_append(object, frame->length), frame->bytes, frame->length);
+    ((struct rte_mbuf *)object)->hash.usr = STOCK_NO_LABEL;
+}
+
+/* On small pages DPDK would start each larger buffer on a page of its own, where all fall into the
+ * same few cache sets. Only a NIC that reads them itself needs that. */
+static struct rte_mempool *make_pool(const char *name, unsigned room, const struct port *port)
+{
+    return rte_mempool_create(name, POOL_FRAMES, FRAME_OFFSET + room, POOL_CACHE,
+                              sizeof(struct rte_pktmbuf_pool_private), rte_pktmbuf_pool_init, NULL,
+                              rte_pktmbuf_init, NULL,
+                              port->file ? SOCKET_ID_ANY : rte_eth_dev_socket_id(port->id),
+                              port->nic == NIC_DPDK ? 0 : RTE_MEMPOOL_F_NO_IOVA_CONTIG);
+}
+
+static bool fill_pool(struct stream *stream, unsigned index)
+{
+    unsigned size = pool_size_for(stream->stamper.frame.length);
+    if (!stream->pools[size]) {
+        AUTO_FREE char *name = format_text("stream%u.%u", index, size);
+        stream->pools[size] = make_pool(name, pool_rooms[size], stream->port);
+    }
+    stream->pool = stream->pools[size];
+    if (!stream->pool)
+        return fail("DPDK could not make a pool: %s", rte_strerror(rte_errno));
+    rte_mempool_obj_iter(stream->pool, fill_buffer, &stream->stamper.frame);
+    return true;
+}
+
+static void empty_stock(struct stream *stream)
+{
+    void *buffers[STOCK_PLACES_MAX];
+    size_t count = stock_empty(&stream->stock, buffers);
+    if (count)
+        rte_mempool_put_bulk(stream->pool, buffers, (unsigned)count);
+}
+
+/* Without a stock, each frame is copied. */
+static void fill_stock(struct stream *stream)
+{
+    void *buffers[STOCK_PLACES_MAX];
+    uint32_t places = stream->playback ? stock_places(stream->playback->count) : 0;
+    if (places && rte_mempool_get_bulk(stream->pool, buffers, places) == 0)
+        stock_fill(&stream->stock, places, LABEL_OFFSET, buffers);
+}
+
+static bool read_pace(const json_t *description, struct share share, struct pace *pace)
+{
+    json_int_t frames = 0, duration_ns, delay_ns = 0, group = 0;
+    double rate_pps;
+    int poisson = false;
+    if (!unpack(description, "{s:F, s?I, s:I, s?I, s?I, s?b}", "rate_pps", &rate_pps, "frames",
+                &frames, "duration_ns", &duration_ns, "delay_ns", &delay_ns, "group", &group,
+                "poisson", &poisson))
+        return false;
+    uint64_t own = frames ? share_of((uint64_t)frames, share) : UINT64_MAX;
+    *pace = (struct pace){
+        .rate_pps = frames ? rate_pps * (double)own / (double)frames : 0,
+        .frames = own,
+        .duration_ns = duration_ns,
+        .delay_ns = delay_ns,
+        .group = (uint64_t)group,
+        .poisson = poisson,
+        .seed = (uint64_t)json_get_count(description, "seed") + share.index,
+    };
+    return true;
+}
+
+bool stream_prepare(struct stream *stream, const json_t *description,
+                    const struct stream_setting *setting)
+{
+    if (!read_pace(description, setting->share, &stream->pace))
+        return false;
+    stream->pace.burst = stream->port->kind->burst;
+    stream->playback =
+        json_is_true(json_object_get(description, "replay")) ? setting->playback : NULL;
+    if (stream->playback && !stream->playback->count)
+        return fail("no recording is loaded");
+    stream->queue = (uint16_t)setting->share.index;
+    stream->unrouted = stream->refused = 0;
+    stream->announced = 0;
+    free(stream->timeline);
+    stream->timeline = allocate(setting->slots, sizeof *stream->timeline);
+    stamper_name(&stream->stamper, setting->trial, setting->index);
+    if (!stamper_prepare(&stream->stamper, description, setting->destinations, &setting->space,
+                         stream->port->identity.mac, setting->share))
+        return false;
+    if (stream->playback)
+        playback_address(setting->playback, stream->stamper.frame.bytes);
+    empty_stock(stream);
+    if (!fill_pool(stream, setting->index))
+        return false;
+    fill_stock(stream);
+    return true;
+}
+
+void stream_free(struct stream *stream)
+{
+    prefix_set_free(&stream->stamper.addresses.sources);
+    free(stream->timeline);
+}
+
+static void set_length(struct rte_mbuf *frame, uint16_t length)
+{
+    frame->pkt_len = frame->data_len = length;
+}
+
+static void make_from_template(struct stream *stream, uint32_t first, uint32_t time,
+                               void *const *buffers, size_t count)
+{
+    const struct frame_template *frame = &stream->stamper.frame;
+    stamp_frames(&stream->stamper, first, time, buffers, FRAME_OFFSET, count);
+    for (uint32_t i = 0; frame->mixed && i < count; i++)
+        set_length(buffers[i], frame->sizings[mix_index(first + i)].length);
+}
+
+static void make_by_copying(struct stream *stream, uint32_t first, uint32_t time,
+                            void *const *buffers, size_t count)
+{
+    uint16_t lengths[BATCH];
+    playback_stamp(stream->playback, &stream->stamper, first, time, buffers, FRAME_OFFSET, count,
+                   lengths);
+    for (size_t i = 0; i < count; i++)
+        set_length(buffers[i], lengths[i]);
+}
+
+/* It replaces `buffers`. */
+static void make_from_stock(struct stream *stream, uint32_t first, uint32_t time, void **buffers,
+                            size_t count)
+{
+    uint32_t lacking[BATCH];
+    size_t lacking_count = stock_trade(&stream->stock, first, buffers, count, lacking);
+    for (size_t i = 0; i < lacking_count; i++) {
+        void *buffer = buffers[lacking[i]];
+        set_length(buffer, playback_copy(stream->playback, first + lacking[i],
+                                         (uint8_t *)buffer + FRAME_OFFSET));
+    }
+    playback_sign(stream->playback, &stream->stamper, first, time, buffers, FRAME_OFFSET, count);
+}
+
+static void make_frames(struct stream *stream, uint32_t first, uint32_t time, void **buffers,
+                        size_t count)
+{
+    if (!stream->playback)
+        make_from_template(stream, first, time, buffers, count);
+    else if (stream->stock.places)
+        make_from_stock(stream, first, time, buffers, count);
+    else
+        make_by_copying(stream, first, time, buffers, count);
+}
+
+/* Returns how many of the frames count as sent. */
+static size_t transmit(struct stream *stream, struct rte_mbuf **frames, size_t count, uint64_t now)
+{
+    const struct port *port = stream->port;
+    size_t taken = 0;
+    if (port->file)
+        for (size_t i = 0; i < count; i++)
+            capture_file_write(port->file, rte_pktmbuf_mtod(frames[i], uint8_t *),
+                               frames[i]->data_len, now);
+    else
+        taken = rte_eth_tx_burst(port->id, stream->queue, frames, (uint16_t)count);
+    if (taken == count)
+        return count;
+    rte_pktmbuf_free_bulk(frames + taken, (unsigned)(count - taken));
+    stream->refused += port->kind->sends_into_dut ? count - taken : 0;
+    /* Otherwise the rest are built again, with a new time, on the next turn. */
+    return port->file || port->kind->sends_into_dut ? count : taken;
+}
+
+void stream_send(struct stream *stream, uint64_t now, const struct trial_clock *clock)
+{
+    void *buffers[BATCH];
+    size_t due = pacer_due(&stream->pacer, now);
+    if (!due || rte_mempool_get_bulk(stream->pool, buffers, (unsigned)due) < 0)
+        return;
+    uint32_t first = (uint32_t)stream->pacer.sent;
+    make_frames(stream, first, (uint32_t)(now >> clock->shift), buffers, due);
+    atomic_store_explicit(&stream->announced, stream->pacer.sent + due, memory_order_release);
+    size_t taken = transmit(stream, (struct rte_mbuf **)buffers, due, now);
+    size_t misses = stamper_misses(&stream->stamper, first, taken);
+    stream->unrouted += misses;
+    if (clock->slots)
+        stream->timeline[clock_slot(clock, now >> clock->shift)] += taken - misses;
+    pacer_sent(&stream->pacer, taken, now);
+}

@@ -1,0 +1,53 @@
+/* The sending side of a stream, or of one worker's share of it. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "mbuf_cache.h"
+#include "pacer.h"
+#include "packet/stamp.h"
+#include "playback.h"
+#include "port/port.h"
+#include "timeline.h"
+
+enum { POOL_SIZES = 3 };
+
+struct stream {
+    struct stamper stamper;
+    const struct playback *playback; /* NULL for a stream with a template */
+    struct port *port;
+    uint16_t queue;
+    unsigned return_ports; /* a bit for each port on which one copy of each frame is expected */
+    /* Only this stream writes to its pools, so every buffer keeps the template between uses. */
+    struct rte_mempool *pool, *pools[POOL_SIZES];
+    struct pace pace;
+
+    struct pacer pacer CACHE_ALIGNED;
+    uint64_t unrouted, refused;
+    uint64_t *timeline; /* the routed frames sent in each slot */
+    /* For receivers on other cores: no frame with a number this high has been sent. */
+    _Atomic uint64_t announced CACHE_ALIGNED;
+
+    struct stock stock CACHE_ALIGNED; /* of `pool`'s buffers, for a playback */
+};
+
+struct stream_setting {
+    uint32_t trial;
+    unsigned index;
+    struct share share;
+    struct space space;
+    const struct prefix_set *destinations;
+    struct playback *playback;
+    size_t slots;
+};
+
+/* The most that a stream's pools take of DPDK's memory, with frames of up to that size. */
+size_t stream_pool_bytes(unsigned frame_bytes);
+
+/* The caller has set the stream's ports. */
+bool stream_prepare(struct stream *stream, const json_t *description,
+                    const struct stream_setting *setting);
+void stream_free(struct stream *stream);
+
+/* Sends the frames that are due. */
+void stream_send(struct stream *stream, uint64_t now, const struct trial_clock *clock);
