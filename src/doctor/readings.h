@@ -5,7 +5,7 @@
 #include <sched.h>
 
 #include "common/fail.h"
-#include "plan/lab_file.h"
+#include "model/lab_file.h"
 
 /* From this machine, or through the site's ssh. NULL on failure. */
 json_t *readings_take(const struct site *site);

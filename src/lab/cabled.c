@@ -1,7 +1,5 @@
 #include "cabled.h"
 
-#include <stdlib.h>
-
 #include "common/memory.h"
 
 static struct cabled *known;
@@ -30,14 +28,14 @@ const struct lab_kind *cabled_find(const char *path)
     for (struct cabled *lab = known; lab; lab = lab->next)
         if (strcmp(lab->path, path) == 0)
             return &lab->kind;
+    return NULL;
+}
+
+const struct lab_kind *cabled_add(const struct lab_file *file)
+{
     struct cabled *lab = allocate(1, sizeof *lab);
-    lab->path = format_text("%s", path);
-    if (!lab_file_read(lab->path, &lab->file)) {
-        lab_file_free(&lab->file);
-        free(lab->path);
-        free(lab);
-        return NULL;
-    }
+    lab->file = *file;
+    lab->file.path = lab->path = format_text("%s", file->path);
     lab->kind = kind_of(&lab->file);
     lab->next = known;
     known = lab;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lab.h"
-#include "plan/lab_file.h"
+#include "model/lab_file.h"
 
 /* A lab file's lab. It lasts as long as the program, so it remembers what outlives a start. */
 struct cabled {
@@ -16,7 +16,9 @@ struct cabled {
     struct cabled *next;
 };
 
-/* Reads the file when it is first asked for. */
+/* Makes a lab of a file that has been read, and takes over what the file holds. */
+const struct lab_kind *cabled_add(const struct lab_file *file);
+/* The lab that was made of the file at `path`, or NULL. */
 const struct lab_kind *cabled_find(const char *path);
 
 static inline struct cabled *cabled_of(const struct lab_kind *kind)

@@ -1,14 +1,13 @@
 #include "lab.h"
 
-#include <fnmatch.h>
 #include <net/ethernet.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "cabled.h"
 #include "common/memory.h"
 #include "common/text.h"
 #include "host/progress.h"
+#include "model/lab_file.h"
 #include "router.h"
 
 static const struct lab_kind *const kinds[] = {&lab_netns, &lab_vm, &lab_null, &lab_loop,
@@ -16,9 +15,6 @@ static const struct lab_kind *const kinds[] = {&lab_netns, &lab_vm, &lab_null, &
 
 const struct lab_kind *lab_kind_find(const char *text, const char **argument)
 {
-    *argument = NULL;
-    if (fnmatch("*.lua", text, 0) == 0)
-        return cabled_find(text);
     AUTO_FREE char *name = format_text("%.*s", (int)strcspn(text, ":"), text);
     *argument = text[strlen(name)] ? text + strlen(name) + 1 : NULL;
     struct suggestion suggestion = {.typed = name};

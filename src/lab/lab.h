@@ -4,6 +4,7 @@
 #include "agent.h"
 #include "cores.h"
 #include "model/cell.h"
+#include "routes/table.h"
 
 struct lab;
 
@@ -72,7 +73,7 @@ struct lab {
 
 extern const struct lab_kind lab_netns, lab_vm, lab_null, lab_loop, lab_pcap;
 
-/* `text` is a value of the key "lab". Fails with the nearest one. */
+/* `text` names a built-in lab, as in "pcap:FILE". Fails with the nearest one. */
 const struct lab_kind *lab_kind_find(const char *text, const char **argument);
 
 /* Makes the lab ready for a record of this cell, keeping what it safely can from the last one.

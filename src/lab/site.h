@@ -2,7 +2,7 @@
 #pragma once
 
 #include "agent.h"
-#include "plan/lab_file.h"
+#include "model/lab_file.h"
 
 /* `words` is the argument vector. It arrives as it is, whatever a shell would make of it.
  * ssh and local commands run as the user who called sudo. */

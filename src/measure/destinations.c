@@ -4,7 +4,6 @@
 
 #include "common/memory.h"
 #include "common/random.h"
-#include "plan/replaying.h"
 
 static struct table copy_of(int family, const struct prefix *prefixes, size_t count)
 {
@@ -157,4 +156,10 @@ struct stream_request stream_of(struct measurement *measurement, const struct tr
         .destinations = {random_next(&state) + series, traffic->destination == DESTINATION_ZIPF,
                          traffic->hits},
     };
+}
+
+const struct replay *cell_replay(const struct cell *cell, int family)
+{
+    return replay_load(&(struct replay_request){
+        cell->replay, space_make(family, cell->table.folded), cell->lab->frame_bytes_max});
 }

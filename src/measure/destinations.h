@@ -3,6 +3,7 @@
 
 #include "lab/tester.h"
 #include "measure.h"
+#include "replay/replay.h"
 
 /* Gives the agent the prefixes that `dst` and `hits` ask for, for each of the cell's streams,
  * unless it has them already. */
@@ -16,3 +17,6 @@ bool destinations_check(const struct cell *cell);
  * same series of streams. */
 struct stream_request stream_of(struct measurement *measurement, const struct traffic *traffic);
 struct prefix sources_of(const struct lab *lab, const struct traffic *traffic);
+
+/* The capture as the cell would send it in `family`; valid until the next call. */
+const struct replay *cell_replay(const struct cell *cell, int family);

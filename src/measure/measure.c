@@ -4,8 +4,8 @@
 
 #include "common/memory.h"
 #include "common/text.h"
+#include "destinations.h"
 #include "lab/paths.h"
-#include "plan/replaying.h"
 #include "profile.h"
 
 static const struct measure *const measures[] = {

@@ -1,22 +1,10 @@
 /* One combination of a campaign's keys: as strings for the record, and parsed for the code. */
 #pragma once
 
+#include "capability.h"
 #include "packet/shape.h"
-#include "routes/table.h"
-
-/* What a lab can do. Keys and measures ask for these, and never for a lab by its name. */
-enum capability {
-    CAN_RECEIVE = 1 << 0,     /* frames come back to the tester */
-    CAN_CONFIGURE = 1 << 1,   /* there is a DUT with our agent on it */
-    CAN_SEND_REAL = 1 << 2,   /* frames with real addresses can do no harm */
-    CAN_KEEP_TIME = 1 << 3,   /* frames are sent on a real clock, so there is a highest rate */
-    CAN_BOOT = 1 << 4,        /* it starts the DUT with a kernel and a CPU of choice */
-    CAN_SCALE = 1 << 5,       /* its ports have a queue for each of several cores */
-    CAN_FILL_TABLES = 1 << 6, /* the DUT shares its neighbor table with no host of ours */
-    CAN_FAN_OUT = 1 << 7,     /* it can give the DUT further egress ports */
-    CAN_FILL_LINK = 1 << 8,   /* its links are cables, with a speed, and may lose frames unseen */
-    CAN_PIN = 1 << 9,         /* it can spread the DUT's queues over cores of choice */
-};
+#include "packet/space.h"
+#include "table_request.h"
 
 /* What it takes to change a key's value between two cells. */
 enum cost { COST_TRIAL, COST_TABLE, COST_NAMESPACE, COST_BOOT };
@@ -75,6 +63,8 @@ struct cell {
     bool sends;        /* whether the measure sends frames */
     bool leaves_state; /* in the DUT, such as tracked flows, which the next record must not find */
     uint64_t repeats;
+    double precision; /* how closely differences should be known, as a share; or 0 */
+    int64_t time_limit_ns;
 
     struct table_request table;
     size_t route_count;

@@ -1,3 +1,4 @@
 core_sources += files(
   'cell.c',
+  'lab_file.c',
 )

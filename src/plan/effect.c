@@ -17,6 +17,7 @@ static bool has_effect(const char *name, const struct cell *cell)
         {" loss_goal duration_sum exceed_ratio min_rate ", searches},
         {" width ", searches || measure == &measure_burst},
         {" churn_rate ", measure == &measure_churn},
+        {" time_limit ", cell->precision > 0},
         {" xdp_mode ", cell->path->program || cell->path_file},
     };
     AUTO_FREE char *word = format_text(" %s ", name);

@@ -5,8 +5,8 @@
 
 #include "common/memory.h"
 #include "common/text.h"
-#include "lab/lab.h"
 #include "lab/paths.h"
+#include "lab_reader.h"
 #include "measure/measure.h"
 #include "values.h"
 
@@ -38,6 +38,12 @@ static bool as_rate(const struct key *key, const char *text, struct cell *cell)
 static bool as_share(const struct key *key, const char *text, struct cell *cell)
 {
     return parse_share(text, member(key, cell));
+}
+
+static bool as_precision(const struct key *key, const char *text, struct cell *cell)
+{
+    return as_share(key, text, cell) &&
+           (cell->precision > 0 || fail("'%s' can never be reached; try 0.5%%", text));
 }
 
 static bool as_size(const struct key *key, const char *text, struct cell *cell)
@@ -72,7 +78,7 @@ static bool as_family(const struct key *key, const char *text, struct cell *cell
 static bool as_lab(const struct key *key, const char *text, struct cell *cell)
 {
     (void)key;
-    cell->lab = lab_kind_find(text, &cell->lab_argument);
+    cell->lab = lab_find(text, &cell->lab_argument);
     return cell->lab;
 }
 
@@ -96,7 +102,7 @@ static bool as_measure(const struct key *key, const char *text, struct cell *cel
     return cell->measure;
 }
 
-/* For a group, whose members are read with cell_group(). */
+/* For text that stays in `params`, such as the members of a group: see cell_group(). */
 static bool as_line(const struct key *key, const char *text, struct cell *cell)
 {
     (void)key, (void)cell;
@@ -201,6 +207,12 @@ const struct key keys[] = {
      as_choice, AT(real_addresses), CHOICES("lab", "real"), .cost = COST_TABLE},
     {"repeats", "3", "1 to 1k", "records for each cell",
      as_count, AT(repeats), .least = 1, .most = 1000},
+    {"precision", "", "0.5%, 2%", "add repeats until every difference is known this closely",
+     as_precision, .offset = AT(precision)},
+    {"time_limit", "10m", "30s, 10m, 2h", "when precision stops adding repeats",
+     as_duration, AT(time_limit_ns), .least = 1000000},
+    {"label", "", "TEXT", "a name that changes nothing; cells that differ in it get routers of their own",
+     as_line, .cost = COST_NAMESPACE},
     {"seed", "1", "N", "decides the synthetic tables and the order of addresses",
      as_count, AT(table.seed), .most = UINT64_C(1) << 53, .cost = COST_TABLE},
 };

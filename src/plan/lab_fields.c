@@ -10,14 +10,6 @@
 #include "common/text.h"
 #include "values.h"
 
-#define HEX "[[:xdigit:]]"
-
-bool port_is_pci(const char *name)
-{
-    return fnmatch("*" HEX HEX ":" HEX HEX ".[0-7]", name, 0) == 0 &&
-           !name[strspn(name, "0123456789abcdefABCDEF:.")];
-}
-
 static bool as_flag(json_t *value, void *member)
 {
     *(bool *)member = json_is_true(value);

@@ -1,7 +1,7 @@
 /* The table of what a lab file may say, apart from keys. */
 #pragma once
 
-#include "lab_file.h"
+#include "model/lab_file.h"
 
 /* The DUTs that a field goes with. */
 enum field_use { FOR_ANY, FOR_MANAGED, FOR_UNMANAGED };

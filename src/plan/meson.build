@@ -2,7 +2,7 @@ core_sources += files(
   'effect.c',
   'keys.c',
   'lab_fields.c',
-  'lab_file.c',
+  'lab_reader.c',
   'plan.c',
   'replaying.c',
   'resolve.c',

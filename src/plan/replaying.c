@@ -3,13 +3,7 @@
 #include <sys/param.h>
 
 #include "common/memory.h"
-#include "measure/measure.h"
-
-const struct replay *cell_replay(const struct cell *cell, int family)
-{
-    return replay_load(&(struct replay_request){
-        cell->replay, space_make(family, cell->table.folded), cell->lab->frame_bytes_max});
-}
+#include "measure/destinations.h"
 
 bool replay_resolve(struct cell *cell, const json_t *given)
 {

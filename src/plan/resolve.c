@@ -6,9 +6,12 @@
 #include "keys.h"
 #include "lab/lab.h"
 #include "lab/paths.h"
-#include "lab_file.h"
+#include "lab_reader.h"
+#include "measure/destinations.h"
 #include "measure/measure.h"
+#include "model/lab_file.h"
 #include "replaying.h"
+#include "routes/table.h"
 
 enum { TRIALS_IN_A_SUM = 21 };
 
@@ -254,7 +257,7 @@ static json_t *with_lab_defaults(json_t *given)
 {
     json_t *all = json_copy(given);
     const char *name = value_of(given, "lab");
-    const struct lab_kind *lab = *name ? lab_kind_find(name, &(const char *){NULL}) : NULL;
+    const struct lab_kind *lab = *name ? lab_find(name, &(const char *){NULL}) : NULL;
     if (lab && lab->file)
         json_object_update_missing(all, lab->file->defaults);
     return all;

@@ -1,6 +1,7 @@
 /* Route tables as a measurement needs them: one family, in one address space, ready to install. */
 #pragma once
 
+#include "model/table_request.h"
 #include "packet/space.h"
 
 struct table {
@@ -8,14 +9,6 @@ struct table {
     struct prefix *prefixes; /* distinct, and in ascending order unless stated otherwise */
     size_t count;
     size_t set_aside; /* left out because the space reserves them */
-};
-
-struct table_request {
-    const char *name; /* "view4:1k", or a file */
-    int family;       /* 4, 6, or 0 for the table's own, which is 4 where it has both */
-    bool folded;
-    size_t subset; /* keep this many prefixes; 0 keeps all */
-    uint64_t seed;
 };
 
 /* Whether `name` has the form of a synthetic table, rather than that of a file's path. */

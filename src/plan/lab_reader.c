@@ -1,11 +1,12 @@
-#include "lab_file.h"
+#include "lab_reader.h"
 
-#include <arpa/inet.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 
 #include "common/clock.h"
 #include "common/file.h"
 #include "common/memory.h"
+#include "lab/cabled.h"
 #include "lab_fields.h"
 #include "sandbox.h"
 #include "scenario.h"
@@ -167,7 +168,7 @@ static bool read_result(lua_State *lua, const char *source, struct lab_file *fil
            read_defaults(lua, source, file) && check_whole(source, file);
 }
 
-bool lab_file_read(const char *path, struct lab_file *file)
+static bool read_file(const char *path, struct lab_file *file)
 {
     *file = (struct lab_file){.path = path,
                               .defaults = json_object(),
@@ -183,17 +184,21 @@ bool lab_file_read(const char *path, struct lab_file *file)
     return read;
 }
 
-void lab_file_free(struct lab_file *file)
+static const struct lab_kind *add_cabled(const char *path)
 {
-    json_decref(file->defaults);
-    json_decref(file->owner);
+    struct lab_file file;
+    if (read_file(path, &file))
+        return cabled_add(&file);
+    json_decref(file.defaults);
+    json_decref(file.owner);
+    return NULL;
 }
 
-bool lab_file_address(const struct lab_file *file, int family, enum side side, enum host host,
-                      struct prefix *address)
+const struct lab_kind *lab_find(const char *text, const char **argument)
 {
-    const struct site *site = host == HOST_DUT ? &file->dut : &file->tester;
-    const char *text = list_text(family == 4 ? site->ipv4 : site->ipv6, side);
-    *address = (struct prefix){.length = text ? (uint8_t)family_bits(family) : 0};
-    return text && inet_pton(socket_family(family), text, address->address) == 1;
+    if (fnmatch("*.lua", text, FNM_CASEFOLD) != 0)
+        return lab_kind_find(text, argument);
+    *argument = NULL;
+    const struct lab_kind *known = cabled_find(text);
+    return known ? known : add_cabled(text);
 }

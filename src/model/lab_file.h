@@ -1,7 +1,7 @@
-/* A lab file: the Lua description of a tester and the DUT that it is cabled to. */
+/* What a lab file says: a tester, and the DUT that it is cabled to. */
 #pragma once
 
-#include "model/cell.h"
+#include "cell.h"
 
 /* A machine on either end of the cables. Absent text and lists are NULL. */
 struct site {
@@ -34,10 +34,6 @@ struct lab_file {
 
     json_t *owner; /* holds all the text and lists above */
 };
-
-/* Errors name the file and the line. The caller frees `file`, also on failure. */
-bool lab_file_read(const char *path, struct lab_file *file);
-void lab_file_free(struct lab_file *file);
 
 /* The address that the file gives a host, if it gives one. */
 bool lab_file_address(const struct lab_file *file, int family, enum side side, enum host host,
