@@ -4,16 +4,16 @@
 #include "common/memory.h"
 #include "tester.h"
 
-enum { TALLIES_MAX = WORKERS_MAX * WORKERS_MAX };
+enum { RX_STATS_MAX = WORKERS_MAX * WORKERS_MAX };
 
 /* Those of every worker's share of a stream, on every queue of one port. Returns their count. */
-static size_t find_tallies(const struct tester *tester, size_t index, size_t port,
-                           const struct tally *found[TALLIES_MAX])
+static size_t find_stats(const struct tester *tester, size_t index, size_t port,
+                         const struct rx_stats *found[RX_STATS_MAX])
 {
     size_t count = 0;
     for (size_t sender = 0; sender < tester->worker_count; sender++)
         for (size_t queue = 0; queue < tester->worker_count; queue++) {
-            found[count] = receiver_tally(&tester->workers[queue].receivers[port],
+            found[count] = receiver_stats(&tester->workers[queue].receivers[port],
                                           tester->workers[sender].streams[index]);
             count += found[count] != NULL;
         }
@@ -30,11 +30,11 @@ uint64_t trial_missing(const struct tester *tester)
             expected += stream->pacer.sent - stream->unrouted;
         }
         for (size_t port = 0; port < tester->port_count; port++) {
-            const struct tally *tallies[TALLIES_MAX];
-            size_t count = find_tallies(tester, index, port, tallies);
+            const struct rx_stats *stats[RX_STATS_MAX];
+            size_t count = find_stats(tester, index, port, stats);
             uint64_t arrived = 0;
             for (size_t i = 0; i < count; i++)
-                arrived += tallies[i]->ledger.received + tallies[i]->ledger.corrupted;
+                arrived += stats[i]->window.received + stats[i]->window.corrupted;
             missing += count && expected > arrived ? expected - arrived : 0;
         }
     }
@@ -74,20 +74,20 @@ static void add_timeline(json_t *report, const uint64_t *counts, size_t slots)
     }
 }
 
-static json_t *return_report(const struct tester *tester, const struct tally *const *tallies,
+static json_t *return_report(const struct tester *tester, const struct rx_stats *const *stats,
                              size_t count)
 {
     json_t *report = json_object();
     AUTO_FREE struct histogram *latency = allocate(1, sizeof *latency);
     for (size_t i = 0; i < count; i++) {
-        const struct ledger *ledger = &tallies[i]->ledger;
-        add(report, "received", ledger->received);
-        add(report, "corrupted", ledger->corrupted);
-        add(report, "duplicated", ledger->duplicated);
-        add(report, "reordered", ledger->reordered);
-        add(report, "reordered_in_flow", ledger->reordered_in_flow);
-        add_timeline(report, tallies[i]->timeline, tester->clock.slots);
-        histogram_merge(latency, &tallies[i]->latency);
+        const struct seq_window *window = &stats[i]->window;
+        add(report, "received", window->received);
+        add(report, "corrupted", window->corrupted);
+        add(report, "duplicated", window->duplicated);
+        add(report, "reordered", window->reordered);
+        add(report, "reordered_in_flow", window->reordered_in_flow);
+        add_timeline(report, stats[i]->timeline, tester->clock.slots);
+        histogram_merge(latency, &stats[i]->latency);
     }
     double ns_per_unit = ldexp(1e9 / tester->ticks_per_s, (int)tester->clock.shift);
     json_object_set_new(report, "latency_ns", latency_report(latency, ns_per_unit));
@@ -116,10 +116,10 @@ static json_t *stream_report(const struct tester *tester, size_t index)
         keep_longest(report, "lag_ns", pacer->worst_lag * ns_per_tick);
     }
     for (size_t port = 0; port < tester->port_count; port++) {
-        const struct tally *tallies[TALLIES_MAX];
-        size_t count = find_tallies(tester, index, port, tallies);
+        const struct rx_stats *stats[RX_STATS_MAX];
+        size_t count = find_stats(tester, index, port, stats);
         if (count)
-            json_array_append_new(returns, return_report(tester, tallies, count));
+            json_array_append_new(returns, return_report(tester, stats, count));
     }
     return report;
 }

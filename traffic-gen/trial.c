@@ -133,9 +133,9 @@ static bool send_all(const struct tester *tester, struct worker *worker, uint64_
 static uint64_t surely_lost(const struct tester *tester)
 {
     const struct worker *worker = &tester->workers[0];
-    const struct ledger *ledger = &worker->receivers[tester->port_count - 1].tallies[0]->ledger;
-    uint64_t accounted = ledger->received + worker->streams[0]->unrouted;
-    return tester->worker_count == 1 && ledger->next > accounted ? ledger->next - accounted : 0;
+    const struct seq_window *window = &worker->receivers[tester->port_count - 1].stats[0]->window;
+    uint64_t accounted = window->received + worker->streams[0]->unrouted;
+    return tester->worker_count == 1 && window->next > accounted ? window->next - accounted : 0;
 }
 
 static void cut_short(struct tester *tester, uint64_t now)

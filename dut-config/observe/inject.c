@@ -31,7 +31,7 @@ static bool send_pass(struct injection *injection, const char *link, int64_t *le
         stamp_frames(&injection->stamper, number, 0, (void *[BATCH]){bytes}, 0, 1);
         int64_t start_ns = now_ns();
         ssize_t sent =
-            sendto(injection->socket, bytes, template_sizing(&injection->frame, number)->length, 0,
+            sendto(injection->socket, bytes, template_size(&injection->frame, number)->length, 0,
                    (struct sockaddr *)&to, sizeof to);
         int64_t taken_ns = now_ns() - start_ns;
         if (sent < 0)

@@ -8,7 +8,7 @@ enum { FLOW_PORT_BITS = 15, FIRST_DESTINATION_PORT = 7 };
 
 struct fields {
     struct address_batch source, destination;
-    uint32_t seals[BATCH], ip_checksums[BATCH], l4_checksums[BATCH];
+    uint32_t checks[BATCH], ip_checksums[BATCH], l4_checksums[BATCH];
     /* Only for a stream that is not plain. */
     uint32_t ports[BATCH], ip_sums[BATCH], l4_sums[BATCH];
 };
@@ -47,8 +47,8 @@ ALWAYS_INLINE uint32_t get16(const uint8_t *at)
 ALWAYS_INLINE void compute_sizes(const struct frame_template *frame, const uint32_t *numbers,
                                  size_t lanes, struct fields *restrict fields)
 {
-    const struct sizing small = frame->sizings[0], middle = frame->sizings[1],
-                        large = frame->sizings[2];
+    const struct frame_size small = frame->sizes[0], middle = frame->sizes[1],
+                            large = frame->sizes[2];
     const uint32_t mixing = frame->mixed ? 3 : 0;
     for (size_t i = 0; i < lanes; i++) {
         uint32_t index = mix_index(numbers[i]) & mixing;
@@ -93,15 +93,15 @@ ALWAYS_INLINE void compute(const struct stamper *stamper, const struct signature
     const uint32_t weight = frame->address_weight, zero = frame->zero_checksum;
     for (size_t i = 0; i < whole_lanes(count); i++) {
         uint32_t number = signatures->numbers[i], time = signatures->times[i];
-        uint32_t seal = stamper_seal(stamper, number, time), sum = 0;
+        uint32_t check = signature_check(stamper, number, time), sum = 0;
         for (size_t word = 0; word < variant.words; word++)
             sum += checksum_halves(fields->source.words[word][i]) +
                    checksum_halves(fields->destination.words[word][i]);
-        uint32_t ip_sum = variant.plain ? frame->sizings[0].ip_sum : fields->ip_sums[i];
-        uint32_t l4_sum = variant.plain ? frame->sizings[0].l4_sum : fields->l4_sums[i];
-        uint32_t l4_checksum = checksum_finish(l4_sum + (sum & weight) + checksum_halves(seal) +
+        uint32_t ip_sum = variant.plain ? frame->sizes[0].ip_sum : fields->ip_sums[i];
+        uint32_t l4_sum = variant.plain ? frame->sizes[0].l4_sum : fields->l4_sums[i];
+        uint32_t l4_checksum = checksum_finish(l4_sum + (sum & weight) + checksum_halves(check) +
                                                checksum_halves(number) + checksum_halves(time));
-        fields->seals[i] = seal;
+        fields->checks[i] = check;
         fields->ip_checksums[i] = checksum_finish(ip_sum + sum);
         fields->l4_checksums[i] = l4_checksum ? l4_checksum : zero;
     }
@@ -119,9 +119,9 @@ ALWAYS_INLINE void stamp_extras(const struct stamper *stamper, const uint32_t *n
             memcpy((uint8_t *)buffers[i] + ports_at, &fields->ports[i], 4);
     if (frame->mixed)
         for (size_t i = 0; i < count; i++) {
-            struct sizing sizing = frame->sizings[mix_index(numbers[i])];
-            put16((uint8_t *)buffers[i] + ip_length_at, sizing.ip_length);
-            put16((uint8_t *)buffers[i] + l4_length_at, sizing.l4_length);
+            struct frame_size size = frame->sizes[mix_index(numbers[i])];
+            put16((uint8_t *)buffers[i] + ip_length_at, size.ip_length);
+            put16((uint8_t *)buffers[i] + l4_length_at, size.l4_length);
         }
 }
 
@@ -145,7 +145,7 @@ ALWAYS_INLINE void stamp(const struct stamper *stamper, const struct signatures 
     }
     const struct frame_template *frame = &stamper->frame;
     const size_t source_at = offset + frame->source_at, number_at = offset + frame->number_at;
-    const size_t seal_at = offset + frame->seal_at, checksum_at = offset + frame->l4_checksum_at;
+    const size_t check_at = offset + frame->check_at, checksum_at = offset + frame->l4_checksum_at;
 #pragma GCC unroll 4
     for (size_t i = 0; i < count; i++) {
         uint8_t *buffer = buffers[i];
@@ -154,7 +154,7 @@ ALWAYS_INLINE void stamp(const struct stamper *stamper, const struct signatures 
         memcpy(buffer + source_at, &addresses[2 * words * i], 8 * words);
         put16(buffer + checksum_at, fields.l4_checksums[i]);
         memcpy(buffer + number_at, stamps[i], 8);
-        memcpy(buffer + seal_at, &fields.seals[i], 4);
+        memcpy(buffer + check_at, &fields.checks[i], 4);
     }
     if (!variant.plain)
         stamp_extras(stamper, signatures->numbers, &fields, buffers, offset, count);
@@ -186,17 +186,17 @@ ALWAYS_INLINE bool constants_match(const struct frame_template *frame, const uin
         memcpy(&mask, frame->constant + at, 8);
         differences |= (found ^ expected) & mask;
     }
-    size_t done = frame->sizings[0].length < head_bytes ? frame->sizings[0].length : head_bytes;
+    size_t done = frame->sizes[0].length < head_bytes ? frame->sizes[0].length : head_bytes;
     return !differences &&
            (length <= done || !memcmp(data + done, frame->bytes + done, length - done));
 }
 
-ALWAYS_INLINE bool extras_match(const struct stamper *stamper, const struct sizing *sizing,
+ALWAYS_INLINE bool extras_match(const struct stamper *stamper, const struct frame_size *size,
                                 const uint32_t *ports, const uint8_t *data)
 {
     const struct frame_template *frame = &stamper->frame;
-    return get16(data + frame->ip_length_at) == sizing->ip_length &&
-           get16(data + frame->l4_length_at) == sizing->l4_length &&
+    return get16(data + frame->ip_length_at) == size->ip_length &&
+           get16(data + frame->l4_length_at) == size->l4_length &&
            (!stamper->flows || memcmp(data + frame->ports_at, ports, 4) == 0);
 }
 
@@ -210,8 +210,8 @@ ALWAYS_INLINE void verify(const struct stamper *stamper, const struct signatures
     compute(stamper, signatures, count, NULL, &fields, variant);
     for (size_t i = 0; i < count; i++) {
         const uint8_t *data = frames[i];
-        const struct sizing *sizing =
-            variant.plain ? frame->sizings : template_sizing(frame, signatures->numbers[i]);
+        const struct frame_size *size =
+            variant.plain ? frame->sizes : template_size(frame, signatures->numbers[i]);
         uint32_t addresses[2 * ADDRESS_WORDS_MAX];
         memcpy(addresses, data + frame->source_at, 8 * words);
         uint32_t differences = get16(data + frame->l4_checksum_at) ^ fields.l4_checksums[i];
@@ -223,8 +223,8 @@ ALWAYS_INLINE void verify(const struct stamper *stamper, const struct signatures
                 (fields.ip_checksums[i] ^ 0xffff) + (get16(frame->bytes + IPV4_TTL_AT) ^ 0xffff) +
                 get16(data + IPV4_TTL_AT) + get16(data + IPV4_CHECKSUM_AT));
         intact[i] = !differences &&
-                    constants_match(frame, data, sizing->length, words == 1 ? 64 : HEAD_BYTES) &&
-                    (variant.plain || extras_match(stamper, sizing, &fields.ports[i], data));
+                    constants_match(frame, data, size->length, words == 1 ? 64 : HEAD_BYTES) &&
+                    (variant.plain || extras_match(stamper, size, &fields.ports[i], data));
     }
 }
 

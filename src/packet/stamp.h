@@ -2,8 +2,8 @@
  * receiver to check each frame that returns.
  *
  * The signature is three 32-bit words in the tester's byte order: the frame's number, the time it
- * was sent, and a seal. The seal's low 8 bits name the trial and the stream, and its other 24 are
- * a hash of the number, the time and the whole trial number. */
+ * was sent, and a check word. That word's low 8 bits name the trial and the stream, and its other
+ * 24 are a hash of the number, the time and the whole trial number. */
 #pragma once
 
 #include "addresses.h"
@@ -16,7 +16,7 @@ struct stamper {
     struct frame_template frame;
     struct address_pair addresses; /* its holder frees these */
     struct lookahead ahead; /* for the next burst; its prefixes arrive while the port works */
-    uint32_t seal_key, seal_tag;
+    uint32_t check_key, check_id;
     uint32_t first_flow, flows; /* frame N is of flow first_flow + N % flows, unless flows is 0 */
 };
 
@@ -48,11 +48,12 @@ size_t stamper_misses(const struct stamper *stamper, uint32_t first, size_t coun
 uint32_t stamper_flow_stride(const struct stamper *stamper);
 
 /* Begins a trial. */
-void stamper_name(struct stamper *stamper, uint32_t trial, unsigned stream);
+void stamper_set_id(struct stamper *stamper, uint32_t trial, unsigned stream);
 
-static inline uint32_t stamper_seal(const struct stamper *stamper, uint32_t number, uint32_t time)
+static inline uint32_t signature_check(const struct stamper *stamper, uint32_t number,
+                                       uint32_t time)
 {
-    return scramble(number + time * 0x9e3779b1 + stamper->seal_key) << 8 | stamper->seal_tag;
+    return scramble(number + time * 0x9e3779b1 + stamper->check_key) << 8 | stamper->check_id;
 }
 
 /* Makes frames `first` and on out of buffers that hold the template. Each frame starts `offset`
@@ -65,15 +66,15 @@ static inline bool stamp_recognize(const struct stamper *stamper, const uint8_t 
                                    size_t length, struct signatures *signatures, size_t index)
 {
     const struct frame_template *frame = &stamper->frame;
-    uint32_t number, time, seal;
-    if (length < frame->seal_at + sizeof seal)
+    uint32_t number, time, check;
+    if (length < frame->check_at + sizeof check)
         return false;
     memcpy(&number, data + frame->number_at, sizeof number);
     memcpy(&time, data + frame->number_at + sizeof number, sizeof time);
-    memcpy(&seal, data + frame->seal_at, sizeof seal);
+    memcpy(&check, data + frame->check_at, sizeof check);
     signatures->numbers[index] = number;
     signatures->times[index] = time;
-    return (seal & 0xff) == stamper->seal_tag && seal == stamper_seal(stamper, number, time);
+    return (check & 0xff) == stamper->check_id && check == signature_check(stamper, number, time);
 }
 
 /* For recognized frames of the right length: whether each is as it was sent, apart from its

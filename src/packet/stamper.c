@@ -30,11 +30,11 @@ bool stamper_prepare(struct stamper *stamper, const json_t *description,
            template_build(&stamper->frame, &options);
 }
 
-void stamper_name(struct stamper *stamper, uint32_t trial, unsigned stream)
+void stamper_set_id(struct stamper *stamper, uint32_t trial, unsigned stream)
 {
     uint32_t name = trial << STREAM_BITS | stream;
-    stamper->seal_key = scramble(name + 1);
-    stamper->seal_tag = name & 0xff;
+    stamper->check_key = scramble(name + 1);
+    stamper->check_id = name & 0xff;
 }
 
 size_t stamper_misses(const struct stamper *stamper, uint32_t first, size_t count)

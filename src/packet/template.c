@@ -61,7 +61,7 @@ static size_t put_ipv6(struct frame_template *frame, uint8_t protocol)
 static size_t put_signature(struct frame_template *frame, size_t at)
 {
     frame->number_at = (uint16_t)at;
-    frame->seal_at = (uint16_t)(at + 8);
+    frame->check_at = (uint16_t)(at + 8);
     return at + 12;
 }
 
@@ -89,8 +89,8 @@ static size_t put_tcp_syn(struct frame_template *frame, size_t at)
     frame->ports_at = (uint16_t)at;
     frame->l4_checksum_at = (uint16_t)(at + offsetof(struct tcphdr, check));
     frame->number_at = (uint16_t)(at + offsetof(struct tcphdr, seq));
-    frame->seal_at = (uint16_t)(at + sizeof header);
-    return frame->seal_at + 4U;
+    frame->check_at = (uint16_t)(at + sizeof header);
+    return frame->check_at + 4U;
 }
 
 /* The echo's identifier and sequence number stand in for the ports. */
@@ -122,23 +122,23 @@ static void put_ethernet(struct frame_template *frame, const struct template_opt
     let_vary(frame, 0, 2 * ETHER_ADDR_LEN);
 }
 
-static struct sizing sizing_of(const struct frame_template *frame, size_t l4_at, uint8_t protocol)
+static struct frame_size size_of(const struct frame_template *frame, size_t l4_at, uint8_t protocol)
 {
     size_t l4_bytes = frame->length - l4_at;
     uint32_t pseudo_header = (uint32_t)htons(protocol) + htons((uint16_t)l4_bytes);
-    struct sizing sizing = {
+    struct frame_size size = {
         .length = frame->length,
         .ip_sum = checksum_add(0, frame->bytes + ETHER_HDR_LEN, l4_at - ETHER_HDR_LEN),
         .l4_sum = checksum_add(pseudo_header & frame->address_weight, frame->bytes + l4_at,
                                (l4_bytes + 1) & ~1UL),
     };
-    memcpy(&sizing.ip_length, frame->bytes + frame->ip_length_at, 2);
-    memcpy(&sizing.l4_length, frame->bytes + frame->l4_length_at, 2);
-    return sizing;
+    memcpy(&size.ip_length, frame->bytes + frame->ip_length_at, 2);
+    memcpy(&size.l4_length, frame->bytes + frame->l4_length_at, 2);
+    return size;
 }
 
-static struct sizing lay_out(struct frame_template *frame, const struct template_options *options,
-                             uint64_t frame_bytes)
+static struct frame_size lay_out(struct frame_template *frame,
+                                 const struct template_options *options, uint64_t frame_bytes)
 {
     *frame = (struct frame_template){.family = options->family,
                                      .length = (uint16_t)(frame_bytes - FCS_BYTES),
@@ -153,13 +153,13 @@ static struct sizing lay_out(struct frame_template *frame, const struct template
         frame->bytes[at] = (uint8_t)at;
     let_vary(frame, frame->l4_checksum_at, 2);
     let_vary(frame, frame->number_at, 8);
-    let_vary(frame, frame->seal_at, 4);
+    let_vary(frame, frame->check_at, 4);
     if (options->shape.flows)
         let_vary(frame, frame->ports_at, 4);
     else
         memcpy(frame->bytes + frame->ports_at, (uint16_t[]){htons(SOURCE_PORT), htons(ECHO_PORT)},
                4);
-    return sizing_of(frame, l4_at, protocol);
+    return size_of(frame, l4_at, protocol);
 }
 
 bool template_build(struct frame_template *frame, const struct template_options *options)
@@ -170,15 +170,15 @@ bool template_build(struct frame_template *frame, const struct template_options 
         shape->frame_bytes > FRAME_BYTES_MAX)
         return fail("no such frame has %u bytes", (unsigned)shape->frame_bytes);
     const uint64_t mix[MIX_SIZES] = {least, IMIX_MIDDLE_BYTES, IMIX_LARGEST_BYTES};
-    struct sizing sizings[MIX_SIZES] = {0};
+    struct frame_size sizes[MIX_SIZES] = {0};
     for (size_t i = 0; i < (shape->mixed ? MIX_SIZES : 1); i++)
-        sizings[i] = lay_out(frame, options, shape->mixed ? mix[i] : shape->frame_bytes);
-    memcpy(frame->sizings, sizings, sizeof sizings);
+        sizes[i] = lay_out(frame, options, shape->mixed ? mix[i] : shape->frame_bytes);
+    memcpy(frame->sizes, sizes, sizeof sizes);
     frame->mixed = shape->mixed;
     if (frame->mixed) { /* past the smallest frame's end, the bytes are compared without the mask */
         let_vary(frame, frame->ip_length_at, 2);
         let_vary(frame, frame->l4_length_at, 2);
-        let_vary(frame, sizings[0].length, HEAD_BYTES - sizings[0].length);
+        let_vary(frame, sizes[0].length, HEAD_BYTES - sizes[0].length);
     }
     return true;
 }

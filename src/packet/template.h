@@ -15,7 +15,7 @@ struct template_options {
 };
 
 /* What depends on a frame's size. */
-struct sizing {
+struct frame_size {
     uint16_t length;               /* without the FCS, which the port adds */
     uint16_t ip_length, l4_length; /* as the headers have them */
     uint32_t ip_sum, l4_sum;       /* of the constant bytes */
@@ -24,10 +24,10 @@ struct sizing {
 struct frame_template {
     int family;
     bool mixed;
-    uint16_t length;                  /* of the largest frame, which is the one in `bytes` */
-    struct sizing sizings[MIX_SIZES]; /* only the first, unless it is mixed */
+    uint16_t length;                    /* of the largest frame, which is the one in `bytes` */
+    struct frame_size sizes[MIX_SIZES]; /* only the first, unless it is mixed */
     /* Offsets. The destination follows the source, and the signature's time follows its number. */
-    uint16_t source_at, number_at, seal_at, l4_checksum_at, ports_at;
+    uint16_t source_at, number_at, check_at, l4_checksum_at, ports_at;
     uint16_t ip_length_at, l4_length_at; /* the same, where the protocol has no length of its own */
     uint32_t address_weight; /* all ones if the L4 checksum covers the addresses, or 0 */
     uint32_t zero_checksum;  /* how the protocol writes a checksum that comes to 0 */
@@ -38,14 +38,14 @@ struct frame_template {
 
 bool template_build(struct frame_template *frame, const struct template_options *options);
 
-/* Which sizing frame `number` of a mix has: each twelve frames hold 7, 4 and 1, spread evenly. */
+/* Which size frame `number` of a mix has: each twelve frames hold 7, 4 and 1, spread evenly. */
 static inline uint32_t mix_index(uint32_t number)
 {
     return 0x412104U >> 2 * (number % 12) & 3;
 }
 
-static inline const struct sizing *template_sizing(const struct frame_template *frame,
-                                                   uint32_t number)
+static inline const struct frame_size *template_size(const struct frame_template *frame,
+                                                     uint32_t number)
 {
-    return &frame->sizings[frame->mixed ? mix_index(number) : 0];
+    return &frame->sizes[frame->mixed ? mix_index(number) : 0];
 }

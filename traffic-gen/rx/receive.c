@@ -8,13 +8,13 @@
 
 enum { BURSTS_IN_A_TURN = 8 };
 
-/* Frames that wait for a stream to claim them. */
-struct unclaimed {
+/* Frames that wait for a stream to match them. */
+struct unmatched {
     struct rte_mbuf *frames[BATCH];
     size_t count;
 };
 
-struct claimed {
+struct matched {
     struct signatures signatures;
     const uint8_t *frames[BATCH];
     size_t count;
@@ -34,81 +34,81 @@ void receiver_reset(struct receiver *receiver, const struct port *port, uint16_t
 void receiver_expect(struct receiver *receiver, const struct stream *stream)
 {
     size_t index = receiver->stream_count++;
-    if (!receiver->tallies[index])
-        receiver->tallies[index] = allocate(1, sizeof(struct tally));
-    struct tally *tally = receiver->tallies[index];
+    if (!receiver->stats[index])
+        receiver->stats[index] = allocate(1, sizeof(struct rx_stats));
+    struct rx_stats *stats = receiver->stats[index];
     receiver->streams[index] = stream;
-    ledger_reset(&tally->ledger, stamper_flow_stride(&stream->stamper));
-    tally->latency = (struct histogram){0};
-    free(tally->timeline);
-    tally->timeline = allocate(receiver->clock->slots, sizeof *tally->timeline);
+    seq_window_reset(&stats->window, stamper_flow_stride(&stream->stamper));
+    stats->latency = (struct histogram){0};
+    free(stats->timeline);
+    stats->timeline = allocate(receiver->clock->slots, sizeof *stats->timeline);
 }
 
 void receiver_free(struct receiver *receiver)
 {
-    for (size_t i = 0; i < STREAMS_MAX && receiver->tallies[i]; i++) {
-        ledger_free(&receiver->tallies[i]->ledger);
-        free(receiver->tallies[i]->timeline);
-        free(receiver->tallies[i]);
+    for (size_t i = 0; i < STREAMS_MAX && receiver->stats[i]; i++) {
+        seq_window_free(&receiver->stats[i]->window);
+        free(receiver->stats[i]->timeline);
+        free(receiver->stats[i]);
     }
 }
 
-const struct tally *receiver_tally(const struct receiver *receiver, const struct stream *stream)
+const struct rx_stats *receiver_stats(const struct receiver *receiver, const struct stream *stream)
 {
     for (size_t i = 0; i < receiver->stream_count; i++)
         if (receiver->streams[i] == stream)
-            return receiver->tallies[i];
+            return receiver->stats[i];
     return NULL;
 }
 
 /* Each function that accounts for frames returns how many of them turned out to be stray. */
-static size_t claim(const struct stamper *stamper, uint64_t sent, struct ledger *ledger,
-                    struct unclaimed *unclaimed, struct claimed *claimed)
+static size_t match(const struct stamper *stamper, uint64_t sent, struct seq_window *window,
+                    struct unmatched *unmatched, struct matched *matched)
 {
     size_t count = 0, left = 0, stray = 0;
-    for (size_t i = 0; i < unclaimed->count; i++) {
-        struct rte_mbuf *frame = unclaimed->frames[i];
+    for (size_t i = 0; i < unmatched->count; i++) {
+        struct rte_mbuf *frame = unmatched->frames[i];
         const uint8_t *data = rte_pktmbuf_mtod(frame, const uint8_t *);
-        const uint32_t *number = &claimed->signatures.numbers[count];
-        if (!stamp_recognize(stamper, data, frame->data_len, &claimed->signatures, count))
-            unclaimed->frames[left++] = frame;
-        else if (frame->data_len == template_sizing(&stamper->frame, *number)->length)
-            claimed->frames[count++] = data;
+        const uint32_t *number = &matched->signatures.numbers[count];
+        if (!stamp_recognize(stamper, data, frame->data_len, &matched->signatures, count))
+            unmatched->frames[left++] = frame;
+        else if (frame->data_len == template_size(&stamper->frame, *number)->length)
+            matched->frames[count++] = data;
         else
-            stray += ledger_enter(ledger, *number, sent, false) == ARRIVAL_IMPOSSIBLE;
+            stray += seq_window_add(window, *number, sent, false) == ARRIVAL_IMPOSSIBLE;
     }
-    unclaimed->count = left;
-    claimed->count = count;
+    unmatched->count = left;
+    matched->count = count;
     return stray;
 }
 
-static void note_arrivals(struct tally *tally, const struct trial_clock *clock, uint64_t now_units,
-                          uint32_t sent_time, uint64_t count)
+static void note_arrivals(struct rx_stats *stats, const struct trial_clock *clock,
+                          uint64_t now_units, uint32_t sent_time, uint64_t count)
 {
     uint32_t latency = (uint32_t)now_units - sent_time;
     if (clock->slots) {
         size_t slot = clock_slot(clock, now_units - latency);
-        tally->timeline[slot] += count;
+        stats->timeline[slot] += count;
         if (slot < clock->latency_from || slot >= clock->latency_end)
             return;
     }
-    histogram_add(&tally->latency, latency, count);
+    histogram_add(&stats->latency, latency, count);
 }
 
-static size_t account(const struct stamper *stamper, uint64_t sent, struct tally *tally,
-                      const struct claimed *claimed, const struct trial_clock *clock,
+static size_t account(const struct stamper *stamper, uint64_t sent, struct rx_stats *stats,
+                      const struct matched *matched, const struct trial_clock *clock,
                       uint64_t now_units)
 {
-    const uint32_t *numbers = claimed->signatures.numbers, *times = claimed->signatures.times;
+    const uint32_t *numbers = matched->signatures.numbers, *times = matched->signatures.times;
     bool intact[BATCH];
-    stamp_verify(stamper, &claimed->signatures, claimed->frames, claimed->count, intact);
+    stamp_verify(stamper, &matched->signatures, matched->frames, matched->count, intact);
     size_t stray = 0, alike = 0; /* frames of one burst share their time, and are noted together */
-    for (size_t i = 0; i < claimed->count; i++) {
-        enum arrival arrival = ledger_enter(&tally->ledger, numbers[i], sent, intact[i]);
+    for (size_t i = 0; i < matched->count; i++) {
+        enum arrival arrival = seq_window_add(&stats->window, numbers[i], sent, intact[i]);
         stray += arrival == ARRIVAL_IMPOSSIBLE;
         alike += arrival == ARRIVAL_FIRST_INTACT;
-        if (alike && (i + 1 == claimed->count || times[i + 1] != times[i])) {
-            note_arrivals(tally, clock, now_units, times[i], alike);
+        if (alike && (i + 1 == matched->count || times[i + 1] != times[i])) {
+            note_arrivals(stats, clock, now_units, times[i], alike);
             alike = 0;
         }
     }
@@ -116,53 +116,54 @@ static size_t account(const struct stamper *stamper, uint64_t sent, struct tally
 }
 
 /* The frame does not tell when it was sent, so it counts in the slot in which it arrived. */
-static void note_unsigned(struct tally *tally, const struct trial_clock *clock, uint64_t now_units)
+static void note_unsigned(struct rx_stats *stats, const struct trial_clock *clock,
+                          uint64_t now_units)
 {
-    tally->ledger.received++;
+    stats->window.received++;
     if (clock->slots)
-        tally->timeline[clock_slot(clock, now_units)]++;
+        stats->timeline[clock_slot(clock, now_units)]++;
 }
 
-static size_t claim_played(const struct stream *stream, uint64_t sent, struct tally *tally,
-                           struct unclaimed *unclaimed, const struct trial_clock *clock,
-                           uint64_t now_units)
+static size_t match_replayed(const struct stream *stream, uint64_t sent, struct rx_stats *stats,
+                             struct unmatched *unmatched, const struct trial_clock *clock,
+                             uint64_t now_units)
 {
     size_t left = 0, stray = 0;
-    for (size_t i = 0; i < unclaimed->count; i++) {
-        struct rte_mbuf *frame = unclaimed->frames[i];
+    for (size_t i = 0; i < unmatched->count; i++) {
+        struct rte_mbuf *frame = unmatched->frames[i];
         uint32_t number, time;
         enum recognition found =
             playback_recognize(stream->playback, &stream->stamper,
                                rte_pktmbuf_mtod(frame, uint8_t *), frame->data_len, &number, &time);
         if (found == PLAYBACK_FOREIGN) {
-            unclaimed->frames[left++] = frame;
+            unmatched->frames[left++] = frame;
         } else if (found == PLAYBACK_UNSIGNED) {
-            note_unsigned(tally, clock, now_units);
+            note_unsigned(stats, clock, now_units);
         } else {
             enum arrival arrival =
-                ledger_enter(&tally->ledger, number, sent, found == PLAYBACK_INTACT);
+                seq_window_add(&stats->window, number, sent, found == PLAYBACK_INTACT);
             stray += arrival == ARRIVAL_IMPOSSIBLE;
             if (arrival == ARRIVAL_FIRST_INTACT)
-                note_arrivals(tally, clock, now_units, time, 1);
+                note_arrivals(stats, clock, now_units, time, 1);
         }
     }
-    unclaimed->count = left;
+    unmatched->count = left;
     return stray;
 }
 
 /* Accounts for those of one stream, and leaves the others. */
 static size_t take_frames(const struct receiver *receiver, size_t index,
-                          struct unclaimed *unclaimed, uint64_t now_units)
+                          struct unmatched *unmatched, uint64_t now_units)
 {
     const struct stream *stream = receiver->streams[index];
-    struct tally *tally = receiver->tallies[index];
+    struct rx_stats *stats = receiver->stats[index];
     uint64_t sent = atomic_load_explicit(&stream->announced, memory_order_acquire);
     if (stream->playback)
-        return claim_played(stream, sent, tally, unclaimed, receiver->clock, now_units);
-    struct claimed claimed;
-    size_t stray = claim(&stream->stamper, sent, &tally->ledger, unclaimed, &claimed);
-    if (claimed.count)
-        stray += account(&stream->stamper, sent, tally, &claimed, receiver->clock, now_units);
+        return match_replayed(stream, sent, stats, unmatched, receiver->clock, now_units);
+    struct matched matched;
+    size_t stray = match(&stream->stamper, sent, &stats->window, unmatched, &matched);
+    if (matched.count)
+        stray += account(&stream->stamper, sent, stats, &matched, receiver->clock, now_units);
     return stray;
 }
 
@@ -202,13 +203,13 @@ static size_t receive_burst(struct receiver *receiver)
     uint64_t now_units = rte_rdtsc_precise() >> receiver->clock->shift;
     if (receiver->sample)
         sample_add(receiver->sample, frames, count, now_units << receiver->clock->shift);
-    struct unclaimed unclaimed;
-    memcpy(unclaimed.frames, frames, count * sizeof(struct rte_mbuf *));
-    unclaimed.count = count;
-    for (size_t i = 0; i < receiver->stream_count && unclaimed.count; i++)
-        receiver->stray += take_frames(receiver, i, &unclaimed, now_units);
-    for (size_t i = 0; i < unclaimed.count; i++)
-        handle_other(receiver, unclaimed.frames[i]);
+    struct unmatched unmatched;
+    memcpy(unmatched.frames, frames, count * sizeof(struct rte_mbuf *));
+    unmatched.count = count;
+    for (size_t i = 0; i < receiver->stream_count && unmatched.count; i++)
+        receiver->stray += take_frames(receiver, i, &unmatched, now_units);
+    for (size_t i = 0; i < unmatched.count; i++)
+        handle_other(receiver, unmatched.frames[i]);
     rte_pktmbuf_free_bulk(frames, (unsigned)count);
     return count;
 }

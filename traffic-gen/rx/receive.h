@@ -7,9 +7,9 @@
 #include "tx/stream.h"
 
 /* What has come back of one stream on one queue. A NIC gives equal frames to the same queue, so a
- * duplicate meets its original, and the tallies of all queues can simply be added. */
-struct tally {
-    struct ledger ledger;
+ * duplicate meets its original, and the stats of all queues can simply be added. */
+struct rx_stats {
+    struct seq_window window;
     struct histogram latency;
     uint64_t *timeline; /* the frames received, by the slot in which they were sent */
 };
@@ -21,7 +21,7 @@ struct receiver {
     /* The streams that return here. */
     size_t stream_count;
     const struct stream *streams[STREAMS_MAX];
-    struct tally *tallies[STREAMS_MAX];
+    struct rx_stats *stats[STREAMS_MAX];
 
     struct sample *sample; /* or NULL */
     uint64_t discovery;    /* ARP and ND */
@@ -37,7 +37,7 @@ void receiver_expect(struct receiver *receiver, const struct stream *stream);
 void receiver_free(struct receiver *receiver);
 
 /* NULL if the stream does not return here. */
-const struct tally *receiver_tally(const struct receiver *receiver, const struct stream *stream);
+const struct rx_stats *receiver_stats(const struct receiver *receiver, const struct stream *stream);
 
 /* Handles what has arrived, up to a bound, so that a flood cannot stop the sending. */
 void receiver_poll(struct receiver *receiver);

@@ -121,20 +121,20 @@ ALWAYS_INLINE void copy_frame(const uint8_t *restrict bytes, const struct playba
 }
 
 ALWAYS_INLINE void sign_frame(const struct playback_frame frame, uint32_t number, uint32_t time,
-                              uint32_t seal, uint32_t sum, uint8_t *restrict out)
+                              uint32_t check, uint32_t sum, uint8_t *restrict out)
 {
     if (!frame.signature_at)
         return;
     uint16_t checksum = (uint16_t)checksum_finish(frame.sum + sum);
     memcpy(out + frame.signature_at, &number, 4);
     memcpy(out + frame.signature_at + 4, &time, 4);
-    memcpy(out + frame.signature_at + 8, &seal, 4);
+    memcpy(out + frame.signature_at + 8, &check, 4);
     memcpy(out + frame.checksum_at, &(uint16_t){checksum ? checksum : frame.zero_checksum}, 2);
 }
 
-ALWAYS_INLINE uint32_t signature_sum(uint32_t number, uint32_t time, uint32_t seal)
+ALWAYS_INLINE uint32_t signature_sum(uint32_t number, uint32_t time, uint32_t check)
 {
-    return checksum_halves(number) + checksum_halves(time) + checksum_halves(seal);
+    return checksum_halves(number) + checksum_halves(time) + checksum_halves(check);
 }
 
 /* Without `lengths`, the buffers hold their packets already. */
@@ -142,10 +142,10 @@ ALWAYS_INLINE void write_frames(const struct playback *playback, const struct st
                                 uint32_t first, uint32_t time, void *const *buffers, size_t offset,
                                 size_t count, uint16_t *lengths)
 {
-    uint32_t seals[BATCH] CACHE_ALIGNED, sums[BATCH] CACHE_ALIGNED;
+    uint32_t checks[BATCH] CACHE_ALIGNED, sums[BATCH] CACHE_ALIGNED;
     for (uint32_t i = 0; i < whole_lanes(count); i++) {
-        seals[i] = stamper_seal(stamper, first + i, time);
-        sums[i] = signature_sum(first + i, time, seals[i]);
+        checks[i] = signature_check(stamper, first + i, time);
+        sums[i] = signature_sum(first + i, time, checks[i]);
     }
     const struct playback own = *playback;
     for (uint32_t i = 0, index = first % own.count; i < count; i++) {
@@ -155,7 +155,7 @@ ALWAYS_INLINE void write_frames(const struct playback *playback, const struct st
             copy_frame(own.bytes, frame, out);
             lengths[i] = frame.length;
         }
-        sign_frame(frame, first + i, time, seals[i], sums[i], out);
+        sign_frame(frame, first + i, time, checks[i], sums[i], out);
         index = index + 1 == own.count || first + i == UINT32_MAX ? 0 : index + 1;
     }
 }
@@ -215,7 +215,7 @@ enum recognition playback_recognize(const struct playback *playback, const struc
     memcpy(signature, frame + ETHER_HDR_LEN + signature_place(packet_bytes), sizeof signature);
     *number = signature[0];
     *time = signature[1];
-    if (signature[2] == stamper_seal(stamper, *number, *time))
+    if (signature[2] == signature_check(stamper, *number, *time))
         return is_as_sent(playback, stamper, frame, length, signature) ? PLAYBACK_INTACT
                                                                        : PLAYBACK_CORRUPTED;
     uint64_t found = digest(frame, ETHER_HDR_LEN + packet_bytes);

@@ -13,7 +13,7 @@ struct playback {
     size_t unsigned_count;
 };
 
-/* Replaces the playback by a recording, as common/recording.h describes it. */
+/* Replaces the playback by a recording, as packet/recording.h describes it. */
 bool playback_load(struct playback *playback, const struct attachment *recording);
 void playback_free(struct playback *playback);
 

@@ -8,7 +8,7 @@
 
 enum { POOL_FRAMES = 4095, POOL_CACHE = 512 };
 #define FRAME_OFFSET (sizeof(struct rte_mbuf) + RTE_PKTMBUF_HEADROOM)
-#define LABEL_OFFSET offsetof(struct rte_mbuf, hash.usr) /* DPDK leaves it to the application */
+#define TAG_OFFSET offsetof(struct rte_mbuf, hash.usr) /* DPDK leaves it to the application */
 
 /* Small frames get small buffers, so that a burst touches few pages. */
 static const uint16_t pool_rooms[POOL_SIZES] = {HEAD_BYTES, RTE_MBUF_DEFAULT_DATAROOM,
@@ -38,7 +38,7 @@ static void fill_buffer(struct rte_mempool *pool, void *context, void *object, u
     const struct frame_template *frame = context;
     rte_pktmbuf_reset(object);
     memcpy(rte_pktmbuf_append(object, frame->length), frame->bytes, frame->length);
-    ((struct rte_mbuf *)object)->hash.usr = STOCK_NO_LABEL;
+    ((struct rte_mbuf *)object)->hash.usr = MBUF_CACHE_NO_TAG;
 }
 
 /* On small pages DPDK would start each larger buffer on a page of its own, where all fall into the
@@ -66,21 +66,21 @@ static bool fill_pool(struct stream *stream, unsigned index)
     return true;
 }
 
-static void empty_stock(struct stream *stream)
+static void flush_cache(struct stream *stream)
 {
-    void *buffers[STOCK_PLACES_MAX];
-    size_t count = stock_empty(&stream->stock, buffers);
+    void *buffers[MBUF_CACHE_SLOTS_MAX];
+    size_t count = mbuf_cache_flush(&stream->cache, buffers);
     if (count)
         rte_mempool_put_bulk(stream->pool, buffers, (unsigned)count);
 }
 
-/* Without a stock, each frame is copied. */
-static void fill_stock(struct stream *stream)
+/* Without a cache, each frame is copied. */
+static void fill_cache(struct stream *stream)
 {
-    void *buffers[STOCK_PLACES_MAX];
-    uint32_t places = stream->playback ? stock_places(stream->playback->count) : 0;
-    if (places && rte_mempool_get_bulk(stream->pool, buffers, places) == 0)
-        stock_fill(&stream->stock, places, LABEL_OFFSET, buffers);
+    void *buffers[MBUF_CACHE_SLOTS_MAX];
+    uint32_t slots = stream->playback ? mbuf_cache_slots(stream->playback->count) : 0;
+    if (slots && rte_mempool_get_bulk(stream->pool, buffers, slots) == 0)
+        mbuf_cache_fill(&stream->cache, slots, TAG_OFFSET, buffers);
 }
 
 static bool read_pace(const json_t *description, struct share share, struct pace *pace)
@@ -120,16 +120,16 @@ bool stream_prepare(struct stream *stream, const json_t *description,
     stream->announced = 0;
     free(stream->timeline);
     stream->timeline = allocate(setting->slots, sizeof *stream->timeline);
-    stamper_name(&stream->stamper, setting->trial, setting->index);
+    stamper_set_id(&stream->stamper, setting->trial, setting->index);
     if (!stamper_prepare(&stream->stamper, description, setting->destinations, &setting->space,
                          stream->port->identity.mac, setting->share))
         return false;
     if (stream->playback)
         playback_address(setting->playback, stream->stamper.frame.bytes);
-    empty_stock(stream);
+    flush_cache(stream);
     if (!fill_pool(stream, setting->index))
         return false;
-    fill_stock(stream);
+    fill_cache(stream);
     return true;
 }
 
@@ -150,7 +150,7 @@ static void make_from_template(struct stream *stream, uint32_t first, uint32_t t
     const struct frame_template *frame = &stream->stamper.frame;
     stamp_frames(&stream->stamper, first, time, buffers, FRAME_OFFSET, count);
     for (uint32_t i = 0; frame->mixed && i < count; i++)
-        set_length(buffers[i], frame->sizings[mix_index(first + i)].length);
+        set_length(buffers[i], frame->sizes[mix_index(first + i)].length);
 }
 
 static void make_by_copying(struct stream *stream, uint32_t first, uint32_t time,
@@ -164,14 +164,14 @@ static void make_by_copying(struct stream *stream, uint32_t first, uint32_t time
 }
 
 /* It replaces `buffers`. */
-static void make_from_stock(struct stream *stream, uint32_t first, uint32_t time, void **buffers,
+static void make_from_cache(struct stream *stream, uint32_t first, uint32_t time, void **buffers,
                             size_t count)
 {
-    uint32_t lacking[BATCH];
-    size_t lacking_count = stock_trade(&stream->stock, first, buffers, count, lacking);
-    for (size_t i = 0; i < lacking_count; i++) {
-        void *buffer = buffers[lacking[i]];
-        set_length(buffer, playback_copy(stream->playback, first + lacking[i],
+    uint32_t misses[BATCH];
+    size_t miss_count = mbuf_cache_exchange(&stream->cache, first, buffers, count, misses);
+    for (size_t i = 0; i < miss_count; i++) {
+        void *buffer = buffers[misses[i]];
+        set_length(buffer, playback_copy(stream->playback, first + misses[i],
                                          (uint8_t *)buffer + FRAME_OFFSET));
     }
     playback_sign(stream->playback, &stream->stamper, first, time, buffers, FRAME_OFFSET, count);
@@ -182,8 +182,8 @@ static void make_frames(struct stream *stream, uint32_t first, uint32_t time, vo
 {
     if (!stream->playback)
         make_from_template(stream, first, time, buffers, count);
-    else if (stream->stock.places)
-        make_from_stock(stream, first, time, buffers, count);
+    else if (stream->cache.slots)
+        make_from_cache(stream, first, time, buffers, count);
     else
         make_by_copying(stream, first, time, buffers, count);
 }

@@ -28,7 +28,7 @@ struct stream {
     /* For receivers on other cores: no frame with a number this high has been sent. */
     _Atomic uint64_t announced CACHE_ALIGNED;
 
-    struct stock stock CACHE_ALIGNED; /* of `pool`'s buffers, for a playback */
+    struct mbuf_cache cache CACHE_ALIGNED; /* of `pool`'s buffers, for a playback */
 };
 
 struct stream_setting {

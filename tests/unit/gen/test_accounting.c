@@ -1,4 +1,4 @@
-/* The ledger and the latency histogram, against plain reference counts. */
+/* The sequence window and the latency histogram, against plain reference counts. */
 #include "unit.h"
 
 #include <math.h>
@@ -11,7 +11,7 @@
 
 enum { FRAMES = 5000, FLOWS = 700 };
 
-static void check_against_reference(struct ledger *ledger, uint64_t base, uint64_t seed)
+static void check_against_reference(struct seq_window *window, uint64_t base, uint64_t seed)
 {
     unsigned copies[FRAMES] = {0}, intact_copies[FRAMES] = {0};
     uint64_t highest = 0, highest_of_flow[FLOWS] = {0}, reordered = 0, in_flow = 0, arrivals = 0;
@@ -20,7 +20,7 @@ static void check_against_reference(struct ledger *ledger, uint64_t base, uint64
             uint64_t frame = random_below(&seed, 10) ? place : random_below(&seed, place + 1);
             bool intact = random_below(&seed, 10);
             enum arrival arrival =
-                ledger_enter(ledger, (uint32_t)(base + frame), base + place + 1, intact);
+                seq_window_add(window, (uint32_t)(base + frame), base + place + 1, intact);
             assert_int_equal(arrival == ARRIVAL_FIRST_INTACT, intact && !intact_copies[frame]);
             reordered += !copies[frame] && frame < highest;
             uint64_t *own = &highest_of_flow[frame % FLOWS];
@@ -37,39 +37,39 @@ static void check_against_reference(struct ledger *ledger, uint64_t base, uint64
         received += intact_copies[frame] > 0;
         corrupted += copies[frame] && !intact_copies[frame];
     }
-    assert_int_equal(ledger->received, received);
-    assert_int_equal(ledger->corrupted, corrupted);
-    assert_int_equal(ledger->duplicated, arrivals - received - corrupted);
-    assert_int_equal(ledger->reordered, reordered);
-    assert_int_equal(ledger->reordered_in_flow, in_flow);
+    assert_int_equal(window->received, received);
+    assert_int_equal(window->corrupted, corrupted);
+    assert_int_equal(window->duplicated, arrivals - received - corrupted);
+    assert_int_equal(window->reordered, reordered);
+    assert_int_equal(window->reordered_in_flow, in_flow);
 }
 
 static void every_frame_is_counted_exactly_also_across_two_to_the_32(void **state)
 {
     (void)state;
-    static const uint64_t bases[] = {0, LEDGER_WINDOW - 2500, (UINT64_C(1) << 32) - 2500,
+    static const uint64_t bases[] = {0, SEQ_WINDOW_FRAMES - 2500, (UINT64_C(1) << 32) - 2500,
                                      (UINT64_C(7) << 32) - 100};
-    struct ledger ledger = {0};
+    struct seq_window window = {0};
     for (uint64_t seed = 0; seed < 40; seed++) {
-        ledger_reset(&ledger, FLOWS); /* with the last round's bits still in it */
-        check_against_reference(&ledger, bases[seed % COUNT_OF(bases)], seed);
+        seq_window_reset(&window, FLOWS); /* with the last round's bits still in it */
+        check_against_reference(&window, bases[seed % COUNT_OF(bases)], seed);
     }
-    ledger_free(&ledger);
+    seq_window_free(&window);
 }
 
 static void frames_never_sent_or_too_late_are_refused(void **state)
 {
     (void)state;
-    struct ledger ledger = {0};
-    ledger_reset(&ledger, 0);
-    assert_int_equal(ledger_enter(&ledger, 0, 1, true), ARRIVAL_FIRST_INTACT);
-    assert_int_equal(ledger_enter(&ledger, 1, 1, true), ARRIVAL_IMPOSSIBLE);
-    uint64_t sent = 2 * LEDGER_WINDOW;
-    assert_int_equal(ledger_enter(&ledger, (uint32_t)sent - 1, sent, true), ARRIVAL_FIRST_INTACT);
-    assert_int_equal(ledger_enter(&ledger, 5, sent, true), ARRIVAL_IMPOSSIBLE);
-    assert_int_equal(ledger_enter(&ledger, LEDGER_WINDOW, sent, true), ARRIVAL_FIRST_INTACT);
-    assert_int_equal(ledger.received, 3);
-    ledger_free(&ledger);
+    struct seq_window window = {0};
+    seq_window_reset(&window, 0);
+    assert_int_equal(seq_window_add(&window, 0, 1, true), ARRIVAL_FIRST_INTACT);
+    assert_int_equal(seq_window_add(&window, 1, 1, true), ARRIVAL_IMPOSSIBLE);
+    uint64_t sent = 2 * SEQ_WINDOW_FRAMES;
+    assert_int_equal(seq_window_add(&window, (uint32_t)sent - 1, sent, true), ARRIVAL_FIRST_INTACT);
+    assert_int_equal(seq_window_add(&window, 5, sent, true), ARRIVAL_IMPOSSIBLE);
+    assert_int_equal(seq_window_add(&window, SEQ_WINDOW_FRAMES, sent, true), ARRIVAL_FIRST_INTACT);
+    assert_int_equal(window.received, 3);
+    seq_window_free(&window);
 }
 
 static int ascending(const void *left, const void *right)

@@ -1,4 +1,4 @@
-/* The stock, between a pool and a port that keeps sent buffers for a while. */
+/* The mbuf cache, between a pool and a port that keeps sent buffers for a while. */
 #include "unit.h"
 
 #include <stddef.h>
@@ -11,12 +11,12 @@
 enum { BUFFERS = 4095, RING = 1024, NIC_BURST = 32, FRAMES = 200000 };
 
 static struct buffer {
-    uint32_t packet, label;
+    uint32_t packet, tag;
     bool in_port;
 } buffers[BUFFERS];
 
 static struct rig {
-    struct stock stock;
+    struct mbuf_cache cache;
     void *pool[BUFFERS]; /* the last one put is the first one got, as in a pool's cache */
     size_t pooled;
     struct buffer *ring[RING + BATCH];
@@ -29,24 +29,24 @@ static void start(uint32_t packets, uint32_t first)
 {
     rig = (struct rig){.packets = packets, .number = first, .pooled = BUFFERS};
     for (size_t i = 0; i < BUFFERS; i++) {
-        buffers[i] = (struct buffer){.packet = UINT32_MAX, .label = STOCK_NO_LABEL};
+        buffers[i] = (struct buffer){.packet = UINT32_MAX, .tag = MBUF_CACHE_NO_TAG};
         rig.pool[i] = &buffers[i];
     }
-    rig.pooled -= stock_places(packets);
-    stock_fill(&rig.stock, stock_places(packets), offsetof(struct buffer, label),
-               &rig.pool[rig.pooled]);
+    rig.pooled -= mbuf_cache_slots(packets);
+    mbuf_cache_fill(&rig.cache, mbuf_cache_slots(packets), offsetof(struct buffer, tag),
+                    &rig.pool[rig.pooled]);
 }
 
 /* Makes `count` frames, of which the port takes the first `taken`. */
 static void send_burst(size_t count, size_t taken)
 {
     void *burst[BATCH];
-    uint32_t lacking[BATCH];
+    uint32_t misses[BATCH];
     rig.pooled -= count;
     memcpy(burst, &rig.pool[rig.pooled], count * sizeof *burst);
-    size_t copies = stock_trade(&rig.stock, rig.number, burst, count, lacking);
+    size_t copies = mbuf_cache_exchange(&rig.cache, rig.number, burst, count, misses);
     for (size_t i = 0; i < copies; i++)
-        ((struct buffer *)burst[lacking[i]])->packet = (rig.number + lacking[i]) % rig.packets;
+        ((struct buffer *)burst[misses[i]])->packet = (rig.number + misses[i]) % rig.packets;
     for (uint32_t i = 0; i < count; i++) {
         struct buffer *buffer = burst[i];
         assert_int_equal(buffer->packet, (rig.number + i) % rig.packets);
@@ -73,8 +73,8 @@ static void free_all_but(size_t kept)
 static void assert_no_buffer_is_lost(void)
 {
     free_all_but(0);
-    void *held[STOCK_PLACES_MAX];
-    size_t count = stock_empty(&rig.stock, held);
+    void *held[MBUF_CACHE_SLOTS_MAX];
+    size_t count = mbuf_cache_flush(&rig.cache, held);
     assert_int_equal(rig.pooled + count, BUFFERS);
     memcpy(&rig.pool[rig.pooled], held, count * sizeof *held);
     bool seen[BUFFERS] = {0};
@@ -85,7 +85,7 @@ static void assert_no_buffer_is_lost(void)
     }
 }
 
-static const uint32_t captures[] = {1, 2, 81, BATCH - 1, BATCH, 449, STOCK_PLACES_MAX};
+static const uint32_t captures[] = {1, 2, 81, BATCH - 1, BATCH, 449, MBUF_CACHE_SLOTS_MAX};
 
 static void each_frame_has_its_packet_whatever_the_port_does(void **state)
 {
@@ -108,8 +108,8 @@ static void few_frames_are_copied(void **state)
     static const struct {
         size_t burst, kept, copies_max;
     } ports[] = {
-        {BATCH, 0, STOCK_PLACES_MAX},
-        {1, 0, STOCK_PLACES_MAX},
+        {BATCH, 0, MBUF_CACHE_SLOTS_MAX},
+        {1, 0, MBUF_CACHE_SLOTS_MAX},
         {NIC_BURST, RING - NIC_BURST, FRAMES / 10}, /* a buffer may be one burst too late */
     };
     for (size_t i = 0; i < COUNT_OF(captures); i++)
@@ -123,10 +123,10 @@ static void few_frames_are_copied(void **state)
         }
 }
 
-static void a_long_capture_gets_no_stock(void **state)
+static void a_long_capture_gets_no_cache(void **state)
 {
     (void)state;
-    assert_int_equal(stock_places(STOCK_PLACES_MAX + 1), 0);
+    assert_int_equal(mbuf_cache_slots(MBUF_CACHE_SLOTS_MAX + 1), 0);
 }
 
 int main(void)
@@ -134,7 +134,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_frame_has_its_packet_whatever_the_port_does),
         cmocka_unit_test(few_frames_are_copied),
-        cmocka_unit_test(a_long_capture_gets_no_stock),
+        cmocka_unit_test(a_long_capture_gets_no_cache),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -6,7 +6,7 @@
 #include "packet/checksum.h"
 #include "packet/stamp.h"
 
-enum fate { INTACT, CORRUPTED, STRAY };
+enum outcome { INTACT, CORRUPTED, STRAY };
 
 static struct stamper stamper;
 static struct prefix_set destinations;
@@ -25,10 +25,10 @@ static void make_shaped_frame(int family, struct shape shape, uint32_t number)
     json_object_set_new(packed, "gateway_mac", json_string("02:00:00:00:00:01"));
     assert_true(stamper_prepare(&stamper, packed, &destinations, &space, (struct ether_addr){0},
                                 (struct share){0, 1}));
-    stamper_name(&stamper, 1, 0);
+    stamper_set_id(&stamper, 1, 0);
     memcpy(frame, stamper.frame.bytes, stamper.frame.length);
     stamp_frames(&stamper, number, number * 77, (void *[]){frame}, 0, 1);
-    length = template_sizing(&stamper.frame, number)->length;
+    length = template_size(&stamper.frame, number)->length;
 }
 
 static void make_frame(int family, unsigned frame_bytes, uint32_t number)
@@ -36,7 +36,7 @@ static void make_frame(int family, unsigned frame_bytes, uint32_t number)
     make_shaped_frame(family, (struct shape){.frame_bytes = frame_bytes}, number);
 }
 
-static enum fate fate_of_frame(void)
+static enum outcome outcome_of_frame(void)
 {
     struct signatures signatures = {0};
     bool intact;
@@ -46,20 +46,20 @@ static enum fate fate_of_frame(void)
     return intact ? INTACT : CORRUPTED;
 }
 
-static enum fate expected_fate(int family, size_t at)
+static enum outcome expected_outcome(int family, size_t at)
 {
     if (at < 2 * ETHER_ADDR_LEN || (family == 6 && at == IPV6_HOP_LIMIT_AT))
         return INTACT;
-    return at - stamper.frame.number_at < 8 || at - stamper.frame.seal_at < 4 ? STRAY : CORRUPTED;
+    return at - stamper.frame.number_at < 8 || at - stamper.frame.check_at < 4 ? STRAY : CORRUPTED;
 }
 
 static void flip_every_bit(int family, struct shape shape, uint32_t number)
 {
     make_shaped_frame(family, shape, number);
-    assert_int_equal(fate_of_frame(), INTACT);
+    assert_int_equal(outcome_of_frame(), INTACT);
     for (size_t bit = 0; bit < 8 * length; bit++) {
         frame[bit / 8] ^= 1U << bit % 8;
-        assert_int_equal(fate_of_frame(), expected_fate(family, bit / 8));
+        assert_int_equal(outcome_of_frame(), expected_outcome(family, bit / 8));
         frame[bit / 8] ^= 1U << bit % 8;
     }
 }
@@ -87,7 +87,7 @@ static void a_forwarded_frame_is_intact(void **state)
         memset(frame + IPV4_CHECKSUM_AT, 0, 2);
         uint16_t checksum = (uint16_t)checksum_finish(checksum_add(0, frame + ETHER_HDR_LEN, 20));
         memcpy(frame + IPV4_CHECKSUM_AT, &checksum, 2);
-        assert_int_equal(fate_of_frame(), INTACT);
+        assert_int_equal(outcome_of_frame(), INTACT);
     }
 }
 
@@ -97,8 +97,8 @@ static void frames_of_another_trial_or_stream_are_stray(void **state)
     make_frame(4, 64, 5);
     for (uint32_t trial = 0; trial < 1000; trial++)
         for (unsigned stream = 0; stream < STREAMS_MAX; stream++) {
-            stamper_name(&stamper, trial, stream);
-            assert_int_equal(fate_of_frame(), trial == 1 && !stream ? INTACT : STRAY);
+            stamper_set_id(&stamper, trial, stream);
+            assert_int_equal(outcome_of_frame(), trial == 1 && !stream ? INTACT : STRAY);
         }
 }
 
