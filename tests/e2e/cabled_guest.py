@@ -1,13 +1,13 @@
 """A server in QEMU, with a disk, an installed kernel and sshd, cabled to a bench's tester."""
 import re
-import shutil
 import subprocess
 from pathlib import Path
 
-from cables import DUT, Keys, Namespace, sshd_config, wait_until
+from cables import DUT, Namespace, wait_until
+from pci_guest import libraries
+from ssh_bench import Keys, sshd, sshd_config
 
-PROGRAMS = ["/bin/busybox", "/usr/sbin/sshd", "/usr/lib/openssh/sshd-session",
-            "/usr/lib/openssh/sshd-auth", "/sbin/modprobe", "/usr/sbin/ethtool"]
+PROGRAMS = "/bin/busybox", "/sbin/modprobe", "/usr/sbin/ethtool"
 CMDLINE = "console=ttyS0 root=/dev/nvme0n1 rw init=/init no_timer_check quiet"
 LINKS = [("t0", "52:54:00:00:00:01"), ("t1", "52:54:00:00:00:02"), ("m0", "52:54:00:00:00:03")]
 
@@ -55,10 +55,10 @@ def install_kernel(root, kernel):
 
 def make_disk(folder, keys, kernel):
     root = folder / "root"
-    for program in filter(shutil.which, PROGRAMS):
-        libraries = subprocess.run(["ldd", program], text=True, capture_output=True).stdout
-        for path in program, *re.findall(r"/\S+", libraries):
-            put(root, path)
+    for name, program in {"/usr/sbin/sshd": sshd(), **dict(zip(PROGRAMS, PROGRAMS))}.items():
+        put(root, name, source=program)
+        for library in libraries(program):
+            put(root, library)
     for path, text in {"/init": INIT, "/usr/sbin/mkinitramfs": MKINITRAMFS,
                        "/usr/share/initramfs/init": EARLY_INIT,
                        "/etc/passwd": "root:*:0:0::/:/bin/sh\nsshd:*:1:1::/:/bin/false\n",

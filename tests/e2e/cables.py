@@ -6,8 +6,6 @@ import subprocess
 import time
 from pathlib import Path
 
-import pytest
-
 from conftest import Fwdlab
 
 CORE = min(os.sched_getaffinity(0))
@@ -21,8 +19,6 @@ MOUNTS = """mount -t tmpfs tmpfs /run; mkdir /run/sshd /run/cpu
     mount -t sysfs sysfs /sys; mount -t bpf bpf /sys/fs/bpf
     mount --bind /run/cpu /sys/devices/system/cpu
     echo; exec cat"""
-
-needs_sshd = pytest.mark.skipif(not os.path.exists("/usr/sbin/sshd"), reason="sshd is absent")
 
 
 def wait_until(condition, timeout_s=60):
@@ -106,29 +102,3 @@ def stored(folder):
     path = Path(folder) / "records.jsonl"
     lines = path.read_text().splitlines(keepends=True) if path.exists() else []
     return [json.loads(line) for line in lines if line.endswith("\n")]
-
-
-class Keys:
-    """A host key and a user key made for one test, and a configuration of ssh that knows both."""
-
-    def __init__(self, folder, **hosts):
-        self.host, self.user, self.known = (folder / name for name in ("host", "user", "known"))
-        for key in self.host, self.user:
-            subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key], check=True)
-        self.known.write_text("* " + self.host.with_suffix(".pub").read_text())
-        self.config = folder / "ssh_config"
-        self.config.write_text(
-            "".join(f"Host {name}\n HostName {address}\n" for name, address in hosts.items()) +
-            f"Host *\n User root\n IdentityFile {self.user}\n IdentitiesOnly yes\n"
-            f" IdentityAgent none\n UserKnownHostsFile {self.known}\n GlobalKnownHostsFile none\n"
-            " UpdateHostKeys no\n KexAlgorithms curve25519-sha256\n")
-
-    def site(self, name):
-        """The fields of a lab file that lead to a host."""
-        return f'ssh = "{name}", ssh_config = "{self.config}"'
-
-
-def sshd_config(host_key, user_key):
-    return (f"HostKey {host_key}\nAuthorizedKeysFile {user_key}\nStrictModes no\nUsePAM no\n"
-            "PasswordAuthentication no\nKbdInteractiveAuthentication no\nPidFile none\n"
-            "PermitUserRC no\nLogLevel ERROR\n")

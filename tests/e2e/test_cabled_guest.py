@@ -5,10 +5,10 @@ import subprocess
 import pytest
 
 from cabled_guest import CMDLINE, Server
-from cables import bench_in, needs_sshd, stored, wait_until
+from cables import bench_in, stored, wait_until
 from guests import PATIENCE_S, debian_kernel
 
-pytestmark = [pytest.mark.slow, pytest.mark.once, needs_sshd]
+pytestmark = [pytest.mark.slow, pytest.mark.once]
 
 STATE = """uname -r; cat /proc/cmdline; ls /boot /lib/modules /var/tmp; ip -4 address; ip route
     for link in eth0 eth1; do

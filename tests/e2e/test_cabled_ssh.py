@@ -1,68 +1,21 @@
-"""A DUT behind a real sshd, in a sealed namespace whose veth pairs stand for cables."""
+"""A managed DUT, reached over SSH."""
 import fcntl
 import os
 import signal
 
 import pytest
 
-from cables import (CONTROLLER, DUT, Keys, Namespace, bench_in, needs_sshd, sshd_config, stored,
-                    wait_until)
+from cables import CONTROLLER, DUT, stored, wait_until
 from conftest import BUILD
+from ssh_bench import managed, serve, settled_state, ssh_bench_in, wait_for_state
 
-pytestmark = [pytest.mark.live, needs_sshd]
-
-STATE = """ip -o link | sed 's/^[0-9]*: //; s/ qdisc [a-z_]*//' | sort; ip -o -4 address
-    ip route show table all type unicast | sort; ip route show type unreachable; ip rule
-    ip -6 route show type unreachable; tc qdisc | grep clsact; ethtool -k d0; ethtool -l d0
-    grep -rs . /proc/sys/net/ipv4/conf /proc/sys/net/ipv6/conf /proc/sys/net/ipv4/neigh \
-        /proc/sys/net/ipv6/route/max_size | sort; ls /var/tmp"""
-
-
-def serve(bench, namespace, address):
-    config = bench.folder / "sshd_config"
-    config.write_text(sshd_config(bench.keys.host, f"{bench.keys.user}.pub") +
-                      f"SetEnv HOME={bench.folder}\n")
-    namespace.start("/usr/sbin/sshd", "-D", "-e", "-f", config, "-o", f"ListenAddress={address}")
-    wait_until(lambda: address in namespace.run("ss", "-Hltn"))
+pytestmark = pytest.mark.live
 
 
 @pytest.fixture
 def bench(tmp_path):
-    with bench_in(tmp_path) as made:
-        dut = made.dut = Namespace(made.stack)
-        dut.run("mount", "-t", "tmpfs", "tmpfs", "/var/tmp")
-        for near, far in ("t0", "d0"), ("t1", "d1"), ("m0", "mgmt"):
-            made.cable(near, far, dut, far_queues=2)
-        made.raise_management_link()
-        dut.sysctl("net.ipv6.conf.mgmt.accept_dad=0", "net.ipv4.conf.all.rp_filter=0",
-                   "net.ipv4.conf.d0.arp_ignore=2", "net.ipv6.conf.d0.disable_ipv6=1")
-        dut.ip("link set lo up", "link set mgmt up", f"address add {DUT}/64 dev mgmt nodad",
-               "link set d0 mtu 1400 up")
-        made.keys = Keys(tmp_path, router=DUT, tester=CONTROLLER)
-        serve(made, dut, DUT)
+    with ssh_bench_in(tmp_path) as made:
         yield made
-
-
-def managed(bench, more="", ports='"d0", "d1"', host="router", **options):
-    return bench.lab(f'{bench.keys.site(host)}, ports = {{ {ports} }}, {more}', **options)
-
-
-def state(bench):
-    return bench.dut.run("sh", "-c", STATE)
-
-
-def settled_state(bench):
-    """Once the kernel has noticed the carrier of d0 and mgmt, which it does in its own time."""
-    wait_until(lambda: bench.dut.run("ip", "link").count("state UP") == 2)
-    return state(bench)
-
-
-def wait_for_state(bench, before):
-    """An agent whose connection was cut, and the kernel after it, each take their own time."""
-    try:
-        wait_until(lambda: state(bench) == before)
-    except AssertionError:
-        assert state(bench).splitlines() == before.splitlines()
 
 
 def test_measures_and_leaves_the_dut_as_it_was(bench):
