@@ -1,13 +1,28 @@
-/* fwdlab-dut: the agent that configures a router and reads its counters. */
+/* fwdlab-dut: the agent that configures a router and reads its counters. Whatever a request sets,
+ * it reads back before it reports success. */
 #include <string.h>
 #include <unistd.h>
 
-#include "boot/borrow.h"
+#include "boot/cabled.h"
 #include "boot/guest.h"
+#include "boot/kexec.h"
 #include "common/memory.h"
 #include "link/ethtool.h"
-#include "operations.h"
-#include "path/paths.h"
+#include "link/guest_ports.h"
+#include "link/links.h"
+#include "link/napi.h"
+#include "link/queues.h"
+#include "link/sysctls.h"
+#include "observe/observe.h"
+#include "path/flower.h"
+#include "path/nft.h"
+#include "path/offload.h"
+#include "path/xdp.h"
+#include "route/churn.h"
+#include "route/fib.h"
+#include "route/lookup.h"
+#include "route/routes.h"
+#include "route/rules.h"
 
 int main(int argc, char **argv)
 {
@@ -43,7 +58,7 @@ int main(int argc, char **argv)
         {"neighbor", op_neighbor},
         {"inject", op_inject},
         {"claim", op_claim},
-        {"borrow", op_borrow},
+        {"take_ports", op_take_ports},
         {"pin", op_pin},
         {"moved_irqs", op_moved_irqs},
         {"has_modules", op_has_modules},
@@ -54,11 +69,11 @@ int main(int argc, char **argv)
     if (argc && strcmp(argv[0], "/init") == 0 && getpid() == 1)
         guest_begin(argv);
     if (argc > 1 && strcmp(argv[1], "--greet") == 0)
-        borrow_greet();
+        cabled_greet();
     serve(operations, COUNT_OF(operations));
     lookup_release();
     xdp_release();
-    bool clean = borrow_end();
+    bool clean = cabled_end();
     ethtool_restore();
     kexec_start();
     return clean ? 0 : 1;

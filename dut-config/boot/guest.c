@@ -11,16 +11,15 @@
 
 #include "common/file.h"
 #include "common/memory.h"
-#include "common/process.h"
 #include "common/stop.h"
 #include "link/ethtool.h"
+#include "link/guest_ports.h"
+#include "link/modprobe.h"
 #include "link/namespace.h"
-#include "operations.h"
-#include "path/paths.h"
+#include "link/sysctls.h"
+#include "path/xdp.h"
 
-#define MODPROBE "/sbin/modprobe"
 #define RENEWED "FWDLAB_RENEWED"
-#define KERNEL_NAMESPACE "/proc/2/ns/net" /* kthreadd's */
 #define DEVICE_TIMEOUT_NS (20 * SECOND_NS)
 #define LOOK_NS (2 * MILLISECOND_NS)
 enum { LOG_READ_ALL = 3, LOG_CONSOLE_LEVEL = 8, LOG_ERRORS_ONLY = 4, LOG_BYTES = 1 << 20 };
@@ -34,19 +33,6 @@ static void mount_all(void)
             err(EXIT_FAILURE, "cannot mount %s", mounts[i][0]);
     if (symlink("/proc/self/fd/0", "/dev/stdin") < 0)
         err(EXIT_FAILURE, "cannot make /dev/stdin");
-}
-
-/* A module that is missing shows later, as what it would have provided. */
-static void run_modprobe(const char *const *argv)
-{
-    if (access("/lib/modules", F_OK) == 0)
-        free(process_run(argv, (struct attachment){0}, DEVICE_TIMEOUT_NS));
-}
-
-void guest_load_module(const char *name)
-{
-    if (namespace_home() >= 0)
-        run_modprobe((const char *[]){MODPROBE, "-q", name, NULL});
 }
 
 static int open_control_port(void)
@@ -95,8 +81,8 @@ static json_t *set_up_guest(char **argv)
 {
     mount_all();
     json_t *boot = describe_boot(argv);
-    run_modprobe((const char *[]){MODPROBE, "-qa", "virtio_pci", "virtio_console", "virtio_net",
-                                  "ipv6", NULL});
+    modprobe((const char *[]){MODPROBE, "-qa", "virtio_pci", "virtio_console", "virtio_net", "ipv6",
+                              NULL});
     take_control_port();
     klogctl(LOG_CONSOLE_LEVEL, NULL, LOG_ERRORS_ONLY); /* a serial line would slow the router */
     setenv("PATH", "/usr/sbin:/sbin", 1);
@@ -106,7 +92,7 @@ static json_t *set_up_guest(char **argv)
 /* /sys shows the links of the namespace that mounted it. */
 static void enter_new_namespace(void)
 {
-    if (!namespace_set_up(KERNEL_NAMESPACE, true))
+    if (!namespace_set_up(DUT_GUEST, true))
         errx(EXIT_FAILURE, "%s", failure_message());
     if (umount2("/sys", MNT_DETACH) < 0 || mount("sysfs", "/sys", "sysfs", 0, NULL) < 0)
         err(EXIT_FAILURE, "cannot mount sysfs");

@@ -2,14 +2,13 @@
  * namespace of its own, and starts afresh in another when it is asked to. */
 #pragma once
 
-#include "common/json.h"
+#include "common/serve.h"
 
 /* Mounts, loads drivers, puts the control port on standard input and output, and greets the
  * controller. Failure ends the program, and with it the guest. */
 void guest_begin(char **argv);
 
-/* For the few modules that the kernel does not ask for itself. In the netns lab it does nothing. */
-void guest_load_module(const char *name);
-
 /* {"cmdline", "log"} of the running kernel, on any machine. */
 json_t *guest_describe_boot(void);
+
+json_t *op_renew(const struct message *request);

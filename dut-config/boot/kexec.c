@@ -1,5 +1,5 @@
-/* Starts another kernel without the boot loader, so that the installed boot entry stays as it is.
- */
+#include "kexec.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
@@ -13,7 +13,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "borrow.h"
 #include "common/file.h"
 #include "common/memory.h"
 #include "common/process.h"

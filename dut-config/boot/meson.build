@@ -1,5 +1,5 @@
 dut_sources += files(
-  'borrow.c',
+  'cabled.c',
   'guest.c',
   'kexec.c',
 )

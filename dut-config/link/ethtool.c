@@ -10,7 +10,6 @@
 #include "common/interface.h"
 #include "common/memory.h"
 #include "common/text.h"
-#include "operations.h"
 
 enum { FEATURES_MAX = 256, FEATURE_BLOCKS = FEATURES_MAX / 32 };
 

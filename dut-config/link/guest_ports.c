@@ -1,11 +1,12 @@
-/* Gives a guest's router its ports: the guest's own NICs, or veth pairs that lead nowhere. */
+#include "guest_ports.h"
+
 #include <net/if.h>
 #include <unistd.h>
 
 #include "common/file.h"
+#include "links.h"
 #include "namespace.h"
 #include "netlink.h"
-#include "operations.h"
 #include "packet/space.h"
 
 #define STUB_MAC "02:fd:00:00:ff:ff"

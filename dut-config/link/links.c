@@ -1,13 +1,13 @@
-/* Makes, configures and removes links, with their addresses and neighbors. */
+#include "links.h"
+
 #include <net/if.h>
 #include <netlink/route/addr.h>
 #include <netlink/route/link/veth.h>
 #include <netlink/route/neighbour.h>
 
-#include "boot/borrow.h"
 #include "common/stop.h"
+#include "namespace.h"
 #include "netlink.h"
-#include "operations.h"
 
 #define CARRIER_TIMEOUT_NS (10 * SECOND_NS)
 #define LOOK_NS (20 * MILLISECOND_NS)
@@ -111,7 +111,8 @@ static bool all_links_work(void)
          item = nl_cache_get_next(item)) {
         struct rtnl_link *link = (struct rtnl_link *)item;
         const char *name = rtnl_link_get_name(link);
-        bool is_ours = !fence_is_up() || strcmp(name, "in") == 0 || strcmp(name, "out") == 0;
+        bool is_ours =
+            !namespace_is_shared() || strcmp(name, "in") == 0 || strcmp(name, "out") == 0;
         working &= !is_ours || !(rtnl_link_get_flags(link) & IFF_UP) ||
                    rtnl_link_get_flags(link) & IFF_RUNNING;
     }

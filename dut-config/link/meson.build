@@ -1,12 +1,14 @@
 dut_sources += files(
-  'borrowed_ports.c',
+  'cabled_ports.c',
   'ethtool.c',
   'guest_ports.c',
   'links.c',
+  'modprobe.c',
   'namespace.c',
   'napi.c',
   'netlink.c',
   'queues.c',
-  'sysctl.c',
+  'sysctl_scope.c',
+  'sysctls.c',
   'tasks.c',
 )

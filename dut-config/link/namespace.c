@@ -7,15 +7,32 @@
 
 #include "common/fail.h"
 
-static int home = -1, router = -1;
+#define OWN_NAMESPACE "/proc/self/ns/net"
+#define KERNEL_NAMESPACE "/proc/2/ns/net" /* kthreadd's */
 
-bool namespace_set_up(const char *home_path, bool fresh)
+static int home = -1, router = -1;
+static enum dut_kind dut;
+static bool is_shared;
+
+bool namespace_set_up(enum dut_kind kind, bool fresh)
 {
-    home = open(home_path, O_RDONLY | O_CLOEXEC);
+    dut = kind;
+    is_shared = !fresh;
+    home = open(kind == DUT_GUEST ? KERNEL_NAMESPACE : OWN_NAMESPACE, O_RDONLY | O_CLOEXEC);
     bool made = (home >= 0 && (!fresh || unshare(CLONE_NEWNET) == 0)) ||
                 fail("cannot make a network namespace; the kernel needs NET_NS: %m");
     router = open(OWN_NAMESPACE, O_RDONLY | O_CLOEXEC);
     return made;
+}
+
+enum dut_kind namespace_dut(void)
+{
+    return dut;
+}
+
+bool namespace_is_shared(void)
+{
+    return is_shared;
 }
 
 int namespace_home(void)

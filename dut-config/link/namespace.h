@@ -1,14 +1,18 @@
-/* The two network namespaces of an agent that has a machine, a guest or a borrowed one: the
+/* The two network namespaces of an agent that has a machine, a guest or a cabled one: the
  * machine's own, or home, and the router's. An agent of the netns lab has no home. */
 #pragma once
 
 #include <stdbool.h>
 
-#define OWN_NAMESPACE "/proc/self/ns/net"
+enum dut_kind { DUT_NETNS, DUT_GUEST, DUT_CABLED };
 
-/* Takes the namespace at that path as home. If `fresh`, the router gets a new one, to which this
+/* Finds home. If `fresh`, the router gets a new one, to which this
  * thread moves; otherwise the two are the same. */
-bool namespace_set_up(const char *home_path, bool fresh);
+bool namespace_set_up(enum dut_kind kind, bool fresh);
+/* DUT_NETNS until then. */
+enum dut_kind namespace_dut(void);
+/* Whether the router is at home, among the machine's other links. */
+bool namespace_is_shared(void);
 
 /* A descriptor, or -1 if there is no home. */
 int namespace_home(void);

@@ -1,4 +1,5 @@
-/* Moves a link's receive work into a kernel thread on a CPU of its own. */
+#include "napi.h"
+
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/file.h>
@@ -7,7 +8,6 @@
 #include "common/file.h"
 #include "common/memory.h"
 #include "common/stop.h"
-#include "operations.h"
 #include "tasks.h"
 
 #define LOCK_TIMEOUT_NS (10 * SECOND_NS)

@@ -1,4 +1,5 @@
-/* Gives each of the DUT's cores one queue of each port, and that queue's interrupts. */
+#include "queues.h"
+
 #include <ctype.h>
 #include <glob.h>
 #include <linux/ethtool.h>
@@ -6,7 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "boot/borrow.h"
 #include "common/file.h"
 #include "common/interface.h"
 #include "common/memory.h"

@@ -5,8 +5,9 @@
 
 #include "common/file.h"
 #include "link/netlink.h"
-#include "operations.h"
-#include "path/paths.h"
+#include "observe.h"
+#include "path/flower.h"
+#include "path/xdp.h"
 #include "tables.h"
 
 static void put(json_t *counters, const char *group, const char *name, uint64_t value)

@@ -1,12 +1,12 @@
 /* What a record says about the DUT. */
 #include <stdlib.h>
 
-#include "boot/borrow.h"
 #include "common/file.h"
 #include "common/machine.h"
 #include "common/memory.h"
+#include "link/namespace.h"
 #include "noise.h"
-#include "operations.h"
+#include "observe.h"
 
 json_t *op_describe(const struct message *request)
 {
@@ -15,7 +15,7 @@ json_t *op_describe(const struct message *request)
     /* Conntrack can be loaded and idle; it costs nothing until it tracks this namespace. */
     AUTO_FREE char *tracked = file_read_text("/proc/sys/net/netfilter/nf_conntrack_count");
     json_object_set_new(description, "conntrack", json_boolean(tracked && atol(tracked) > 0));
-    if (borrow_is_active())
+    if (namespace_dut() == DUT_CABLED)
         json_object_update_new(description, noise_describe());
     return description;
 }

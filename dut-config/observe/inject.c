@@ -9,9 +9,11 @@
 #include <unistd.h>
 
 #include "common/mac.h"
+#include "link/guest_ports.h"
 #include "link/netlink.h"
-#include "operations.h"
+#include "observe.h"
 #include "packet/stamp.h"
+#include "route/lookup.h"
 
 enum { FRAMES_MAX = 1 << 20, HARNESS_FRAMES = 128, HARNESS_PASSES = 3 };
 

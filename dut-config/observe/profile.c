@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "common/memory.h"
-#include "operations.h"
+#include "observe.h"
 #include "symbols.h"
 
 enum { BUFFER_BYTES = 16 << 20, FRAMES_MAX = 64, STACK_TEXT_BYTES = 8192 };

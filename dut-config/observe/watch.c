@@ -11,7 +11,7 @@
 #include "common/file.h"
 #include "common/memory.h"
 #include "common/stop.h"
-#include "operations.h"
+#include "observe.h"
 #include "tables.h"
 
 enum { WAKES_IN_A_SAMPLE = 5, MESSAGES_MAX = 10, KERNEL_RECORD_BYTES = 8192 };

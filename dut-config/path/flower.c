@@ -1,5 +1,5 @@
-/* Forwards with tc: a flower rule for each prefix, longest first. All rules share their actions,
- * which rewrite the frame as a router would and send it out, and so share one count. */
+#include "flower.h"
+
 #include <linux/gen_stats.h>
 #include <linux/if_ether.h>
 #include <linux/pkt_cls.h>
@@ -11,8 +11,7 @@
 #include <netlink/route/qdisc.h>
 
 #include "link/netlink.h"
-#include "operations.h"
-#include "paths.h"
+#include "next_hop.h"
 
 enum { SHARED_INDEX = 1, EDITS = 4 };
 
@@ -177,7 +176,7 @@ static bool begin(const json_t *request)
 {
     int in_hardware;
     if (!unpack(request, "{s:i, s:b}", "family", &flower.family, "hardware", &in_hardware) ||
-        !path_addresses(request, flower.addresses))
+        !next_hop_addresses(request, flower.addresses))
         return false;
     flower.in_hardware = in_hardware;
     flower.in = if_nametoindex("in");

@@ -1,10 +1,10 @@
-/* Loads an nftables ruleset through the DUT's own nft program. */
+#include "nft.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 #include "common/memory.h"
 #include "common/process.h"
-#include "operations.h"
 
 #define NFT_TIMEOUT_NS (120 * SECOND_NS)
 #define STANDARD_INPUT "/dev/stdin"

@@ -1,11 +1,11 @@
-/* What the kernel says has been offloaded: routes, and the flows of a flowtable. */
+#include "offload.h"
+
 #include <linux/netfilter/nf_conntrack_common.h>
 #include <linux/netfilter/nfnetlink.h>
 #include <linux/netfilter/nfnetlink_conntrack.h>
 
 #include "link/ethtool.h"
 #include "link/netlink.h"
-#include "operations.h"
 
 enum { ROUTES_SAMPLED = 1000, FLOWS_SAMPLED = 100000 };
 

@@ -1,4 +1,5 @@
-/* Attaches an XDP program: one of bpf/forward.bpf.c, or the user's own. */
+#include "xdp.h"
+
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
 #include <linux/if_link.h>
@@ -9,8 +10,8 @@
 #include "bpf/forward.h"
 #include "common/mac.h"
 #include "common/memory.h"
-#include "operations.h"
-#include "paths.h"
+#include "link/guest_ports.h"
+#include "next_hop.h"
 
 extern const unsigned char forward_object[];
 extern const size_t forward_object_bytes;
@@ -20,14 +21,6 @@ static struct {
     int links[EGRESS_PORTS_MAX + 3]; /* a program stays attached only while its link is open */
     size_t link_count;
 } xdp;
-
-bool path_addresses(const json_t *request, unsigned char addresses[12])
-{
-    const char *destination, *source;
-    return unpack(request, "{s:s, s:s}", "next_hop_mac", &destination, "mac", &source) &&
-           parse_mac(destination, (void *)addresses) &&
-           parse_mac(source, (void *)(addresses + ETH_ALEN));
-}
 
 void xdp_release(void)
 {
@@ -114,7 +107,7 @@ static bool attach(const char *link, const struct bpf_program *program, bool nat
 static bool set_next_hop(const json_t *request)
 {
     struct next_hop hop = {.ifindex = if_nametoindex("out")};
-    return path_addresses(request, hop.addresses) &&
+    return next_hop_addresses(request, hop.addresses) &&
            (bpf_map_update_elem(bpf_object__find_map_fd_by_name(xdp.ours, "next_hop"),
                                 &(uint32_t){0}, &hop, BPF_ANY) == 0 ||
             fail("cannot fill a BPF map: %m"));

@@ -1,10 +1,10 @@
-/* Withdraws routes and adds them again at a steady rate, beside the traffic. */
+#include "churn.h"
+
 #include <stdlib.h>
 
 #include "common/cpu.h"
 #include "common/memory.h"
 #include "common/stop.h"
-#include "operations.h"
 #include "routes.h"
 
 static struct churn {

@@ -1,11 +1,11 @@
-/* What the kernel says about its forwarding table. */
+#include "fib.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "common/file.h"
 #include "common/memory.h"
-#include "operations.h"
 
 /* The number after the first `label`, or NaN. */
 static double number_after(const char *text, const char *label)

@@ -1,4 +1,5 @@
-/* Times route lookups with bpf/lookup.bpf.c, and returns how often each duration occurred. */
+#include "lookup.h"
+
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
 #include <math.h>
@@ -10,7 +11,6 @@
 #include "common/cpu.h"
 #include "common/memory.h"
 #include "common/stop.h"
-#include "operations.h"
 #include "packet/addresses.h"
 
 #ifdef __x86_64__

@@ -1,8 +1,8 @@
 dut_sources += files(
   'churn.c',
-  'fence.c',
   'fib.c',
   'lookup.c',
   'routes.c',
   'rules.c',
+  'unreachable.c',
 )

@@ -3,7 +3,6 @@
 #include <sys/param.h>
 
 #include "link/netlink.h"
-#include "operations.h"
 #include "routes.h"
 
 #define DESTINATION_AT (NLMSG_SPACE(sizeof(struct rtmsg)) + NLA_HDRLEN)

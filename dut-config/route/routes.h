@@ -1,7 +1,7 @@
 /* Route messages, for installing a table and for changing it. */
 #pragma once
 
-#include "common/json.h"
+#include "common/serve.h"
 #include "packet/prefix.h"
 
 enum { ROUTE_MESSAGE_BYTES_MAX = 128, ROUTES_IN_A_SEND = 1024 };
@@ -23,3 +23,6 @@ int route_socket(void);
 /* Up to ROUTES_IN_A_SEND prefixes. The failure names the first that the kernel refused. */
 bool route_send(int descriptor, const struct route_message *route, const struct prefix *prefixes,
                 size_t count);
+
+json_t *op_routes(const struct message *request);
+json_t *op_own(const struct message *request);

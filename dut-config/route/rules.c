@@ -1,9 +1,9 @@
-/* Adds FIB rules that every lookup must pass, and removes them. */
+#include "rules.h"
+
 #include <linux/fib_rules.h>
 #include <netlink/route/rule.h>
 
 #include "link/netlink.h"
-#include "operations.h"
 
 enum { RULE_TABLE = 100, FIRST_RULE_PRIORITY = 1000 };
 

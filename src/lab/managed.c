@@ -1,5 +1,5 @@
 /* The cabled lab whose DUT is a Linux machine behind SSH. Each router gets a new agent, which
- * borrows the ports and gives them back when its connection ends, however that comes about. */
+ * takes the ports and gives them back when its connection ends, however that comes about. */
 #include "boot_flags.h"
 #include "common/memory.h"
 #include "common/stop.h"
@@ -49,7 +49,7 @@ static bool fetch(const struct cell *cell)
     return keeps_home_kernel(cell) || kernel_obtain(cell->kernel, cell->kernel_repo, &kernel);
 }
 
-static bool borrow_ports(struct lab *lab, const struct cell *cell)
+static bool take_ports(struct lab *lab, const struct cell *cell)
 {
     const struct lab_file *file = lab->kind->file;
     json_t *members = json_pack("{s:O, s:i, s:i, s:i, s:b, s:O?, s:O?}", "ports", file->dut.ports,
@@ -57,7 +57,7 @@ static bool borrow_ports(struct lab *lab, const struct cell *cell)
                                 "family", lab->space.family, "namespace", file->own_namespace,
                                 "setup", file->setup, "teardown", file->teardown);
     json_auto_t *result =
-        agent_request(&lab->dut, (struct request){"borrow", members, .lasts_ns = SET_UP_NS});
+        agent_request(&lab->dut, (struct request){"take_ports", members, .lasts_ns = SET_UP_NS});
     const char *macs[SIDE_COUNT];
     if (!result || !unpack(result, "{s:[s, s]}", "macs", &macs[SIDE_IN], &macs[SIDE_OUT]))
         return false;
@@ -70,7 +70,7 @@ static bool borrow_ports(struct lab *lab, const struct cell *cell)
 static bool start(struct lab *lab, const struct cell *cell)
 {
     agent_stop(&lab->dut);
-    return reboot_for_cell(cabled_of(lab->kind), lab, cell) && borrow_ports(lab, cell);
+    return reboot_for_cell(cabled_of(lab->kind), lab, cell) && take_ports(lab, cell);
 }
 
 static bool pin_interrupts(struct lab *lab, const struct cell *cell)

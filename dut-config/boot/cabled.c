@@ -1,4 +1,4 @@
-#include "borrow.h"
+#include "cabled.h"
 
 #include <err.h>
 #include <errno.h>
@@ -15,28 +15,27 @@
 #include "common/process.h"
 #include "common/stop.h"
 #include "guest.h"
+#include "link/cabled_ports.h"
 #include "link/ethtool.h"
 #include "link/namespace.h"
 #include "link/netlink.h"
-#include "operations.h"
+#include "link/queues.h"
+#include "link/sysctls.h"
 #include "packet/space.h"
+#include "path/flower.h"
+#include "route/unreachable.h"
 
 /* Long enough for an agent whose controller has vanished to notice that, and to clean up. */
 #define CLAIM_TIMEOUT_NS (HEARTBEAT_LOST_NS + 30 * SECOND_NS)
 #define COMMAND_TIMEOUT_NS (300 * SECOND_NS)
 
 static struct {
-    struct nl_sock *home; /* in the machine's own namespace; NULL until something is borrowed */
+    struct nl_sock *home; /* in the machine's own namespace; NULL until ports are taken */
     bool hides_sysfs;
     json_t *teardown;
-} loan;
+} taken;
 
-bool borrow_is_active(void)
-{
-    return loan.home;
-}
-
-void borrow_greet(void)
+void cabled_greet(void)
 {
     program_invocation_short_name = (char *)"fwdlab-dut";
     prctl(PR_SET_NAME, program_invocation_short_name);
@@ -106,12 +105,12 @@ static bool run_commands(const json_t *commands, const char *name)
 /* /sys shows the links of the namespace that mounted it, so this thread gets mounts of its own. */
 static bool enter_namespace(bool fresh)
 {
-    if (!namespace_set_up(OWN_NAMESPACE, fresh))
+    if (!namespace_set_up(DUT_CABLED, fresh))
         return false;
-    loan.hides_sysfs = fresh && unshare(CLONE_NEWNS) == 0 &&
-                       mount(NULL, "/", NULL, MS_REC | MS_SLAVE, NULL) == 0 &&
-                       mount("sysfs", "/sys", "sysfs", 0, NULL) == 0;
-    return !fresh || loan.hides_sysfs || fail("cannot mount /sys: %m");
+    taken.hides_sysfs = fresh && unshare(CLONE_NEWNS) == 0 &&
+                        mount(NULL, "/", NULL, MS_REC | MS_SLAVE, NULL) == 0 &&
+                        mount("sysfs", "/sys", "sysfs", 0, NULL) == 0;
+    return !fresh || taken.hides_sysfs || fail("cannot mount /sys: %m");
 }
 
 static json_t *port_macs(void)
@@ -122,7 +121,7 @@ static json_t *port_macs(void)
 }
 
 /* Makes two "ports" the router's, each with "queues" queues. Replies with their addresses. */
-json_t *op_borrow(const struct message *request)
+json_t *op_take_ports(const struct message *request)
 {
     const char *names[SIDE_COUNT];
     int mtu, queues, family, fresh;
@@ -131,17 +130,17 @@ json_t *op_borrow(const struct message *request)
                 &names[SIDE_OUT], "mtu", &mtu, "queues", &queues, "family", &family, "namespace",
                 &fresh, "setup", &setup, "teardown", &teardown))
         return NULL;
-    loan.home = netlink_open();
-    loan.teardown = json_incref(teardown);
+    taken.home = netlink_open();
+    taken.teardown = json_incref(teardown);
     if (!run_commands(setup, "dut.setup"))
         return NULL;
     for (enum side side = 0; side < SIDE_COUNT; side++)
-        if (!guard_check(names[side]) || !port_note(loan.home, names[side]))
+        if (!guard_check(names[side]) || !port_note(taken.home, names[side]))
             return result_of(fail_context("dut.ports"));
-    bool taken = enter_namespace(fresh) && (fresh || fence_raise(family)) &&
-                 ports_take(loan.home, mtu, fresh) && queues_set("in", (unsigned)queues) &&
+    bool ready = enter_namespace(fresh) && (fresh || unreachable_add(family)) &&
+                 ports_take(taken.home, mtu, fresh) && queues_set("in", (unsigned)queues) &&
                  queues_set("out", (unsigned)queues);
-    return taken ? port_macs() : NULL;
+    return ready ? port_macs() : NULL;
 }
 
 static bool reported(bool done)
@@ -151,19 +150,20 @@ static bool reported(bool done)
     return done;
 }
 
-bool borrow_end(void)
+bool cabled_end(void)
 {
-    if (!borrow_is_active())
+    if (!taken.home)
         return true;
     stop_set_aside();
     bool clean = reported(pins_restore());
     ethtool_restore();
     clean &= reported(sysctl_restore());
+    flower_release();
     clean &= reported(ports_send_home());
-    clean &= reported(fence_remove());
+    clean &= reported(unreachable_remove());
     namespace_enter_home();
-    if (loan.hides_sysfs)
+    if (taken.hides_sysfs)
         umount2("/sys", MNT_DETACH);
-    clean &= reported(ports_restore(loan.home));
-    return reported(run_commands(loan.teardown, "dut.teardown")) && clean;
+    clean &= reported(ports_restore(taken.home));
+    return reported(run_commands(taken.teardown, "dut.teardown")) && clean;
 }

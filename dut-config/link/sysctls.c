@@ -1,17 +1,17 @@
-/* Sets sysctls and reads them back. */
+#include "sysctls.h"
+
 #include <errno.h>
 #include <ftw.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "boot/borrow.h"
-#include "boot/guest.h"
 #include "common/file.h"
 #include "common/memory.h"
 #include "common/sysctl.h"
 #include "common/text.h"
+#include "modprobe.h"
 #include "namespace.h"
-#include "operations.h"
+#include "sysctl_scope.h"
 
 static json_t *all_names; /* nftw() passes no context */
 static json_t *originals; /* [[name, value], ...], in the order of the changes */
@@ -42,8 +42,8 @@ static bool go_where_it_is(const char *name)
 {
     AUTO_FREE char *path = sysctl_path(name);
     struct stat status;
-    if (strstr(name, "nf_conntrack") && stat(path, &status) < 0)
-        guest_load_module("nf_conntrack");
+    if (namespace_dut() != DUT_NETNS && strstr(name, "nf_conntrack") && stat(path, &status) < 0)
+        modprobe((const char *[]){MODPROBE, "-q", "nf_conntrack", NULL});
     return (stat(path, &status) < 0 || !(status.st_mode & S_IWUSR)) && namespace_enter_home();
 }
 
@@ -123,7 +123,7 @@ json_t *op_sysctl(const struct message *request)
     json_t *settings, *optional = NULL, *value;
     const char *name;
     if (!unpack(request->body, "{s:o, s?o}", "settings", &settings, "optional", &optional) ||
-        !fence_confine(settings) || !fence_confine(optional))
+        !sysctl_confine(settings) || !sysctl_confine(optional))
         return NULL;
     for (int first = 1; first >= 0; first--)
         json_object_foreach(settings, name, value)
@@ -131,7 +131,7 @@ json_t *op_sysctl(const struct message *request)
                 return NULL;
     json_object_foreach(optional, name, value) {
         AUTO_FREE char *path = sysctl_path(name);
-        if (fence_is_up()) /* its namespace will stay */
+        if (namespace_is_shared()) /* its namespace will stay */
             keep_original(name, path);
         file_write_text(json_string_value(value), "%s", path);
     }

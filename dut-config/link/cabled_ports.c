@@ -1,16 +1,15 @@
-/* Takes two of a machine's ports for the router, and gives them back as they were. */
+#include "cabled_ports.h"
+
 #include <fcntl.h>
 #include <glob.h>
 #include <net/if.h>
 #include <netlink/route/addr.h>
 #include <unistd.h>
 
-#include "boot/borrow.h"
 #include "common/file.h"
 #include "namespace.h"
 #include "netlink.h"
 #include "packet/space.h"
-#include "path/paths.h"
 
 static const char *const side_names[SIDE_COUNT] = {"in", "out"};
 
@@ -149,7 +148,6 @@ static bool send_home(enum side side)
 bool ports_send_home(void)
 {
     bool sent = true;
-    flower_release();
     for (enum side side = 0; side < SIDE_COUNT; side++)
         sent &= !ports[side].is_taken || send_home(side);
     return sent;

@@ -1,0 +1,8 @@
+/* Sets sysctls and reads them back. */
+#pragma once
+
+#include "common/serve.h"
+
+json_t *op_sysctl(const struct message *request);
+/* Puts back all that op_sysctl() has changed. */
+bool sysctl_restore(void);

@@ -1,0 +1,6 @@
+/* Loads an nftables ruleset through the DUT's own nft program. */
+#pragma once
+
+#include "common/serve.h"
+
+json_t *op_nft(const struct message *request);

@@ -1,0 +1,10 @@
+/* Attaches an XDP program: one of bpf/forward.bpf.c, or the user's own. */
+#pragma once
+
+#include "common/serve.h"
+
+json_t *op_xdp(const struct message *request);
+/* Adds "path.carried", if this path is the one in use. */
+void xdp_count(json_t *counters);
+/* Detaches the programs. */
+void xdp_release(void);
