@@ -40,8 +40,10 @@ static json_t *load_recording(const struct message *request)
 static json_t *give_sample(const struct message *request)
 {
     (void)request;
-    return json_pack("{s:o}", "pcap",
-                     sample_report(&tester.sample, tester.start, tester.ticks_per_s));
+    struct attachment pcap = {0};
+    bool packed = sample_pack(&tester.sample, tester.start, tester.ticks_per_s, &pcap);
+    serve_attach(pcap);
+    return result_of(packed);
 }
 
 static json_t *drain(const struct message *request)

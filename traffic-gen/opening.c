@@ -108,8 +108,9 @@ static bool links_are_up(const void *context)
     const struct tester *tester = context;
     for (size_t i = 0; i < tester->port_count; i++)
         if (!port_status(&tester->ports[i]).up)
-            return fail("port '%s' has no link; check its cable, and that the other end is up",
-                        tester->ports[i].name);
+            return fail_as(FAILURE_NO_LINK,
+                           "port '%s' has no link; check its cable, and that the other end is up",
+                           tester->ports[i].name);
     return true;
 }
 

@@ -156,9 +156,11 @@ static bool set_feature(const char *link, const char *name, bool on)
         if (bit)
             remember(link, "feature.", feature_name(&features, i), !!(state->requested & bit));
     }
-    if (!known)
-        return fail_unsupported("the DUT has no feature %s; did you mean %s?", name,
-                                suggestion.nearest);
+    if (!known) {
+        (void)fail_as(FAILURE_NO_SUCH_NAME, "the DUT has no feature %s", name);
+        suggestion_append(&suggestion);
+        return false;
+    }
     if (!interface_ethtool(link, change) || !features_read(link, &features))
         return fail("cannot set feature %s of link %s: %m", name, link);
     return any_active(&features, pattern) == on ||
@@ -169,7 +171,8 @@ static bool set_feature(const char *link, const char *name, bool on)
 bool ethtool_set(const char *link, const char *name, unsigned value)
 {
     if (strncmp(name, "feature.", strlen("feature.")) == 0)
-        return value > 1 ? fail("ethtool.%s=%u is not a switch; did you mean on?", name, value)
+        return value > 1 ? fail_as(FAILURE_BAD_USAGE,
+                                   "ethtool.%s=%u is not a switch; did you mean on?", name, value)
                          : set_feature(link, name + strlen("feature."), value);
     struct suggestion suggestion = {.typed = name};
     for (size_t i = 0; i < COUNT_OF(parameters); i++) {
@@ -177,7 +180,10 @@ bool ethtool_set(const char *link, const char *name, unsigned value)
             return set_parameter(link, &parameters[i], value);
         suggestion_offer(&suggestion, parameters[i].name);
     }
-    return fail("unknown key 'ethtool.%s'; did you mean 'ethtool.%s'?", name, suggestion.nearest);
+    suggestion.before = "ethtool.";
+    (void)fail_as(FAILURE_BAD_USAGE, "unknown key 'ethtool.%s'", name);
+    suggestion_append(&suggestion);
+    return false;
 }
 
 void ethtool_restore(void)

@@ -33,7 +33,9 @@ static bool refuse_unknown(const char *name)
     struct suggestion suggestion = {.typed = name};
     for (size_t i = 0; i < json_array_size(names); i++)
         suggestion_offer(&suggestion, json_string_value(json_array_get(names, i)));
-    return fail_unsupported("the DUT has no sysctl %s; did you mean %s?", name, suggestion.nearest);
+    (void)fail_as(FAILURE_NO_SUCH_NAME, "the DUT has no sysctl %s", name);
+    suggestion_append(&suggestion);
+    return false;
 }
 
 /* In a guest, a setting of the whole host may be hidden or read-only in the router's namespace.

@@ -67,7 +67,7 @@ static bool load_program(void)
         return true;
     failure_set("the kernel did not load a BPF program that calls bpf_fib_lookup (Linux 4.18 or "
                 "later, with CONFIG_BPF_SYSCALL): %m");
-    failure_mark_unsupported();
+    failure_mark(FAILURE_UNSUPPORTED);
     bpf_object__close(object);
     object = NULL;
     return false;

@@ -59,7 +59,7 @@ static int dispatch(int argc, const char **argv)
     if (is_word_of_run(argv[0]))
         failure_set("unknown command '%s'; did you mean 'run %s'?", argv[0], argv[0]);
     else
-        failure_set("unknown command '%s'; did you mean '%s'?", argv[0], suggestion.nearest);
+        (void)fail_suggesting(&suggestion, "unknown command '%s'", argv[0]);
     return report_failure(EXIT_BAD_USAGE);
 }
 

@@ -26,11 +26,13 @@ bool parse_threshold(const char *text, double *share)
 
 static void explain_bad_option(const char *typed, int error, const struct poptOption *options)
 {
-    struct suggestion suggestion = {.typed = typed};
+    const char *start = typed + strspn(typed, "-");
+    AUTO_FREE char *name = format_text("%.*s", (int)strcspn(start, "="), start);
+    struct suggestion suggestion = {.typed = name, .before = "--"};
     for (const struct poptOption *option = options; option->longName; option++)
         suggestion_offer(&suggestion, option->longName);
-    if (error == POPT_ERROR_BADOPT && suggestion.nearest)
-        failure_set("unknown option '%s'; did you mean --%s?", typed, suggestion.nearest);
+    if (error == POPT_ERROR_BADOPT)
+        (void)fail_suggesting(&suggestion, "unknown option '%s'", typed);
     else
         failure_set("%s: %s", typed, poptStrerror(error));
 }

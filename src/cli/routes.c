@@ -62,7 +62,7 @@ static bool apply_setting(const char *word, struct table_request *request)
             return settings[i].set(equals + 1, request) || fail_context("%s", key);
         suggestion_offer(&suggestion, settings[i].key);
     }
-    return fail("unknown key '%s'; did you mean '%s'?", key, suggestion.nearest);
+    return fail_suggesting(&suggestion, "unknown key '%s'", key);
 }
 
 static bool parse_request(struct operands operands, struct table_request *request)

@@ -7,7 +7,7 @@
 enum { MESSAGE_BYTES = 4096 };
 
 static _Thread_local char message[MESSAGE_BYTES];
-static _Thread_local bool unsupported;
+static _Thread_local enum failure_code code;
 
 void failure_set(const char *format, ...)
 {
@@ -17,7 +17,7 @@ void failure_set(const char *format, ...)
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     memcpy(message, text, strlen(text) + 1);
-    unsupported = false;
+    code = FAILURE_OTHER;
 }
 
 void failure_prepend(const char *format, ...)
@@ -27,14 +27,23 @@ void failure_prepend(const char *format, ...)
     va_start(arguments, format);
     vsnprintf(context, sizeof context, format, arguments);
     va_end(arguments);
-    bool was_unsupported = unsupported;
+    enum failure_code kept = code;
     failure_set("%s: %s", context, message);
-    unsupported = was_unsupported;
+    code = kept;
 }
 
-void failure_mark_unsupported(void)
+void failure_append(const char *format, ...)
 {
-    unsupported = true;
+    size_t length = strlen(message);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message + length, sizeof message - length, format, arguments);
+    va_end(arguments);
+}
+
+void failure_mark(enum failure_code new_code)
+{
+    code = new_code;
 }
 
 const char *failure_message(void)
@@ -42,7 +51,7 @@ const char *failure_message(void)
     return message;
 }
 
-bool failure_is_unsupported(void)
+enum failure_code failure_code(void)
 {
-    return unsupported;
+    return code;
 }

@@ -69,7 +69,7 @@ bool process_start(const struct launch *launch, struct process *process)
     process_wait(process, SECOND_NS);
     failure_set("cannot start %s: %s: %s", launch->argv[0], error.step, strerror(error.number));
     if (error.number == ENOENT)
-        failure_mark_unsupported();
+        failure_mark(FAILURE_UNSUPPORTED);
     return false;
 }
 

@@ -48,12 +48,20 @@ static json_t *perform(const struct message *request, const struct operation *op
     return NULL;
 }
 
+static struct attachment attached;
+
+void serve_attach(struct attachment attachment)
+{
+    attached = attachment;
+}
+
 static void reply(struct channel *channel, json_t *result)
 {
-    struct message message = {.body = result ? json_pack("{s:o}", "ok", result)
-                                             : json_pack("{s:o, s:b}", "error",
-                                                         json_text(failure_message()),
-                                                         "unsupported", failure_is_unsupported())};
+    json_t *body = result ? json_pack("{s:o}", "ok", result)
+                          : json_pack("{s:o, s:i}", "error", json_text(failure_message()), "code",
+                                      failure_code());
+    struct message message = {body, attached};
+    attached = (struct attachment){0};
     if (!channel_send(channel, &message, HEARTBEAT_LOST_NS))
         stop_request(SIGHUP);
     message_free(&message);

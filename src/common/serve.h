@@ -3,8 +3,8 @@
 
 #include "channel.h"
 
-/* A request is {"op": NAME, ...}. The reply is {"ok": RESULT}, or {"error": TEXT, "unsupported":
- * BOOL} where `run` returned NULL. A long operation watches stop_requested(). */
+/* A request is {"op": NAME, ...}. The reply is {"ok": RESULT}, or {"error": TEXT, "code":
+ * FAILURE_CODE} where `run` returned NULL. A long operation watches stop_requested(). */
 struct operation {
     const char *name;
     json_t *(*run)(const struct message *request);
@@ -13,6 +13,9 @@ struct operation {
 /* Returns when the input closes, heartbeats stop, or a signal asks for it. Meanwhile, anything
  * that a library prints on standard output goes to standard error. */
 void serve(const struct operation *operations, size_t count);
+
+/* For an operation: its reply carries these bytes, which are freed once they are sent. */
+void serve_attach(struct attachment attachment);
 
 /* The result of an operation that has nothing to report. */
 static inline json_t *result_of(bool succeeded)

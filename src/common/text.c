@@ -59,30 +59,53 @@ char *printable(const char *text)
     return copy;
 }
 
-/* Levenshtein's, ignoring letter case. */
-static size_t edit_distance(const char *from, const char *to)
+static bool same_letter(char left, char right)
 {
-    size_t length = strlen(to);
-    AUTO_FREE size_t *row = allocate(length + 1, sizeof *row);
-    for (size_t j = 0; j <= length; j++)
-        row[j] = j;
-    for (; *from; from++) {
-        size_t diagonal = row[0]++;
-        for (size_t j = 1; j <= length; j++) {
-            bool differ = tolower((unsigned char)*from) != tolower((unsigned char)to[j - 1]);
-            size_t replaced = diagonal + differ;
-            diagonal = row[j];
-            row[j] = MIN(replaced, MIN(row[j], row[j - 1]) + 1);
-        }
-    }
-    return row[length];
+    return tolower((unsigned char)left) == tolower((unsigned char)right);
 }
 
+/* Levenshtein's, ignoring letter case, and with a swap of two neighbors as one edit. */
+static size_t edit_distance(const char *from, const char *to)
+{
+    size_t rows = strlen(from) + 1, columns = strlen(to) + 1;
+    AUTO_FREE size_t *table = allocate(rows * columns, sizeof *table);
+    for (size_t i = 0; i < rows; i++)
+        for (size_t j = 0; j < columns; j++) {
+            size_t *here = &table[i * columns + j];
+            *here = i + j;
+            if (!i || !j)
+                continue;
+            const size_t *above = here - columns;
+            *here =
+                MIN(above[-1] + !same_letter(from[i - 1], to[j - 1]), MIN(*above, here[-1]) + 1);
+            if (i > 1 && j > 1 && same_letter(from[i - 1], to[j - 2]) &&
+                same_letter(from[i - 2], to[j - 1]))
+                *here = MIN(*here, (above - columns)[-2] + 1);
+        }
+    return table[rows * columns - 1];
+}
+
+/* Close is an edit for every four letters, three at most; or three letters or more of its start. */
 void suggestion_offer(struct suggestion *suggestion, const char *candidate)
 {
+    size_t used = strlen(suggestion->choices), length = strlen(suggestion->typed);
+    snprintf(suggestion->choices + used, sizeof suggestion->choices - used, "%s%s",
+             used ? ", " : "", candidate);
     size_t distance = edit_distance(suggestion->typed, candidate);
-    if (!suggestion->nearest || distance < suggestion->distance) {
+    bool is_close = distance <= MIN((length + 2) / 4, 3) ||
+                    (length >= 3 && strncasecmp(suggestion->typed, candidate, length) == 0);
+    if (is_close && (!suggestion->nearest || distance < suggestion->distance)) {
         suggestion->nearest = candidate;
         suggestion->distance = distance;
     }
+}
+
+void suggestion_append(const struct suggestion *suggestion)
+{
+    size_t listed = strlen(suggestion->choices);
+    if (suggestion->nearest)
+        failure_append("; did you mean '%s%s%s'?", suggestion->before ?: "", suggestion->nearest,
+                       suggestion->after ?: "");
+    else if (listed && listed < sizeof suggestion->choices - 1)
+        failure_append("; the choices are %s", suggestion->choices);
 }

@@ -5,6 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "fail.h"
+
 /* Reads a plain decimal and an optional k, M or G (1000-based) from the start of `text`.
  * Returns what follows, or NULL if there is no number. It leaves no failure message. */
 const char *scan_scaled(const char *text, double *value);
@@ -22,7 +24,14 @@ char *printable(const char *text);
 /* Finds the nearest of several candidates to a mistyped word. Zero it, then set `typed`. */
 struct suggestion {
     const char *typed;
-    const char *nearest; /* NULL until a candidate has been offered; not copied */
+    const char *before, *after; /* if set, they stand around the candidate that is suggested */
+    const char *nearest;        /* NULL until one has been offered that is close; not copied */
     size_t distance;
+    char choices[160]; /* all candidates, as long as they fit */
 };
 void suggestion_offer(struct suggestion *suggestion, const char *candidate);
+
+/* Adds "; did you mean 'NEAREST'?" to the failure, or else the choices, if they are few. */
+void suggestion_append(const struct suggestion *suggestion);
+#define fail_suggesting(suggestion, ...) \
+    (failure_set(__VA_ARGS__), suggestion_append(suggestion), failure_result())

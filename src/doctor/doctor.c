@@ -65,8 +65,7 @@ static void report_failed_start(const struct chart *chart, struct lab *lab, cons
 {
     if (lab->kind && lab->kind->explain)
         lab->kind->explain(lab);
-    bool may_be_cables =
-        cell->lab->file && (lab->dut_is_silent || strstr(failure_message(), "cable"));
+    bool may_be_cables = cell->lab->file && failure_code() == FAILURE_NO_LINK;
     chart_add(chart, HEALTH_PROBLEM,
               may_be_cables ? "sudo ethtool --identify INTERFACE 10 # blinks a port; the first of "
                               "each list share a cable"

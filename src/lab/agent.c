@@ -78,19 +78,19 @@ void agent_stop(struct agent *agent)
 /* Adds the end of what the agent printed, which is where a library says what went wrong. */
 static void add_log(const struct agent *agent)
 {
-    AUTO_FREE char *message = format_text("%s", failure_message());
     AUTO_FREE char *log = read_log(agent);
     const char *tail = log ? log + strlen(log) - MIN(strlen(log), LOG_TAIL_BYTES) : "";
     for (char *newline = log; newline && (newline = strchr(newline, '\n'));)
         *newline = ' ';
-    failure_set("%s%s%s", message, *tail ? "; it printed: " : "", tail);
+    failure_append("%s%s", *tail ? "; it printed: " : "", tail);
 }
 
 static bool exchange(struct agent *agent, const struct message *request, struct message *reply,
                      int64_t timeout_ns)
 {
     if (agent->lost || !agent_running(agent))
-        return fail("%s is not running", agent->role ? agent->role : "an agent");
+        return fail_as(FAILURE_AGENT_LOST, "%s is not running",
+                       agent->role ? agent->role : "an agent");
     pthread_mutex_lock(&agent->sending);
     bool sent =
         !json_object_get(request->body, "op") || channel_send(&agent->channel, request, timeout_ns);
@@ -103,10 +103,11 @@ static bool exchange(struct agent *agent, const struct message *request, struct 
     else
         failure_prepend("%s", agent->role);
     add_log(agent);
+    failure_mark(FAILURE_AGENT_LOST);
     return false;
 }
 
-json_t *agent_request(struct agent *agent, struct request request)
+json_t *agent_fetch(struct agent *agent, struct request request, struct attachment *attachment)
 {
     json_auto_t *body = request.members ? request.members : json_object();
     if (request.operation)
@@ -119,11 +120,19 @@ json_t *agent_request(struct agent *agent, struct request request)
         const char *error = json_string_value(json_object_get(reply.body, "error"));
         failure_set("%s", error ? error : "a malformed reply");
         add_log(agent);
-        if (json_is_true(json_object_get(reply.body, "unsupported")))
-            failure_mark_unsupported();
+        failure_mark((enum failure_code)json_get_count(reply.body, "code"));
+    }
+    if (result && attachment) {
+        *attachment = reply.attachment;
+        reply.attachment = (struct attachment){0};
     }
     agent->erred |= !result;
     return result;
+}
+
+json_t *agent_request(struct agent *agent, struct request request)
+{
+    return agent_fetch(agent, request, NULL);
 }
 
 json_t *agent_ask(struct agent *agent, const char *operation, json_t *members)

@@ -40,6 +40,8 @@ struct request {
 
 /* Returns the result, which the caller releases, or NULL. */
 json_t *agent_request(struct agent *agent, struct request request);
+/* The same, and with a result it gives the reply's attachment, whose data the caller frees. */
+json_t *agent_fetch(struct agent *agent, struct request request, struct attachment *attachment);
 
 /* The same for a plain request, and for one whose result is of no interest. */
 json_t *agent_ask(struct agent *agent, const char *operation, json_t *members);

@@ -84,7 +84,7 @@ static json_t *boot(const struct machine *machine, struct agent *agent)
 {
     if (!machine->kvm && machine->cpu && strncmp(machine->cpu, "host", strlen("host")) == 0) {
         failure_set("cpu=host needs KVM, and this guest is emulated");
-        failure_mark_unsupported();
+        failure_mark(FAILURE_UNSUPPORTED);
         return NULL;
     }
     return qemu_start(machine, agent) ? agent_ask(agent, NULL, NULL) : NULL;

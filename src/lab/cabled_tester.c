@@ -82,7 +82,8 @@ static bool learn_own_latency(const struct lab *lab, const struct cell *cell)
     agent_stop(&loop.tester);
     json_decref(loop.tester_facts);
     if (loop.dut_is_silent)
-        failure_set("no frame came back; are its two ports cabled to each other?");
+        return fail_as(FAILURE_NO_LINK,
+                       "tester.loop: no frame came back; are its two ports cabled to each other?");
     return cabled->own_latency || fail_context("tester.loop");
 }
 

@@ -18,16 +18,20 @@ const struct lab_kind *lab_kind_find(const char *text, const char **argument)
     AUTO_FREE char *name = format_text("%.*s", (int)strcspn(text, ":"), text);
     *argument = text[strlen(name)] ? text + strlen(name) + 1 : NULL;
     struct suggestion suggestion = {.typed = name};
-    const struct lab_kind *nearest = kinds[0];
+    AUTO_FREE char *usage = NULL;
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        suggestion_offer(&suggestion, kinds[i]->name);
-        nearest = suggestion.nearest == kinds[i]->name ? kinds[i] : nearest;
+        const struct lab_kind *kind = kinds[i];
+        if (strcmp(name, kind->name) == 0 &&
+            (kind->argument ? *argument && **argument : !*argument))
+            return kind;
+        suggestion_offer(&suggestion, kind->name);
+        if (suggestion.nearest == kind->name) {
+            free(usage);
+            suggestion.after = usage = kind->argument ? format_text(":%s", kind->argument) : NULL;
+        }
     }
-    if (strcmp(name, nearest->name) == 0 &&
-        (nearest->argument ? *argument && **argument : !*argument))
-        return nearest;
-    failure_set("unknown value '%s'; did you mean '%s%s%s'?", text, nearest->name,
-                nearest->argument ? ":" : "", nearest->argument ? nearest->argument : "");
+    failure_set("unknown value '%s'", text);
+    suggestion_append(&suggestion);
     return NULL;
 }
 

@@ -50,16 +50,17 @@ static bool check_sysctl_names(json_t *settings)
 }
 
 /* A setting that the host can write and the namespace could not is the host's. */
-static bool explain_refusal(json_t *settings)
+static bool explain_refusal(struct lab *lab, json_t *settings)
 {
     const char *name;
     json_t *value;
     json_object_foreach(settings, name, value) {
         AUTO_FREE char *path = sysctl_path(name);
-        AUTO_FREE char *mention = format_text("sysctl %s", name);
         struct stat status;
-        if (failure_is_unsupported() && strstr(failure_message(), mention) &&
-            stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_mode & S_IWUSR)
+        if (failure_is_unsupported() && stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+            status.st_mode & S_IWUSR &&
+            !agent_tell(&lab->dut, "sysctl", json_pack("{s:{s:O}}", "settings", name, value)) &&
+            failure_is_unsupported())
             return refuse_shared(name);
     }
     return false;
@@ -155,7 +156,8 @@ static bool check_ethtool_names(json_t *settings)
 /* A setting that the driver lacks makes a cell skipped, and only a mistyped one is bad usage. */
 static bool try_ethtool(struct lab *lab, const struct cell *cell)
 {
-    return router_apply_ethtool(lab, cell) || !strstr(failure_message(), "did you mean");
+    return router_apply_ethtool(lab, cell) ||
+           (failure_code() != FAILURE_NO_SUCH_NAME && failure_code() != FAILURE_BAD_USAGE);
 }
 
 /* Only the kernel knows which settings it takes, so they are tried in a namespace made for that. */
@@ -170,7 +172,7 @@ static bool check(const struct cell *cell)
         return true;
     struct lab lab = {.kind = &lab_netns, .dut_facts = json_object()};
     bool accepted = start(&lab, cell) && try_ethtool(&lab, cell) &&
-                    (router_apply_settings(&lab, cell) || explain_refusal(settings));
+                    (router_apply_settings(&lab, cell) || explain_refusal(&lab, settings));
     lab_free(&lab);
     return accepted;
 }

@@ -139,7 +139,8 @@ const struct path *path_find(const char *text, const char **file)
             return &paths[i];
         suggestion_offer(&suggestion, paths[i].name);
     }
-    failure_set("unknown value '%s'; did you mean '%s'?", text, suggestion.nearest);
+    failure_set("unknown value '%s'", text);
+    suggestion_append(&suggestion);
     return NULL;
 }
 

@@ -125,14 +125,14 @@ json_t *tester_trial(struct lab *lab, const struct trial_request *request)
 
 bool tester_save_sample(struct lab *lab, const char *path)
 {
-    json_auto_t *result = agent_ask(&lab->tester, "sample", NULL);
-    const char *digits;
-    if (!result || !unpack(result, "{s:s}", "pcap", &digits))
+    struct attachment pcap;
+    json_auto_t *result = agent_fetch(&lab->tester, (struct request){.operation = "sample"}, &pcap);
+    if (!result)
         return false;
+    AUTO_FREE void *data = pcap.data;
     AUTO_FCLOSE FILE *file = fopen(path, "we");
-    for (; file && digits[0] && digits[1]; digits += 2)
-        putc((int)strtol((char[]){digits[0], digits[1], '\0'}, NULL, 16), file);
-    return (file && fflush(file) == 0) || fail("cannot write %s: %m", path);
+    return (file && fwrite(data, pcap.bytes, 1, file) == 1 && fflush(file) == 0) ||
+           fail("cannot write %s: %m", path);
 }
 
 json_t *tester_drain(struct lab *lab, struct drain drain)
@@ -169,6 +169,6 @@ bool tester_probe(struct lab *lab)
             return true;
     }
     lab->dut_is_silent = true;
-    return fail("no probe frame came back through the DUT within %d s",
-                (int)(PROBE_TIMEOUT_NS / SECOND_NS));
+    return fail_as(FAILURE_NO_LINK, "no probe frame came back through the DUT within %d s",
+                   (int)(PROBE_TIMEOUT_NS / SECOND_NS));
 }

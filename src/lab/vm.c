@@ -133,7 +133,6 @@ static void explain(struct lab *lab)
 {
     if (!lab->guest || !(lab->dut.lost || lab->dut_is_silent))
         return;
-    AUTO_FREE char *message = format_text("%s", failure_message());
     AUTO_FREE char *console = file_read_text("/proc/self/fd/%d", lab->guest->console);
     AUTO_FREE char *summary = console_summary(console ? console : "");
     AUTO_FREE char *tail = console_tail(console ? console : "", CONSOLE_LINES_KEPT, "\n");
@@ -141,7 +140,7 @@ static void explain(struct lab *lab)
         lab->dut_facts = json_object();
     json_object_update(lab->dut_facts, lab->guest->facts);
     json_object_set_new(lab->dut_facts, "console", json_text(tail));
-    failure_set("%s; %s", message, summary);
+    failure_append("; %s", summary);
 }
 
 static void stop(struct lab *lab)

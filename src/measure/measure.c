@@ -20,7 +20,8 @@ const struct measure *measure_find(const char *name)
             return measures[i];
         suggestion_offer(&suggestion, measures[i]->name);
     }
-    failure_set("unknown value '%s'; did you mean '%s'?", name, suggestion.nearest);
+    failure_set("unknown value '%s'", name);
+    suggestion_append(&suggestion);
     return NULL;
 }
 

@@ -244,10 +244,15 @@ const struct key *key_find(const char *name)
     for (size_t i = 0; i < key_count; i++)
         if (!dot || key_is_group(&keys[i]))
             suggestion_offer(&suggestion, keys[i].name);
-    const char *tail = "";
-    if (strchr(suggestion.nearest, '.')) /* a bare net.ipv4.x keeps its first part */
-        tail = !dot || !is_member_name(dot + 1) ? "NAME" : suggestion.distance > 3 ? name : dot + 1;
-    failure_set("unknown key '%s'; did you mean '%s%s'?", name, suggestion.nearest, tail);
+    if (dot && !suggestion.nearest && strncmp(name, "net.", strlen("net.")) == 0)
+        suggestion = (struct suggestion){.nearest = "sysctl.", .after = name};
+    else if (suggestion.nearest && strchr(suggestion.nearest, '.'))
+        suggestion.after = dot && is_member_name(dot + 1) ? dot + 1 : "NAME";
+    failure_set("unknown key '%s'", name);
+    if (suggestion.nearest)
+        suggestion_append(&suggestion);
+    else
+        failure_append("; 'fwdlab list' names the keys");
     return NULL;
 }
 
@@ -269,7 +274,8 @@ static bool find_flood_key(const char *name, struct key *key)
             return true;
         suggestion_offer(&suggestion, key->name);
     }
-    return fail("unknown key 'flood.%s'; did you mean 'flood.%s'?", name, suggestion.nearest);
+    suggestion.before = "flood.";
+    return fail_suggesting(&suggestion, "unknown key 'flood.%s'", name);
 }
 
 bool key_apply(const char *name, const char *text, struct cell *cell)

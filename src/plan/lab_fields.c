@@ -182,6 +182,7 @@ const struct field *field_find(const char *name)
             return &fields[i];
         suggestion_offer(&suggestion, fields[i].name);
     }
-    failure_set("unknown field '%s'; did you mean '%s'?", name, suggestion.nearest);
+    failure_set("unknown field '%s'", name);
+    suggestion_append(&suggestion);
     return NULL;
 }

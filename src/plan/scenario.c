@@ -236,9 +236,10 @@ static char *find_file(const char *name)
     struct suggestion suggestion = {.typed = name};
     for (size_t i = 0; i < json_array_size(names); i++)
         suggestion_offer(&suggestion, json_string_value(json_array_get(names, i)));
-    failure_set("unknown scenario '%s'; did you mean '%s'? A file needs its ending, and a key its "
-                "value, as in KEY=VALUE",
-                name, suggestion.nearest ? suggestion.nearest : "./FILE.lua");
+    failure_set(
+        "unknown scenario '%s' (a file needs its ending, and a key its value, as in KEY=VALUE)",
+        name);
+    suggestion_append(&suggestion);
     return NULL;
 }
 

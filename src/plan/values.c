@@ -74,7 +74,7 @@ bool parse_choice(const char *text, const char *const *choices, int *index)
             return true;
         suggestion_offer(&suggestion, choices[*index]);
     }
-    return fail("unknown value '%s'; did you mean '%s'?", text, suggestion.nearest);
+    return fail_suggesting(&suggestion, "unknown value '%s'", text);
 }
 
 bool parse_size(const char *text, struct shape *shape)

@@ -122,8 +122,8 @@ static bool fail_unknown_kind(const char *name, size_t length)
     struct suggestion suggestion = {.typed = typed};
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         suggestion_offer(&suggestion, kinds[i].name);
-    return fail("'%s' is neither a file nor a kind of table; did you mean '%s%s'?", name,
-                suggestion.nearest, name + length);
+    suggestion.after = name + length;
+    return fail_suggesting(&suggestion, "'%s' is neither a file nor a kind of table", name);
 }
 
 bool synthetic_parse(const char *name, struct synthetic *synthetic)

@@ -40,6 +40,11 @@ def test_defaults_follow_the_other_keys(fwdlab, words, expected):
 
 @pytest.mark.parametrize("words, message", [
     (["rotues=view4:1k"], "unknown key 'rotues'; did you mean 'routes'?"),
+    (["vrf=1"], "unknown key 'vrf'; 'fwdlab list' names the keys"),
+    (["ecmp=2"], "unknown key 'ecmp'; 'fwdlab list' names the keys"),
+    (["net.ipv4.ip_forward=1"], "did you mean 'sysctl.net.ipv4.ip_forward'?"),
+    (["direction=sideways"], "unknown value 'sideways'; the choices are "),
+    (["ethtool.feature.teleport=on"], "the DUT has no feature teleport\n"),
     (["src=randm"], "did you mean 'random'?"),
     (["lab=netsn"], "did you mean 'netns'?"),
     (["lab=pcap"], "did you mean 'pcap:FILE'?"),
@@ -48,7 +53,7 @@ def test_defaults_follow_the_other_keys(fwdlab, words, expected):
     (["quikstart"], "did you mean 'quickstart'?"),
     (["flood"], "did you mean measure=flood?"),
     (["systcl.net.ipv4.ip_forward=1"], "did you mean 'sysctl.net.ipv4.ip_forward'?"),
-    (["sysctl.net.ipv4.conf.all.rp_fliter=1"], "did you mean net.ipv4.conf.all.rp_filter?"),
+    (["sysctl.net.ipv4.conf.all.rp_fliter=1"], "did you mean 'net.ipv4.conf.all.rp_filter'?"),
     (["sysctl.net.ipv4.conf.all.rp_filter=yes"], "refused sysctl net.ipv4.conf.all.rp_filter=yes"),
     (["sysctl.net/../kernel/panic=1"], "unknown key"),
     (["sysctl.kernel.panic=1"], "use lab=vm"),
@@ -89,7 +94,7 @@ def test_defaults_follow_the_other_keys(fwdlab, words, expected):
     (["nft=none.nft"], "cannot read none.nft"),
     (["routes=none.txt"], "none.txt"),
     (["src=\x1b[31m"], "'\\x1b[31m'"),
-    (["--jsno"], "did you mean --json?"),
+    (["--jsno"], "did you mean '--json'?"),
     ([f"{key}={n}" for key in ("seed", "rules", "subset") for n in range(1, 101)], "1000000 cells"),
 ])
 def test_bad_usage(fwdlab, words, message):

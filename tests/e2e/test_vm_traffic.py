@@ -69,7 +69,7 @@ def test_settings_of_the_whole_host_work_and_are_put_back(cells):
 
 def test_a_sysctl_that_the_kernel_lacks_is_skipped(cells):
     assert cells["unknown"]["status"] == "skipped"
-    assert "did you mean net.core.netdev_budget?" in cells["unknown"]["reason"]
+    assert "did you mean 'net.core.netdev_budget'?" in cells["unknown"]["reason"]
 
 
 def test_lookups_are_timed(cells):

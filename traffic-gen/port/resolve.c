@@ -48,8 +48,9 @@ static bool ask(const struct port *port, const struct prefix *target, int64_t ti
     }
     char text[PREFIX_TEXT_BYTES];
     prefix_format(target, port->identity.family, text);
-    return fail("nobody answered for %.*s within %g s; check the cable and the DUT's address",
-                (int)strcspn(text, "/"), text, (double)timeout_ns / 1e9);
+    return fail_as(FAILURE_NO_LINK,
+                   "nobody answered for %.*s within %g s; check the cable and the DUT's address",
+                   (int)strcspn(text, "/"), text, (double)timeout_ns / 1e9);
 }
 
 json_t *resolve_neighbor(struct port *ports, size_t port_count, const json_t *request)

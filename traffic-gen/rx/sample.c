@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "common/memory.h"
 #include "packet/template.h"
@@ -36,29 +37,21 @@ void sample_add(struct sample *sample, struct rte_mbuf *const *frames, size_t co
     }
 }
 
-static json_t *in_hexadecimal(const char *path)
-{
-    AUTO_FCLOSE FILE *file = fopen(path, "re");
-    AUTO_FREE char *text = NULL;
-    size_t length;
-    FILE *out = open_memstream(&text, &length);
-    for (int byte; file && (byte = getc(file)) != EOF;)
-        fprintf(out, "%02x", byte);
-    fclose(out);
-    return json_string(text);
-}
-
-json_t *sample_report(const struct sample *sample, uint64_t start, double ticks_per_s)
+bool sample_pack(const struct sample *sample, uint64_t start, double ticks_per_s,
+                 struct attachment *pcap)
 {
     AUTO_CLOSE int memory = memfd_create("sample", MFD_CLOEXEC);
     AUTO_FREE char *path = format_text("/proc/self/fd/%d", memory);
     struct capture_file *file = capture_file_create(path);
     if (!file)
-        return NULL;
+        return false;
     for (const struct sampled_frame *frame = sample->frames; frame < sample->frames + sample->count;
          frame++)
         capture_file_write(file, frame->bytes, frame->length,
                            (uint64_t)((double)(frame->ticks - start) * 1e9 / ticks_per_s));
     capture_file_close(file);
-    return in_hexadecimal(path);
+    size_t bytes = (size_t)lseek(memory, 0, SEEK_END);
+    *pcap = (struct attachment){allocate(bytes, 1), bytes};
+    return pread(memory, pcap->data, bytes, 0) == (ssize_t)bytes ||
+           fail("cannot read the sample: %m");
 }

@@ -3,7 +3,7 @@
 
 #include <rte_mbuf.h>
 
-#include "common/json.h"
+#include "common/channel.h"
 
 struct sample {
     struct sampled_frame *frames;
@@ -17,5 +17,6 @@ void sample_free(struct sample *sample);
 void sample_add(struct sample *sample, struct rte_mbuf *const *frames, size_t count,
                 uint64_t ticks);
 
-/* A pcap file in hexadecimal, whose times count from `start`. NULL on failure. */
-json_t *sample_report(const struct sample *sample, uint64_t start, double ticks_per_s);
+/* Makes a pcap file whose times count from `start`. The caller frees its data. */
+bool sample_pack(const struct sample *sample, uint64_t start, double ticks_per_s,
+                 struct attachment *pcap);

@@ -110,8 +110,8 @@ const struct metric *metric_find(const char *name)
             return metric;
         suggestion_offer(&suggestion, metric->path);
     }
-    failure_set("'%s' is not a metric that can be better or worse; did you mean '%s'?", name,
-                suggestion.nearest);
+    failure_set("'%s' is not a metric that can be better or worse", name);
+    suggestion_append(&suggestion);
     return NULL;
 }
 
