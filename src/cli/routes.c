@@ -4,7 +4,7 @@
 #include "commands.h"
 #include "common/memory.h"
 #include "common/text.h"
-#include "routes/file.h"
+#include "routes/read/file.h"
 #include "routes/summary.h"
 
 static bool parse_choice(const char *value, const char *first, const char *second, bool *is_first)

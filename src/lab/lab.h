@@ -4,7 +4,7 @@
 #include "agent.h"
 #include "cores.h"
 #include "model/cell.h"
-#include "routes/table.h"
+#include "routes/load.h"
 
 struct lab;
 

@@ -4,6 +4,8 @@
 
 #include "common/memory.h"
 #include "common/random.h"
+#include "routes/depth.h"
+#include "routes/misses.h"
 
 static struct table copy_of(int family, const struct prefix *prefixes, size_t count)
 {

@@ -6,6 +6,7 @@
 #include "host/progress.h"
 #include "instructions.h"
 #include "packet/addresses.h"
+#include "routes/depth.h"
 #include "timings.h"
 
 #define HISTOGRAM_COVERS 0.99

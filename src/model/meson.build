@@ -1,4 +1,5 @@
 core_sources += files(
   'cell.c',
   'lab_file.c',
+  'table.c',
 )

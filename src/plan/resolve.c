@@ -11,7 +11,7 @@
 #include "measure/measure.h"
 #include "model/lab_file.h"
 #include "replaying.h"
-#include "routes/table.h"
+#include "routes/load.h"
 
 enum { TRIALS_IN_A_SUM = 21 };
 

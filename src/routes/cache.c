@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "common/memory.h"
+#include "read/content.h"
 
 /* Beyond this many prefixes (8.5 MB), files are let go before another is read. */
 enum { KEPT_PREFIXES_MAX = 500000 };

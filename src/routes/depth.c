@@ -1,14 +1,15 @@
 /* Models of Linux's two tries, walked over a sorted table without building them: the LC-trie of
  * net/ipv4/fib_trie.c, and the binary radix tree of net/ipv6/ip6_fib.c. */
+#include "depth.h"
+
 #include <sys/param.h>
 
 #include "common/memory.h"
-#include "sorted.h"
 
 /* fib_trie.c doubles a node while the result would be at least this full, in percent. */
 enum { INFLATE_PERCENT = 50, INFLATE_ROOT_PERCENT = 30 };
 
-struct survey {
+struct trie_walk {
     const struct space *space;
     size_t entries, depth_sum;
     unsigned depth_max;
@@ -17,18 +18,18 @@ struct survey {
 };
 
 /* Lookups of the addresses in `reached`, which `route` covers, end at an entry of this depth. */
-static void note(struct survey *survey, const struct prefix *route, const struct prefix *reached,
+static void note(struct trie_walk *walk, const struct prefix *route, const struct prefix *reached,
                  unsigned depth)
 {
-    survey->entries++;
-    survey->depth_sum += depth;
-    survey->depth_max = MAX(survey->depth_max, depth);
-    if (!survey->deepest || depth < survey->deepest_depth || space_reserves(survey->space, route))
+    walk->entries++;
+    walk->depth_sum += depth;
+    walk->depth_max = MAX(walk->depth_max, depth);
+    if (!walk->deepest || depth < walk->deepest_depth || space_reserves(walk->space, route))
         return;
-    if (depth > survey->deepest_depth)
-        table_free(survey->deepest);
-    survey->deepest_depth = depth;
-    table_append(survey->deepest, reached);
+    if (depth > walk->deepest_depth)
+        table_free(walk->deepest);
+    walk->deepest_depth = depth;
+    table_append(walk->deepest, reached);
 }
 
 static unsigned shared_bits(const struct prefix *left, const struct prefix *right)
@@ -57,38 +58,38 @@ static unsigned node_end(const struct prefix *routes, size_t count, unsigned sta
 }
 
 /* An IPv4 leaf holds every prefix with one address. `known_bits` were checked on the way down. */
-static void walk4(struct survey *survey, const struct prefix *routes, size_t count,
+static void walk4(struct trie_walk *walk, const struct prefix *routes, size_t count,
                   unsigned known_bits, unsigned depth)
 {
     const struct prefix *last = &routes[count - 1];
     unsigned start = shared_bits(routes, last);
     if (start >= 32) {
         struct prefix reached = prefix_make(prefix_bits(last), MAX(last->length, known_bits));
-        note(survey, last, &reached, depth);
+        note(walk, last, &reached, depth);
         return;
     }
     unsigned end = node_end(routes, count, start, depth == 0);
     for (size_t first = 0, next = 1; first < count; first = next++) {
         while (next < count && shared_bits(&routes[first], &routes[next]) >= end)
             next++;
-        walk4(survey, routes + first, next - first, end, depth + 1);
+        walk4(walk, routes + first, next - first, end, depth + 1);
     }
 }
 
 /* IPv6 has a node for each route and for each fork, and a root at ::/0 in any case. */
-static void walk6(struct survey *survey, const struct prefix *routes, size_t count, unsigned depth)
+static void walk6(struct trie_walk *walk, const struct prefix *routes, size_t count, unsigned depth)
 {
     if (!count)
         return;
     unsigned length = depth ? MIN(shared_bits(routes, &routes[count - 1]), routes->length) : 0;
     if (routes->length == length) {
-        note(survey, routes, routes, depth);
+        note(walk, routes, routes, depth);
         routes++;
         count--;
     }
     size_t low = count_bit_clear(routes, count, length);
-    walk6(survey, routes, low, depth + 1);
-    walk6(survey, routes + low, count - low, depth + 1);
+    walk6(walk, routes, low, depth + 1);
+    walk6(walk, routes + low, count - low, depth + 1);
 }
 
 /* What the kernel adds for the lab's links. IPv4 keeps its local routes in the same trie. */
@@ -107,29 +108,29 @@ static struct table link_routes(const struct space *space)
     return links;
 }
 
-static struct survey take_survey(const struct table *table, const struct space *space,
-                                 struct table *deepest)
+static struct trie_walk walk_trie(const struct table *table, const struct space *space,
+                                  struct table *deepest)
 {
     AUTO(table_free) struct table links = link_routes(space);
     AUTO(table_free) struct table all = table_sorted_with(table, links.prefixes, links.count);
-    struct survey survey = {.space = space, .deepest = deepest};
+    struct trie_walk walk = {.space = space, .deepest = deepest};
     if (table->family == 4)
-        walk4(&survey, all.prefixes, all.count, 0, 0);
+        walk4(&walk, all.prefixes, all.count, 0, 0);
     else
-        walk6(&survey, all.prefixes, all.count, 0);
-    return survey;
+        walk6(&walk, all.prefixes, all.count, 0);
+    return walk;
 }
 
 struct trie_depth table_depth(const struct table *table, const struct space *space)
 {
-    struct survey survey = take_survey(table, space, NULL);
-    return (struct trie_depth){.average = (double)survey.depth_sum / (double)survey.entries,
-                               .max = survey.depth_max};
+    struct trie_walk walk = walk_trie(table, space, NULL);
+    return (struct trie_depth){.average = (double)walk.depth_sum / (double)walk.entries,
+                               .max = walk.depth_max};
 }
 
 struct table table_deepest(const struct table *table, const struct space *space)
 {
     struct table deepest = {.family = table->family};
-    take_survey(table, space, &deepest);
+    walk_trie(table, space, &deepest);
     return deepest;
 }

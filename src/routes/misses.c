@@ -1,42 +1,42 @@
-/* The addresses that a table leaves unrouted. */
+#include "misses.h"
+
 #include <math.h>
 #include <sys/param.h>
 
 #include "common/memory.h"
 #include "common/random.h"
-#include "sorted.h"
 
 enum { SAMPLES_MIN = 1 << 14, SAMPLES_MAX = 1 << 20 };
 
 /* Lays the unrouted blocks end to end and takes the one under each of many evenly spaced marks,
  * so a block is taken in proportion to its size. Sizes are shares of all addresses. */
-struct sampler {
+struct gap_walk {
     double passed;
     double next_mark, spacing;
     size_t wanted;
     struct table *taken;
 };
 
-static void pass_gap(struct sampler *sampler, const struct prefix *gap)
+static void pass_gap(struct gap_walk *walk, const struct prefix *gap)
 {
-    sampler->passed += ldexp(1, -gap->length);
-    while (sampler->taken->count < sampler->wanted && sampler->next_mark < sampler->passed) {
-        table_append(sampler->taken, gap);
-        sampler->next_mark += sampler->spacing;
+    walk->passed += ldexp(1, -gap->length);
+    while (walk->taken->count < walk->wanted && walk->next_mark < walk->passed) {
+        table_append(walk->taken, gap);
+        walk->next_mark += walk->spacing;
     }
 }
 
 /* `used` are the sorted prefixes that lie inside `block`. */
-static void walk_gaps(struct sampler *sampler, struct prefix block, const struct prefix *used,
+static void walk_gaps(struct gap_walk *walk, struct prefix block, const struct prefix *used,
                       size_t count)
 {
     if (!count) {
-        pass_gap(sampler, &block);
+        pass_gap(walk, &block);
     } else if (used[0].length > block.length) {
         size_t low = count_bit_clear(used, count, block.length);
         address_bits bits = prefix_bits(&block), high_bits = bits | address_bit(block.length);
-        walk_gaps(sampler, prefix_make(bits, block.length + 1U), used, low);
-        walk_gaps(sampler, prefix_make(high_bits, block.length + 1U), used + low, count - low);
+        walk_gaps(walk, prefix_make(bits, block.length + 1U), used, low);
+        walk_gaps(walk, prefix_make(high_bits, block.length + 1U), used + low, count - low);
     }
 }
 
@@ -61,15 +61,15 @@ bool table_misses(const struct table *table, const struct space *space, uint64_t
     clip(&used, &space->range);
     *misses = (struct table){.family = table->family};
 
-    struct sampler measure = {.taken = misses};
+    struct gap_walk measure = {.taken = misses};
     walk_gaps(&measure, space->range, used.prefixes, used.count);
     if (measure.passed == 0)
         return fail("the table has a route for every address, so none can miss");
 
-    struct sampler sampler = {.taken = misses};
-    sampler.wanted = MIN(MAX(table->count, SAMPLES_MIN), SAMPLES_MAX);
-    sampler.spacing = measure.passed / (double)sampler.wanted;
-    sampler.next_mark = sampler.spacing * random_fraction(&seed);
-    walk_gaps(&sampler, space->range, used.prefixes, used.count);
+    struct gap_walk walk = {.taken = misses};
+    walk.wanted = MIN(MAX(table->count, SAMPLES_MIN), SAMPLES_MAX);
+    walk.spacing = measure.passed / (double)walk.wanted;
+    walk.next_mark = walk.spacing * random_fraction(&seed);
+    walk_gaps(&walk, space->range, used.prefixes, used.count);
     return true;
 }

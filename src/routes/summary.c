@@ -46,7 +46,7 @@ static void count_installed(const struct table *table, bool folded, struct famil
 
 static void summarize_whole(const struct table *real, bool folded, struct family_summary *summary)
 {
-    AUTO(table_free) struct table placed = table_place(real, folded);
+    AUTO(table_free) struct table placed = table_in_space(real, folded);
     count_lengths(real, summary);
     count_installed(&placed, folded, summary);
 }

@@ -3,7 +3,8 @@
 
 #include <stdio.h>
 
-#include "table.h"
+#include "depth.h"
+#include "load.h"
 
 struct family_summary {
     size_t count;     /* distinct prefixes, as the table gives them */

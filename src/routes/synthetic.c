@@ -2,9 +2,9 @@
 
 #include <unistd.h>
 
-#include "cascade.h"
 #include "common/memory.h"
 #include "common/text.h"
+#include "subdivide.h"
 
 /* Prefixes of each length in a million of the Internet's, rounded. IPv4 stops at /28 and IPv6 at
  * /64, so that folding drops no bits and merges nothing. */
@@ -20,65 +20,63 @@ static const struct length_weight view6_lengths[] = {
 
 /* Fitted by hill climbing, so that a view of the Internet's size is near the real one in depth, in
  * distinct addresses, in nesting, and in the blocks of each length that it occupies. */
-static const struct unevenness view4_unevenness[] = {
+static const struct skew view4_skew[] = {
     {7, 0, 0.5, 0.2, 0.01},   {11, 0.2, 0.35, 0.2, 0.1},  {15, 0, 0.47, 0.2, 0.06},
     {19, 0.2, 0.4, 0.2, 0.1}, {128, 0.1, 0.5, 0.22, 0.1},
 };
-static const struct unevenness view6_unevenness[] = {
+static const struct skew view6_skew[] = {
     {11, 0.65, 0.45, 0, 1},     {15, 0.3, 0.45, 0, 1}, {23, 0, 0.45, 0.05, 0.96},
     {27, 0.67, 0.5, 0.3, 0.85}, {31, 1, 0.5, 0, 1},    {39, 0.6, 0.45, 0.05, 0.01},
     {128, 0.38, 0.4, 0.1, 0.1},
 };
-static const struct unevenness even[] = {{128, 0, 0, 0, 1}};
+static const struct skew even[] = {{128, 0, 0, 0, 1}};
 
-/* Scatters over the real unicast addresses, then folds, so both spaces get the same table. */
-static void scatter_real(struct cascade cascade, const struct space *space, uint64_t seed,
-                         struct table *table)
+/* Draws from the real unicast addresses, then folds, so both spaces get the same table. */
+static void make_from_real(struct distribution distribution, const struct space *space,
+                           uint64_t seed, struct table *table)
 {
     struct space real = space_make(space->family, false);
     const struct prefix avoided4[] = {real.links, {{0}, 8}, {{127}, 8}, {{224}, 3}};
-    cascade.range = real.range;
-    cascade.avoided = real.family == 4 ? avoided4 : &real.links;
-    cascade.avoided_count = real.family == 4 ? COUNT_OF(avoided4) : 1;
-    cascade_scatter(&cascade, seed, table->prefixes, table->count);
+    distribution.range = real.range;
+    distribution.avoided = real.family == 4 ? avoided4 : &real.links;
+    distribution.avoided_count = real.family == 4 ? COUNT_OF(avoided4) : 1;
+    subdivide(&distribution, seed, table->prefixes, table->count);
     for (size_t i = 0; space->folded && i < table->count; i++)
         table->prefixes[i] = prefix_fold(&table->prefixes[i], space->family);
 }
 
 static void make_view4(const struct space *space, uint64_t seed, struct table *table)
 {
-    struct cascade cascade = {.lengths = view4_lengths,
-                              .length_count = COUNT_OF(view4_lengths),
-                              .unevenness = view4_unevenness};
-    scatter_real(cascade, space, seed, table);
+    struct distribution distribution = {
+        .lengths = view4_lengths, .length_count = COUNT_OF(view4_lengths), .skew = view4_skew};
+    make_from_real(distribution, space, seed, table);
 }
 
 static void make_view6(const struct space *space, uint64_t seed, struct table *table)
 {
-    struct cascade cascade = {.lengths = view6_lengths,
-                              .length_count = COUNT_OF(view6_lengths),
-                              .unevenness = view6_unevenness};
-    scatter_real(cascade, space, seed, table);
+    struct distribution distribution = {
+        .lengths = view6_lengths, .length_count = COUNT_OF(view6_lengths), .skew = view6_skew};
+    make_from_real(distribution, space, seed, table);
 }
 
 static void make_sites6(const struct space *space, uint64_t seed, struct table *table)
 {
     static const struct length_weight site = {48, 1};
-    struct cascade cascade = {.lengths = &site, .length_count = 1, .unevenness = even};
-    scatter_real(cascade, space, seed, table);
+    struct distribution distribution = {.lengths = &site, .length_count = 1, .skew = even};
+    make_from_real(distribution, space, seed, table);
 }
 
 /* Folding would merge hosts, so both kinds of them are made in the space itself. */
 static void make_hosts6(const struct space *space, uint64_t seed, struct table *table)
 {
     static const struct length_weight host = {128, 1};
-    struct cascade cascade = {.range = space->range,
-                              .avoided = &space->links,
-                              .avoided_count = 1,
-                              .lengths = &host,
-                              .length_count = 1,
-                              .unevenness = even};
-    cascade_scatter(&cascade, seed, table->prefixes, table->count);
+    struct distribution distribution = {.range = space->range,
+                                        .avoided = &space->links,
+                                        .avoided_count = 1,
+                                        .lengths = &host,
+                                        .length_count = 1,
+                                        .skew = even};
+    subdivide(&distribution, seed, table->prefixes, table->count);
 }
 
 static void make_hosts4(const struct space *space, uint64_t seed, struct table *table)

@@ -1,7 +1,7 @@
 /* Tables made from a name such as "view4:1M" and a seed. */
 #pragma once
 
-#include "table.h"
+#include "model/table.h"
 
 enum { SYNTHETIC_COUNT_MAX = 10000000 };
 
@@ -10,6 +10,9 @@ struct synthetic {
     int family;
     size_t count;
 };
+
+/* Whether `name` has the form of a synthetic table, rather than that of a file's path. */
+bool table_is_synthetic(const char *name);
 
 bool synthetic_parse(const char *name, struct synthetic *synthetic);
 

@@ -107,8 +107,8 @@ def test_bare_addresses_are_hosts_unless_a_netmask_goes_with_them(fwdlab):
     assert listed(fwdlab, route_n) == ["0.0.0.0/0", "10.0.0.0/8"]
 
 
-@pytest.mark.parametrize("sample, name", [("routes_text/ip-route", "ip route"),
-                                          ("routes_json/table-all", "ip -j route")])
+@pytest.mark.parametrize("sample, name", [("routes/ip-route", "ip route"),
+                                          ("routes/table-all", "ip -j route")])
 def test_ip_route_show_table_all(fwdlab, sample, name):
     content = (SAMPLES / sample).read_bytes()
     assert listed(fwdlab, content) == [

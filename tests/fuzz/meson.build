@@ -5,9 +5,7 @@ fuzz_targets = files(
   'neighbor.c',
   'records.c',
   'replay.c',
-  'routes_json.c',
-  'routes_mrt.c',
-  'routes_text.c',
+  'routes.c',
 )
 
 fuzz_checks = ['-fsanitize=address,undefined', '-fno-sanitize-recover=all']

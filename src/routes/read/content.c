@@ -1,44 +1,62 @@
-/* Chooses a reader by what a file holds, never by its name. */
-#include "common/fail.h"
+#include "content.h"
+
+#include "common/memory.h"
 #include "readers.h"
 
 enum { SNIFF_BYTES = 4096, DAMAGE_SEARCH_BYTES = 1 << 28 };
 
-static bool starts_with(const struct input *input, const char *mark)
+static bool starts_with(const struct buffer *buffer, const char *mark)
 {
-    return strncmp(input->next, mark, strlen(mark)) == 0;
+    return strncmp(buffer->next, mark, strlen(mark)) == 0;
 }
 
-static bool choose_and_read(struct input *input, struct route_file *file)
+static bool choose_and_read(struct buffer *buffer, struct route_file *file)
 {
-    if (!input_peek(input, SNIFF_BYTES))
+    if (!buffer_peek(buffer, SNIFF_BYTES))
         return false;
-    if (starts_with(input, "\xff\xfe") || starts_with(input, "\xfe\xff"))
+    if (starts_with(buffer, "\xff\xfe") || starts_with(buffer, "\xfe\xff"))
         return fail("it is UTF-16 text; save it as UTF-8, or convert it with 'iconv -f UTF-16'");
-    if (mrt_recognize(input))
-        return mrt_read(input, file);
-    if (starts_with(input, "\xef\xbb\xbf"))
-        input_consume(input, 3);
-    return ip_json_recognize(input) ? ip_json_read(input, file) : lines_read(input, file);
+    if (mrt_recognize(buffer))
+        return mrt_read(buffer, file);
+    if (starts_with(buffer, "\xef\xbb\xbf"))
+        buffer_consume(buffer, 3);
+    return ip_json_recognize(buffer) ? ip_json_read(buffer, file) : lines_read(buffer, file);
 }
 
 /* Damaged data unpacks as nonsense well before its checksum comes. Reading on lets the real cause
  * replace the complaint about the nonsense. */
-static void look_for_damage(struct input *input)
+static void look_for_damage(struct buffer *buffer)
 {
-    uint64_t limit = input->offset + DAMAGE_SEARCH_BYTES;
-    while (!input->ended && input->offset < limit) {
-        input_consume(input, input->size);
-        if (!input_peek(input, 1))
+    uint64_t limit = buffer->offset + DAMAGE_SEARCH_BYTES;
+    while (!buffer->ended && buffer->offset < limit) {
+        buffer_consume(buffer, buffer->size);
+        if (!buffer_peek(buffer, 1))
             return;
     }
 }
 
-bool content_read(struct input *input, struct route_file *file)
+static bool content_read(struct buffer *buffer, struct route_file *file)
 {
-    if (choose_and_read(input, file))
+    if (choose_and_read(buffer, file))
         return true;
-    if (input->source->compressed && !input->failed)
-        look_for_damage(input);
+    if (buffer->source->compressed && !buffer->failed)
+        look_for_damage(buffer);
     return false;
+}
+
+bool route_file_read(struct source *source, struct route_file *file)
+{
+    *file = (struct route_file){.ipv4.family = 4, .ipv6.family = 6};
+    AUTO(buffer_free) struct buffer buffer = buffer_make(source);
+    if (!content_read(&buffer, file)) {
+        route_file_free(file);
+        return false;
+    }
+    size_t entries = file->ipv4.count + file->ipv6.count;
+    if (!entries)
+        return fail("it holds no unicast routes");
+    table_sort(&file->ipv4);
+    table_sort(&file->ipv6);
+    file->duplicates += entries - file->ipv4.count - file->ipv6.count;
+    return true;
 }

@@ -73,66 +73,66 @@ static struct word member(const json_t *route, const char *key)
 }
 
 /* One object at a time: a full table as one JSON document would take a gigabyte. */
-static bool read_object(struct input *input, struct route_file *file)
+static bool read_object(struct buffer *buffer, struct route_file *file)
 {
     json_error_t error;
-    if (!input_peek(input, LINE_BYTES_MAX))
+    if (!buffer_peek(buffer, LINE_BYTES_MAX))
         return false;
     json_auto_t *route =
-        json_loadb(input->next, input->size, JSON_DISABLE_EOF_CHECK | JSON_DECODE_ANY, &error);
-    if (!route && (size_t)error.position >= input->size)
-        return input->ended ? fail("truncated: the file ends inside a route")
-                            : fail("a route is longer than %d bytes", LINE_BYTES_MAX);
+        json_loadb(buffer->next, buffer->size, JSON_DISABLE_EOF_CHECK | JSON_DECODE_ANY, &error);
+    if (!route && (size_t)error.position >= buffer->size)
+        return buffer->ended ? fail("truncated: the file ends inside a route")
+                             : fail("a route is longer than %d bytes", LINE_BYTES_MAX);
     if (!route)
         return fail("bad JSON: %s", error.text);
     if (!member(route, "dst").size)
         return fail("no \"dst\" here; the only JSON that is read is that of 'ip -j route'");
-    input_consume(input, (size_t)error.position);
+    buffer_consume(buffer, (size_t)error.position);
     bool looks_ipv6 = json_object_get(route, "pref") || word_has(member(route, "gateway"), ':');
     return add_route(member(route, "type"), member(route, "dst"), looks_ipv6, file);
 }
 
 #define JSON_BLANKS " \t\r\n"
 
-static bool skip_blanks(struct input *input)
+static bool skip_blanks(struct buffer *buffer)
 {
     do {
-        input_consume(input, strspn(input->next, JSON_BLANKS));
-        if (!input_peek(input, 1))
+        buffer_consume(buffer, strspn(buffer->next, JSON_BLANKS));
+        if (!buffer_peek(buffer, 1))
             return false;
-    } while (strspn(input->next, JSON_BLANKS));
+    } while (strspn(buffer->next, JSON_BLANKS));
     return true;
 }
 
 /* Several arrays may follow one another, as from `ip -j route; ip -j -6 route`. */
-static bool read_item(struct input *input, bool *in_array, struct route_file *file)
+static bool read_item(struct buffer *buffer, bool *in_array, struct route_file *file)
 {
-    char next = *input->next;
+    char next = *buffer->next;
     if (*in_array ? next != ',' && next != ']' : next != '[')
-        return read_object(input, file);
+        return read_object(buffer, file);
     *in_array = next != ']';
-    input_consume(input, 1);
+    buffer_consume(buffer, 1);
     return true;
 }
 
-bool ip_json_recognize(const struct input *input)
+bool ip_json_recognize(const struct buffer *buffer)
 {
-    const char *text = input->next + strspn(input->next, JSON_BLANKS);
+    const char *text = buffer->next + strspn(buffer->next, JSON_BLANKS);
     if (*text != '[')
         return *text == '{';
     text += 1 + strspn(text + 1, JSON_BLANKS);
     return *text == '{' || *text == ']' || *text == '"';
 }
 
-bool ip_json_read(struct input *input, struct route_file *file)
+bool ip_json_read(struct buffer *buffer, struct route_file *file)
 {
     file->format = "ip -j route";
-    for (bool in_array = false; skip_blanks(input);) {
-        uint64_t offset = input->offset;
-        if (!input->size)
+    for (bool in_array = false; skip_blanks(buffer);) {
+        uint64_t offset = buffer->offset;
+        if (!buffer->size)
             return !in_array || fail("byte %" PRIu64 ": truncated: no ']' ends the routes", offset);
-        if (!read_item(input, &in_array, file))
-            return !input->failed && fail_context("byte %" PRIu64, offset);
+        if (!read_item(buffer, &in_array, file))
+            return !buffer->failed && fail_context("byte %" PRIu64, offset);
     }
     return false;
 }

@@ -83,16 +83,17 @@ static bool is_blank_or_comment(const char *line)
     return !*line || *line == '#';
 }
 
-static bool read_line(struct reader *reader, struct input *input)
+static bool read_line(struct reader *reader, struct buffer *buffer)
 {
-    char *line = input->next;
+    char *line = buffer->next;
     size_t size = strcspn(line, "\r\n");
     if (size > LINE_BYTES_MAX)
         return fail("longer than %d bytes, which is the limit", LINE_BYTES_MAX);
-    reader->unended = size == input->size;
+    reader->unended = size == buffer->size;
     if (!reader->unended && !line[size])
         return fail("binary data, which is neither text nor MRT");
-    input_consume(input, size + !reader->unended + (line[size] == '\r' && line[size + 1] == '\n'));
+    buffer_consume(buffer,
+                   size + !reader->unended + (line[size] == '\r' && line[size + 1] == '\n'));
     line[size] = 0;
     if (is_blank_or_comment(line))
         return true;
@@ -104,13 +105,13 @@ static void reader_free(struct reader *reader)
     free(reader->header);
 }
 
-bool lines_read(struct input *input, struct route_file *file)
+bool lines_read(struct buffer *buffer, struct route_file *file)
 {
     AUTO(reader_free) struct reader reader = {.file = file};
-    for (size_t number = 1; input_peek(input, LINE_BYTES_MAX + 2); number++) {
-        if (!input->size)
+    for (size_t number = 1; buffer_peek(buffer, LINE_BYTES_MAX + 2); number++) {
+        if (!buffer->size)
             return true;
-        if (!read_line(&reader, input))
+        if (!read_line(&reader, buffer))
             return fail_context("line %zu", number);
     }
     return false;

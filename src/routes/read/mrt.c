@@ -34,7 +34,7 @@ enum {
 };
 
 struct record {
-    struct input *input;
+    struct buffer *buffer;
     struct route_file *file;
     uint32_t left_bytes;
 };
@@ -42,19 +42,19 @@ struct record {
 /* The next bytes of the record, valid until more are taken. */
 static const uint8_t *take(struct record *record, size_t count)
 {
-    struct input *input = record->input;
+    struct buffer *buffer = record->buffer;
     if (count > record->left_bytes) {
         failure_set("damaged: its parts are longer than its header says");
         return NULL;
     }
-    if (!input_peek(input, count))
+    if (!buffer_peek(buffer, count))
         return NULL;
-    if (input->size < count) {
+    if (buffer->size < count) {
         failure_set("truncated: the file ends inside it");
         return NULL;
     }
-    const uint8_t *bytes = (const uint8_t *)input->next;
-    input_consume(input, count);
+    const uint8_t *bytes = (const uint8_t *)buffer->next;
+    buffer_consume(buffer, count);
     record->left_bytes -= count;
     return bytes;
 }
@@ -96,7 +96,7 @@ static bool skip_attributes(struct record *record)
 static bool skip_rest(struct record *record)
 {
     while (record->left_bytes)
-        if (!take(record, MIN(record->left_bytes, INPUT_PEEK_MAX)))
+        if (!take(record, MIN(record->left_bytes, BUFFER_PEEK_MAX)))
             return false;
     return true;
 }
@@ -158,9 +158,9 @@ static bool read_body(struct record *record, uint32_t type, uint32_t subtype)
     return fail("type %" PRIu32 ", subtype %" PRIu32 " is no part of a table dump", type, subtype);
 }
 
-static bool read_record(struct input *input, struct route_file *file)
+static bool read_record(struct buffer *buffer, struct route_file *file)
 {
-    struct record record = {.input = input, .file = file, .left_bytes = HEADER_BYTES};
+    struct record record = {.buffer = buffer, .file = file, .left_bytes = HEADER_BYTES};
     uint32_t type, subtype, body_bytes;
     if (!take(&record, TIME_BYTES) || !take_number(&record, 2, &type) ||
         !take_number(&record, 2, &subtype) || !take_number(&record, 4, &body_bytes))
@@ -171,22 +171,22 @@ static bool read_record(struct input *input, struct route_file *file)
     return !record.left_bytes || fail("damaged: its parts are shorter than its header says");
 }
 
-bool mrt_recognize(const struct input *input)
+bool mrt_recognize(const struct buffer *buffer)
 {
-    if (input->size < TIME_BYTES + 2 || input->next[TIME_BYTES] != 0)
+    if (buffer->size < TIME_BYTES + 2 || buffer->next[TIME_BYTES] != 0)
         return false;
-    char type = input->next[TIME_BYTES + 1];
+    char type = buffer->next[TIME_BYTES + 1];
     return type == TABLE_DUMP || type == TABLE_DUMP_V2 || type == BGP4MP || type == BGP4MP_ET;
 }
 
-bool mrt_read(struct input *input, struct route_file *file)
+bool mrt_read(struct buffer *buffer, struct route_file *file)
 {
-    while (input_peek(input, 1)) {
-        uint64_t offset = input->offset;
-        if (!input->size)
+    while (buffer_peek(buffer, 1)) {
+        uint64_t offset = buffer->offset;
+        if (!buffer->size)
             return true;
-        if (!read_record(input, file))
-            return !input->failed && fail_context("MRT record at byte %" PRIu64, offset);
+        if (!read_record(buffer, file))
+            return !buffer->failed && fail_context("MRT record at byte %" PRIu64, offset);
     }
     return false;
 }

@@ -1,21 +1,18 @@
 /* The reader of each format. Each adds the routes that it finds to `file`. */
 #pragma once
 
-#include "input.h"
-#include "routes/file.h"
+#include "buffer.h"
+#include "file.h"
 
 enum { LINE_BYTES_MAX = 1 << 16 }; /* also the limit for one route in JSON */
 
 #define UPDATES_REFUSAL "these are BGP updates, not a table; use a RIB dump, named rib.* or bview.*"
 
-/* Picks one of the following by the first bytes. */
-bool content_read(struct input *input, struct route_file *file);
+bool mrt_recognize(const struct buffer *buffer);
+bool mrt_read(struct buffer *buffer, struct route_file *file);
 
-bool mrt_recognize(const struct input *input);
-bool mrt_read(struct input *input, struct route_file *file);
-
-bool ip_json_recognize(const struct input *input);
-bool ip_json_read(struct input *input, struct route_file *file);
+bool ip_json_recognize(const struct buffer *buffer);
+bool ip_json_read(struct buffer *buffer, struct route_file *file);
 
 /* Any format that has a route on each line. */
-bool lines_read(struct input *input, struct route_file *file);
+bool lines_read(struct buffer *buffer, struct route_file *file);

@@ -1,7 +1,7 @@
 /* Words in a line of text, and the addresses and lengths that they spell. */
 #pragma once
 
-#include "routes/file.h"
+#include "file.h"
 
 /* Part of a string, which is not ended by a 0. */
 struct word {

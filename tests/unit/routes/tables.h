@@ -5,8 +5,11 @@
 
 #include "common/memory.h"
 #include "common/random.h"
+#include "routes/depth.h"
+#include "routes/load.h"
+#include "routes/misses.h"
+#include "routes/read/content.h"
 #include "routes/read/words.h"
-#include "routes/sorted.h"
 
 /* From text such as "10.0.0.0/8 10.1.0.0/16". */
 static inline struct table table_of(int family, const char *text)

@@ -31,7 +31,7 @@ static void check_lookups(int family, unsigned longest, uint64_t seed)
 {
     struct space space = space_make(family, true), real_space = space_make(family, false);
     AUTO(table_free) struct table real = random_table(family, longest, &seed);
-    AUTO(table_free) struct table folded = table_place(&real, true);
+    AUTO(table_free) struct table folded = table_in_space(&real, true);
     for (size_t i = 0; i < LOOKUPS; i++) {
         const struct prefix *near = i % 4 ? &real.prefixes[i % real.count] : &real_space.range;
         struct prefix address = random_inside(near, family_bits(family), &seed);
@@ -70,7 +70,7 @@ static void check_placed(int family, bool folded, const char *real_text, const c
 {
     AUTO(table_free) struct table real = table_of(family, real_text);
     AUTO(table_free) struct table expected = table_of(family, expected_text);
-    AUTO(table_free) struct table placed = table_place(&real, folded);
+    AUTO(table_free) struct table placed = table_in_space(&real, folded);
     assert_true(tables_equal(&placed, &expected));
     assert_int_equal(placed.set_aside, set_aside);
 }

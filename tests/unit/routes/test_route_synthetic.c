@@ -45,7 +45,7 @@ static void the_seed_decides_the_table_in_both_spaces(void **state)
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         struct table_request request = {.name = names[i], .seed = 1};
         AUTO(table_free) struct table real = loaded(request);
-        AUTO(table_free) struct table placed = table_place(&real, true);
+        AUTO(table_free) struct table placed = table_in_space(&real, true);
         request.folded = true;
         AUTO(table_free) struct table folded = loaded(request);
         request.seed = 2;

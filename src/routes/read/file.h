@@ -1,8 +1,7 @@
 /* A route file as it was read: its distinct prefixes of both families, before any folding. */
 #pragma once
 
-#include "read/source.h"
-#include "table.h"
+#include "model/table.h"
 
 enum { FILE_ROUTES_MAX = 20000000 }; /* of one family; adjacent repeats count once */
 
@@ -15,9 +14,6 @@ struct route_file {
     size_t skipped;    /* entries that are no unicast destination, such as local routes */
 };
 
-/* Reads to the end of `source`, whatever its format. On failure it holds
- * nothing, and the message has the place and the cause, but not the file's name. */
-bool route_file_read(struct source *source, struct route_file *file);
 void route_file_free(struct route_file *file);
 
 /* For the readers of each format. `length` must suit the family. */

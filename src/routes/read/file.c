@@ -2,8 +2,6 @@
 
 #include "common/memory.h"
 #include "common/random.h"
-#include "read/readers.h"
-#include "sorted.h"
 
 bool route_file_add(struct route_file *file, int family, address_bits bits, unsigned length)
 {
@@ -18,23 +16,6 @@ bool route_file_add(struct route_file *file, int family, address_bits bits, unsi
     if (table->count == FILE_ROUTES_MAX)
         return fail("more than %d IPv%d routes, which is the limit", FILE_ROUTES_MAX, family);
     table_append(table, &prefix);
-    return true;
-}
-
-bool route_file_read(struct source *source, struct route_file *file)
-{
-    *file = (struct route_file){.ipv4.family = 4, .ipv6.family = 6};
-    AUTO(input_free) struct input input = input_make(source);
-    if (!content_read(&input, file)) {
-        route_file_free(file);
-        return false;
-    }
-    size_t entries = file->ipv4.count + file->ipv6.count;
-    if (!entries)
-        return fail("it holds no unicast routes");
-    table_sort(&file->ipv4);
-    table_sort(&file->ipv6);
-    file->duplicates += entries - file->ipv4.count - file->ipv6.count;
     return true;
 }
 

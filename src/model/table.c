@@ -1,8 +1,16 @@
-#include "sorted.h"
+#include "table.h"
 
 #include <stdlib.h>
 
 #include "common/memory.h"
+#include "common/random.h"
+
+void table_free(struct table *table)
+{
+    free(table->prefixes);
+    table->prefixes = NULL;
+    table->count = 0;
+}
 
 static int compare(const void *left, const void *right)
 {
@@ -73,4 +81,31 @@ size_t count_bit_clear(const struct prefix *prefixes, size_t count, unsigned bit
             low = middle + 1;
     }
     return low;
+}
+
+struct table table_in_space(const struct table *real, bool folded)
+{
+    struct space space = space_make(real->family, folded);
+    struct table table = {.family = real->family};
+    table.prefixes = allocate(real->count, sizeof *table.prefixes);
+    for (size_t i = 0; i < real->count; i++) {
+        struct prefix prefix = real->prefixes[i];
+        if (folded)
+            prefix = prefix_fold(&prefix, real->family);
+        if (space_reserves(&space, &prefix))
+            table.set_aside++;
+        else
+            table.prefixes[table.count++] = prefix;
+    }
+    table_sort(&table);
+    return table;
+}
+
+void table_shuffle(struct table *table, uint64_t seed)
+{
+    for (size_t left = table->count; left > 1; left--) {
+        struct prefix *chosen = &table->prefixes[random_below(&seed, left)], swapped = *chosen;
+        *chosen = table->prefixes[left - 1];
+        table->prefixes[left - 1] = swapped;
+    }
 }

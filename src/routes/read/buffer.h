@@ -3,11 +3,11 @@
 
 #include <stdint.h>
 
-#include "source.h"
+#include "input/source.h"
 
-enum { INPUT_PEEK_MAX = 1 << 17 };
+enum { BUFFER_PEEK_MAX = 1 << 17 };
 
-struct input {
+struct buffer {
     char *next;      /* the unread bytes at hand; they may be written to, and a 0 follows them */
     size_t size;     /* how many there are */
     uint64_t offset; /* of `next` in the source */
@@ -16,21 +16,21 @@ struct input {
     char *window;
 };
 
-struct input input_make(struct source *source);
-void input_free(struct input *input);
+struct buffer buffer_make(struct source *source);
+void buffer_free(struct buffer *buffer);
 
-bool input_refill(struct input *input, size_t least);
+bool buffer_refill(struct buffer *buffer, size_t least);
 
 /* Brings at least `least` bytes to hand, unless the source ends first. It may move them. */
-static inline bool input_peek(struct input *input, size_t least)
+static inline bool buffer_peek(struct buffer *buffer, size_t least)
 {
-    return input->size >= least || input_refill(input, least);
+    return buffer->size >= least || buffer_refill(buffer, least);
 }
 
 /* Passes over bytes that are at hand. */
-static inline void input_consume(struct input *input, size_t count)
+static inline void buffer_consume(struct buffer *buffer, size_t count)
 {
-    input->next += count;
-    input->size -= count;
-    input->offset += count;
+    buffer->next += count;
+    buffer->size -= count;
+    buffer->offset += count;
 }

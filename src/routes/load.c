@@ -1,30 +1,10 @@
-#include "table.h"
+#include "load.h"
 
 #include <stdlib.h>
 
 #include "cache.h"
 #include "common/memory.h"
 #include "common/random.h"
-#include "sorted.h"
-#include "synthetic.h"
-
-struct table table_place(const struct table *real, bool folded)
-{
-    struct space space = space_make(real->family, folded);
-    struct table table = {.family = real->family};
-    table.prefixes = allocate(real->count, sizeof *table.prefixes);
-    for (size_t i = 0; i < real->count; i++) {
-        struct prefix prefix = real->prefixes[i];
-        if (folded)
-            prefix = prefix_fold(&prefix, real->family);
-        if (space_reserves(&space, &prefix))
-            table.set_aside++;
-        else
-            table.prefixes[table.count++] = prefix;
-    }
-    table_sort(&table);
-    return table;
-}
 
 static bool load_file(const struct table_request *request, struct table *table)
 {
@@ -32,7 +12,7 @@ static bool load_file(const struct table_request *request, struct table *table)
     if (!file)
         return false;
     int family = request->family ? request->family : file->ipv4.count ? 4 : 6;
-    *table = table_place(route_file_family(file, family), request->folded);
+    *table = table_in_space(route_file_family(file, family), request->folded);
     return true;
 }
 
@@ -106,13 +86,6 @@ bool table_load(const struct table_request *request, struct table *table)
     return true;
 }
 
-void table_free(struct table *table)
-{
-    free(table->prefixes);
-    table->prefixes = NULL;
-    table->count = 0;
-}
-
 bool table_digest(const char *name, uint64_t *digest)
 {
     *digest = 0;
@@ -122,13 +95,4 @@ bool table_digest(const char *name, uint64_t *digest)
     if (file)
         *digest = route_file_digest(file);
     return file != NULL;
-}
-
-void table_shuffle(struct table *table, uint64_t seed)
-{
-    for (size_t left = table->count; left > 1; left--) {
-        struct prefix *chosen = &table->prefixes[random_below(&seed, left)], swapped = *chosen;
-        *chosen = table->prefixes[left - 1];
-        table->prefixes[left - 1] = swapped;
-    }
 }

@@ -1,13 +1,11 @@
-/* Feeds bytes to one route reader, and takes whatever it accepts through the rest of a load. */
-#pragma once
-
+/* Feeds bytes to the route readers, and takes what they accept through the rest of a load. */
 #include <assert.h>
 #include <sys/param.h>
 
 #include "common/memory.h"
 #include "fuzz.h"
-#include "routes/read/readers.h"
-#include "routes/sorted.h"
+#include "routes/depth.h"
+#include "routes/read/content.h"
 
 struct memory_source {
     struct source source;
@@ -29,21 +27,19 @@ static ssize_t read_memory(struct source *source, void *buffer, size_t size)
 static void check_table(const struct table *real, bool folded)
 {
     struct space space = space_make(real->family, folded);
-    AUTO(table_free) struct table table = table_place(real, folded);
+    AUTO(table_free) struct table table = table_in_space(real, folded);
     for (size_t i = 0; i < table.count; i++)
         assert(table.prefixes[i].length <= family_bits(table.family));
     AUTO(table_free) struct table deepest = table_deepest(&table, &space);
     assert((deepest.count > 0) == (table.count > 0));
 }
 
-static int fuzz_reader(bool (*reader)(struct input *input, struct route_file *file),
-                       const uint8_t *data, size_t size)
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct memory_source memory = {.source.read = read_memory, .data = data, .size = size};
-    AUTO(input_free) struct input input = input_make(&memory.source);
-    AUTO(route_file_free) struct route_file file = {.ipv4.family = 4, .ipv6.family = 6};
+    AUTO(route_file_free) struct route_file file = {0};
     failure_set("%s", "");
-    if (reader(&input, &file)) {
+    if (route_file_read(&memory.source, &file)) {
         check_table(&file.ipv4, size % 2);
         check_table(&file.ipv6, size % 2);
     } else {

@@ -1,7 +1,22 @@
-/* Ascending order for prefixes: by address, and a prefix before the longer ones inside it. */
+/* A route table of one family. Its order is by address, a prefix before the longer ones in it. */
 #pragma once
 
-#include "table.h"
+#include "packet/space.h"
+
+struct table {
+    int family;
+    struct prefix *prefixes; /* distinct, and in ascending order unless stated otherwise */
+    size_t count;
+    size_t set_aside; /* left out because the space reserves them */
+};
+
+void table_free(struct table *table);
+
+/* A copy of real prefixes for one space: folded if asked, merged, and without reserved ones. */
+struct table table_in_space(const struct table *real, bool folded);
+
+/* Puts the prefixes in an order that `seed` decides. */
+void table_shuffle(struct table *table, uint64_t seed);
 
 /* Sorts the table and merges equal prefixes. It takes one pass if they are in order already. */
 void table_sort(struct table *table);

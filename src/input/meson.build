@@ -1,0 +1,2 @@
+core_sources += files('gunzip.c', 'unpack.c')
+core_dependencies += [dependency('libarchive'), dependency('zlib')]
