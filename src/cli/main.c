@@ -6,6 +6,7 @@
 #include "commands.h"
 #include "common/memory.h"
 #include "common/text.h"
+#include "measure/measure.h"
 #include "plan/scenario.h"
 
 static const struct command {
@@ -66,6 +67,7 @@ static int dispatch(int argc, const char **argv)
 int main(int argc, const char **argv)
 {
     setlocale(LC_CTYPE, "C.UTF-8");
+    measures_declare();
     if (argc < 2)
         return print_usage(stderr, EXIT_BAD_USAGE);
     int status = dispatch(argc - 1, argv + 1);

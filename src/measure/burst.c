@@ -75,8 +75,31 @@ static double durations(const struct cell *cell)
     return cell->shortcuts ? 3 : 8;
 }
 
+static const struct metric own_metrics[] = {
+    {"burst_frames", "burst frames", UNIT_PLAIN, BETTER_HIGHER,
+     .noun = "the number of frames in the longest burst without loss", .limiter = "limited_by"},
+    {"buffer_ns", "buffer", UNIT_NS, BETTER_HIGHER, .limiter = "limited_by"},
+    {0},
+};
+
+static const struct table_column columns[] = {
+    {"burst_frames", .is_headline = true},
+    {.path = "buffer_ns"},
+    {.path = "fast_path_ratio"},
+    {0},
+};
+
+static const struct view view = {
+    .title = "Back-to-back frames",
+    .metrics = own_metrics,
+    .columns = columns,
+    .trial_chart = TRIALS_UNDRAWN,
+};
+
 const struct measure measure_burst = {
     .name = "burst",
+    .view = &view,
+    .keys = (const char *const[]){"width", NULL},
     .needs = CAN_RECEIVE,
     .sends = true,
     .default_rate = "max",

@@ -52,8 +52,35 @@ static bool run(struct measurement *measurement)
     return true;
 }
 
+static const struct metric own_metrics[] = {
+    {"route_changes_per_s", "changes/s", UNIT_PLAIN, BETTER_HIGHER,
+     .noun = "the rate of route changes", .is_charted = true},
+    {0},
+};
+
+static const struct table_column columns[] = {
+    {"forwarded_pps", .is_headline = true},
+    {.path = "offered_pps"},
+    {.path = "route_changes_per_s"},
+    {.path = "latency_ns.p50"},
+    {.path = "latency_ns.p99"},
+    {.path = "tester_latency_ns.p50"},
+    {.path = "fast_path_ratio"},
+    {.path = "loss_ratio"},
+    {0},
+};
+
+static const struct view view = {
+    .title = "While routes change",
+    .metrics = own_metrics,
+    .columns = columns,
+};
+
 const struct measure measure_churn = {
     .name = "churn",
+    .view = &view,
+    .keys = (const char *const[]){"churn_rate", NULL},
+    .implied_by = "churn_rate",
     .needs = CAN_CONFIGURE,
     .sends = true,
     .changes_dut = true,

@@ -53,8 +53,54 @@ static double durations(const struct cell *cell)
     return 8;
 }
 
+static const struct metric own_metrics[] = {
+    {"loss_at.100", "loss at 100%", UNIT_RATIO, BETTER_LOWER,
+     .legend = "loss at N%: at that share of the highest load."},
+    {"loss_at.90", "loss at 90%", UNIT_RATIO, .better = BETTER_LOWER},
+    {"loss_at.80", "loss at 80%", UNIT_RATIO, .better = BETTER_LOWER},
+    {"loss_at.70", "loss at 70%", UNIT_RATIO, .better = BETTER_LOWER},
+    {"loss_at.60", "loss at 60%", UNIT_RATIO, .better = BETTER_LOWER},
+    {"loss_at.50", "loss at 50%", UNIT_RATIO, .better = BETTER_LOWER},
+    {"loss_at.40", "loss at 40%", UNIT_RATIO, .better = BETTER_LOWER},
+    {"loss_at.30", "loss at 30%", UNIT_RATIO, .better = BETTER_LOWER},
+    {"loss_at.20", "loss at 20%", UNIT_RATIO, .better = BETTER_LOWER},
+    {"loss_at.10", "loss at 10%", UNIT_RATIO, .better = BETTER_LOWER},
+    {0},
+};
+
+static const struct table_column columns[] = {
+    {"forwarded_pps", .is_headline = true},
+    {.path = "offered_pps"},
+    {.path = "fast_path_ratio"},
+    {.path = "loss_at.100"},
+    {.path = "loss_at.90"},
+    {.path = "loss_at.80"},
+    {.path = "loss_at.70"},
+    {.path = "loss_at.60"},
+    {.path = "loss_at.50"},
+    {.path = "loss_at.40"},
+    {.path = "loss_at.30"},
+    {.path = "loss_at.20"},
+    {.path = "loss_at.10"},
+    {0},
+};
+
+static const struct latency_chart latency_charts[] = {
+    {"latency_ns", "Latency at the highest load"},
+    {0},
+};
+
+static const struct view view = {
+    .title = "Frame loss curve",
+    .metrics = own_metrics,
+    .columns = columns,
+    .has_loss_chart = true,
+    .latency_charts = latency_charts,
+};
+
 const struct measure measure_curve = {
     .name = "curve",
+    .view = &view,
     .needs = CAN_RECEIVE,
     .sends = true,
     .default_rate = "max",

@@ -278,8 +278,48 @@ static double durations(const struct cell *cell)
     return 2.7;
 }
 
+static const struct metric own_metrics[] = {
+    {"valid_survival", "survival", UNIT_RATIO, BETTER_HIGHER,
+     .noun = "the survival of valid traffic"},
+    {"valid_latency_ns.p50", "latency p50", UNIT_NS, .better = BETTER_LOWER},
+    {"idle_ratio", "idle", UNIT_RATIO, BETTER_HIGHER, .noun = "the DUT's idle time",
+     .is_charted = true},
+    {"userland_delay_ns.max", "userland late", UNIT_NS, .better = BETTER_LOWER},
+    {"recovery_ms", "recovery", UNIT_MS, BETTER_LOWER, .noun = "the time to recover",
+     .is_charted = true},
+    {0},
+};
+
+static const struct table_column columns[] = {
+    {"valid_survival", .is_headline = true},
+    {.path = "forwarded_pps"},
+    {"offered_pps", .is_headline = true},
+    {.path = "forwarded_l2_bps"},
+    {.path = "valid_latency_ns.p50"},
+    {.path = "tester_latency_ns.p50"},
+    {.path = "idle_ratio"},
+    {.path = "userland_delay_ns.max"},
+    {.path = "recovery_ms"},
+    {.path = "fast_path_ratio"},
+    {0},
+};
+
+static const struct latency_chart latency_charts[] = {
+    {"valid_latency_ns", "Latency of valid traffic during the flood"},
+    {0},
+};
+
+static const struct view view = {
+    .title = "Under a flood",
+    .metrics = own_metrics,
+    .columns = columns,
+    .latency_charts = latency_charts,
+};
+
 const struct measure measure_flood = {
     .name = "flood",
+    .view = &view,
+    .implied_by = "flood.",
     .needs = CAN_KEEP_TIME,
     .sends = true,
     .floods = true,

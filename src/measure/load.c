@@ -13,8 +13,26 @@ static bool run(struct measurement *measurement)
     return true;
 }
 
+static const struct table_column columns[] = {
+    {"forwarded_pps", .is_headline = true},
+    {"offered_pps", .is_headline = true},
+    {"instructions.p50", .is_headline = true},
+    {.path = "latency_ns.p50"},
+    {.path = "latency_ns.p99"},
+    {.path = "tester_latency_ns.p50"},
+    {.path = "fast_path_ratio"},
+    {.path = "loss_ratio"},
+    {0},
+};
+
+static const struct view view = {
+    .title = "Forwarding at a set load",
+    .columns = columns,
+};
+
 const struct measure measure_load = {
     .name = "load",
+    .view = &view,
     .sends = true,
     .run = run,
     .count = instructions_of_forwarding,

@@ -140,8 +140,41 @@ static bool run(struct measurement *measurement)
     return true;
 }
 
+static const struct metric own_metrics[] = {
+    {"lookup_ns.p50", "lookup", UNIT_PACKET_NS, BETTER_LOWER, .noun = "the lookup time"},
+    {"lookup_ns.min", "lookup min", UNIT_PACKET_NS, .better = BETTER_LOWER},
+    {"lookup_ns.p90", "lookup p90", UNIT_PACKET_NS, .better = BETTER_LOWER},
+    {"lookup_ns.p95", "lookup p95", UNIT_PACKET_NS, .better = BETTER_LOWER},
+    {"lookup_cycles.p50", "cycles", UNIT_WORK, .better = BETTER_LOWER},
+    {"hit_ratio", "hits", UNIT_RATIO, .better = BETTER_NEITHER},
+    {"depth_avg", "depth avg", UNIT_PLAIN, .better = BETTER_LOWER},
+    {"depth_max", "depth max", UNIT_PLAIN, .better = BETTER_LOWER},
+    {"fib_bytes", "memory", UNIT_BYTES, .better = BETTER_LOWER},
+    {0},
+};
+
+static const struct table_column columns[] = {
+    {"instructions.p50", .is_headline = true},
+    {"lookup_ns.p50", .is_headline = true},
+    {.path = "lookup_ns.p95"},
+    {.path = "lookup_cycles.p50"},
+    {.path = "hit_ratio"},
+    {.path = "depth_avg"},
+    {.path = "depth_max"},
+    {.path = "fib_bytes"},
+    {0},
+};
+
+static const struct view view = {
+    .title = "Route lookups",
+    .metrics = own_metrics,
+    .columns = columns,
+    .per_lookup = true,
+};
+
 const struct measure measure_lookup = {
     .name = "lookup",
+    .view = &view,
     .needs = CAN_CONFIGURE,
     .run = run,
     .count = run,

@@ -85,8 +85,50 @@ static double durations(const struct cell *cell)
     return can & CAN_CONFIGURE ? 2.7 : can & CAN_RECEIVE ? 1.5 : 1;
 }
 
+static const struct metric own_metrics[] = {
+    {"overload_pps", "overloaded", UNIT_PPS, BETTER_HIGHER, .limiter = "limited_by",
+     .legend = "overloaded: forwarded at the highest load offered, where a full ring is normal."},
+    {"light_latency_ns.p50", "light latency p50", UNIT_NS, BETTER_LOWER,
+     .legend = "light latency: at a tenth of the forwarded rate, where no queue stands."},
+    {"light_latency_ns.p99", "light latency p99", UNIT_NS, .better = BETTER_LOWER},
+    {0},
+};
+
+static const struct table_column columns[] = {
+    {"forwarded_pps", .is_headline = true},
+    {"offered_pps", .is_headline = true, .replaced_by = "forwarded_pps"},
+    {.path = "overload_pps"},
+    {.path = "ns_per_packet"},
+    {"instructions.p50", .is_headline = true},
+    {.path = "light_latency_ns.p50"},
+    {.path = "light_latency_ns.p99"},
+    {"latency_ns.p50", .replaced_by = "light_latency_ns.p50"},
+    {"latency_ns.p99", .replaced_by = "light_latency_ns.p50"},
+    {.path = "tester_latency_ns.p50"},
+    {.path = "fast_path_ratio"},
+    /* Which rung of a ladder forwards most is chance, and so is the share that it loses. */
+    {"loss_ratio", .replaced_by = "overload_pps"},
+    {0},
+};
+
+static const struct latency_chart latency_charts[] = {
+    {"light_latency_ns", "Latency at a tenth of the peak rate"},
+    {"latency_ns", "Latency at the peak rate"},
+    {0},
+};
+
+static const struct view view = {
+    .title = "Highest forwarding rate",
+    .metrics = own_metrics,
+    .columns = columns,
+    .finds_limit = true,
+    .trial_chart = TRIALS_LADDER,
+    .latency_charts = latency_charts,
+};
+
 const struct measure measure_max = {
     .name = "max",
+    .view = &view,
     .needs = CAN_KEEP_TIME,
     .sends = true,
     .default_rate = "max",

@@ -8,14 +8,23 @@
 #include "lab/paths.h"
 #include "profile.h"
 
-static const struct measure *const measures[] = {
-    &measure_max,   &measure_load,   &measure_throughput, &measure_curve,
-    &measure_burst, &measure_lookup, &measure_flood,      &measure_churn};
+extern const struct measure measure_max, measure_load, measure_throughput, measure_curve,
+    measure_burst, measure_lookup, measure_flood, measure_churn;
+
+const struct measure *const measures[] = {&measure_max,   &measure_load,  &measure_throughput,
+                                          &measure_curve, &measure_burst, &measure_lookup,
+                                          &measure_flood, &measure_churn, NULL};
+
+void measures_declare(void)
+{
+    for (size_t i = 0; measures[i]; i++)
+        catalog_add(measures[i]->name, measures[i]->view);
+}
 
 const struct measure *measure_find(const char *name)
 {
     struct suggestion suggestion = {.typed = name};
-    for (size_t i = 0; i < COUNT_OF(measures); i++) {
+    for (size_t i = 0; measures[i]; i++) {
         if (strcmp(name, measures[i]->name) == 0)
             return measures[i];
         suggestion_offer(&suggestion, measures[i]->name);

@@ -3,6 +3,7 @@
 
 #include "common/fail.h"
 #include "lab/lab.h"
+#include "results/stats/catalog.h"
 
 struct measurement {
     struct lab *lab;
@@ -20,6 +21,10 @@ struct measurement {
 
 struct measure {
     const char *name;
+    const struct view *view;
+    /* Keys that matter only to the measures that list them, and then NULL; or NULL for none. */
+    const char *const *keys;
+    const char *implied_by; /* a key, or a group such as "flood.", that chooses it; or NULL */
     enum capability needs;
     bool sends, floods;
     bool changes_dut;         /* so the next record needs a fresh one */
@@ -34,8 +39,11 @@ struct measure {
     bool (*count)(struct measurement *measurement);
 };
 
-extern const struct measure measure_max, measure_load, measure_throughput, measure_curve,
-    measure_burst, measure_lookup, measure_flood, measure_churn;
+/* Ends with NULL. */
+extern const struct measure *const measures[];
+
+/* Tells src/results how each measure is shown. A program calls it once, before it reads any. */
+void measures_declare(void);
 
 /* Fails with the nearest name. */
 const struct measure *measure_find(const char *name);

@@ -73,7 +73,7 @@ static bool run_again(const struct measurement *measurement)
                                 .metrics = json_object(),
                                 .trials = measurement->trials};
     bool searches = cell.measure->durations && !cell.measure->floods;
-    bool done = (searches ? &measure_load : cell.measure)->run(&again);
+    bool done = (searches ? measure_find("load") : cell.measure)->run(&again);
     json_decref(again.metrics);
     free(again.spoiled);
     free(again.note);

@@ -172,8 +172,51 @@ static double durations(const struct cell *cell)
     return cell->shortcuts ? 2 * trials_at_a_load + 4 : 2.5 * trials_at_a_load + 22;
 }
 
+static const struct metric own_metrics[] = {
+    {"ndr_pps", "NDR", UNIT_PPS, BETTER_HIGHER, .noun = "the no-drop rate (NDR)",
+     .limiter = "ndr_limited_by", .is_charted = true,
+     .legend = "NDR: the highest load with no loss. PDR: the highest within loss_goal."},
+    {"pdr_pps", "PDR", UNIT_PPS, BETTER_HIGHER, .noun = "the partial-drop rate (PDR)",
+     .limiter = "limited_by"},
+    {"latency_at.10.p50", "latency at 10%", UNIT_NS, BETTER_LOWER,
+     .legend = "latency at N%: the p50 at that share of the PDR."},
+    {"latency_at.50.p50", "latency at 50%", UNIT_NS, .better = BETTER_LOWER},
+    {"latency_at.90.p50", "latency at 90%", UNIT_NS, .better = BETTER_LOWER},
+    {0},
+};
+
+static const struct table_column columns[] = {
+    {.path = "ndr_pps"},
+    {"pdr_pps", .is_headline = true},
+    {.path = "ns_per_packet"},
+    {.path = "latency_at.10.p50"},
+    {.path = "latency_at.50.p50"},
+    {.path = "latency_at.90.p50"},
+    {.path = "tester_latency_ns.p50"},
+    {.path = "fast_path_ratio"},
+    {0},
+};
+
+static const struct latency_chart latency_charts[] = {
+    {"latency_at.50", "Latency at 50% of the PDR"},
+    {"latency_at.90", "Latency at 90% of the PDR"},
+    {0},
+};
+
+static const struct view view = {
+    .title = "Throughput",
+    .metrics = own_metrics,
+    .columns = columns,
+    .finds_limit = true,
+    .trial_chart = TRIALS_SCATTERED,
+    .latency_charts = latency_charts,
+};
+
 const struct measure measure_throughput = {
     .name = "throughput",
+    .view = &view,
+    .keys = (const char *const[]){"loss_goal", "duration_sum", "exceed_ratio", "min_rate", "width",
+                                  NULL},
     .needs = CAN_RECEIVE,
     .sends = true,
     .default_rate = "max",

@@ -4,19 +4,26 @@
 #include "lab/paths.h"
 #include "measure/measure.h"
 
+static bool lists_key(const struct measure *measure, const char *name)
+{
+    for (const char *const *key = measure->keys; key && *key; key++)
+        if (strcmp(*key, name) == 0)
+            return true;
+    return false;
+}
+
 static bool has_effect(const char *name, const struct cell *cell)
 {
     const struct measure *measure = cell->measure;
-    const bool searches = measure == &measure_throughput;
+    for (size_t i = 0; measures[i]; i++)
+        if (lists_key(measures[i], name))
+            return lists_key(measure, name);
     const struct {
         const char *names;
         bool matter;
     } conditions[] = {
         {" rate size proto direction capture shortcuts forward ", cell->sends},
         {" pattern ", cell->sends && (cell->traffic.rate.unit != RATE_MAX || measure->durations)},
-        {" loss_goal duration_sum exceed_ratio min_rate ", searches},
-        {" width ", searches || measure == &measure_burst},
-        {" churn_rate ", measure == &measure_churn},
         {" time_limit ", cell->precision > 0},
         {" xdp_mode ", cell->path->program || cell->path_file},
     };

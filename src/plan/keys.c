@@ -8,6 +8,7 @@
 #include "lab/paths.h"
 #include "lab_reader.h"
 #include "measure/measure.h"
+#include "results/store/members.h"
 #include "values.h"
 
 static void *member(const struct key *key, struct cell *cell)
@@ -121,8 +122,7 @@ static bool as_line(const struct key *key, const char *text, struct cell *cell)
 const struct key keys[] = {
     {"lab", "netns", "netns, vm, NAME.lua, null, loop, pcap:FILE", "where the frames go",
      as_lab, .cost = COST_BOOT},
-    {"measure", "max", "max, load, throughput, curve, burst, lookup, flood, churn",
-     "what to find; a rate alone implies load", .parse = as_measure},
+    {"measure", "max", NULL, "what to find; a rate alone implies load", .parse = as_measure},
     {"routes", "view4:1k", "view4:N, view6:N, hosts4:N, sites6:N, hosts6:N, FILE",
      "the route table", as_text, AT(table.name), .cost = COST_TABLE},
     {"family", "", NULL, "IPv4 or IPv6; by default the table's, and 4 where it has both",
@@ -300,10 +300,10 @@ bool key_apply(const char *name, const char *text, struct cell *cell)
 
 char *key_values(const struct key *key)
 {
-    char *text = format_text("%s", key->values ? key->values : key->choices[0]);
-    for (size_t i = 1; !key->values && key->choices[i]; i++) {
-        AUTO_FREE char *before = text;
-        text = format_text("%s, %s", before, key->choices[i]);
-    }
+    char *text = key->values ? format_text("%s", key->values) : NULL;
+    for (size_t i = 0; key->choices && key->choices[i]; i++)
+        text_append(&text, ", ", key->choices[i]);
+    for (size_t i = 0; key->parse == as_measure && measures[i]; i++)
+        text_append(&text, ", ", measures[i]->name);
     return text;
 }

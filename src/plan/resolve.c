@@ -82,15 +82,25 @@ static bool choose_lab(struct cell *cell, const json_t *given)
     return prefer(cell, given, "lab", boots ? "vm" : NULL);
 }
 
-static bool choose_measure(struct cell *cell, const json_t *given)
+static const char *implied_measure(json_t *given)
+{
+    const char *name;
+    json_t *unused;
+    for (size_t i = 0; measures[i]; i++)
+        json_object_foreach(given, name, unused)
+            if (measures[i]->implied_by &&
+                strcmp(key_find(name)->name, measures[i]->implied_by) == 0)
+                return measures[i]->name;
+    return NULL;
+}
+
+static bool choose_measure(struct cell *cell, json_t *given)
 {
     bool paced = cell->traffic.rate.unit != RATE_MAX && *value_of(given, "rate");
     bool real_clock = cell->lab->capabilities & CAN_KEEP_TIME;
     json_auto_t *flood = cell_group(cell, "flood");
-    const char *implied = json_object_size(flood)                             ? "flood"
-                          : *value_of(given, "churn_rate")                    ? "churn"
-                          : paced || !real_clock || cell->counts_instructions ? "load"
-                                                                              : NULL;
+    bool loads = paced || !real_clock || cell->counts_instructions;
+    const char *implied = implied_measure(given) ?: loads ? "load" : NULL;
     if (!prefer(cell, given, "measure", implied))
         return false;
     if (json_object_size(flood) && !cell->measure->floods)

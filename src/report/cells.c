@@ -7,15 +7,15 @@
 #include "results/render/summary.h"
 #include "results/store/members.h"
 
-static json_t *table_texts(const struct result *cell, const struct metric *headline,
-                           const json_t *medians)
+static json_t *table_texts(const struct result *cell, const json_t *medians)
 {
     json_t *texts = json_object();
-    for (const struct metric *metric = metrics; metric < metrics + metric_count; metric++)
-        if ((metric == headline || metric_is_shown(metric, cell)) &&
-            json_is_number(member_at(medians, metric->path)))
-            json_object_set_new(texts, metric->path,
-                                json_string(result_median_text(cell, metric).text));
+    const struct table_column *column = result_view(cell)->columns;
+    for (; column && column->path; column++)
+        if (column_is_shown(column, cell) && json_is_number(member_at(medians, column->path)))
+            json_object_set_new(
+                texts, column->path,
+                json_string(result_median_text(cell, metric_at(column->path)).text));
     return texts;
 }
 
@@ -41,7 +41,7 @@ static json_t *describe_cell(const struct section *section, const struct result 
         "command", cell_command(section, cell),
         "implied", implied_keys(section, cell),
         "headline", headline ? headline->path : NULL,
-        "texts", table_texts(cell, headline, json_object_get(summary, "metrics"))));
+        "texts", table_texts(cell, json_object_get(summary, "metrics"))));
     /* clang-format on */
     return summary;
 }

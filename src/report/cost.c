@@ -6,9 +6,7 @@
 
 static bool has_set_load(const struct result *cell)
 {
-    bool seeks_limit = member_is(cell->params, "measure", "max") ||
-                       member_is(cell->params, "measure", "throughput");
-    return !seeks_limit && !member_is(cell->params, "rate", "max");
+    return !result_view(cell)->finds_limit && !member_is(cell->params, "rate", "max");
 }
 
 double finding_cost(const struct finding *finding, double share)

@@ -34,12 +34,37 @@ static const char *unit_name(enum unit unit)
 static json_t *describe_metrics(void)
 {
     json_t *descriptions = json_object();
-    for (const struct metric *metric = metrics; metric < metrics + metric_count; metric++)
+    for (const struct metric *metric = all_metrics; metric < all_metrics + metric_count; metric++)
         json_object_set_new(descriptions, metric->path,
-                            json_pack("{ss ss? ss ss}", "label", metric->label, "legend",
+                            json_pack("{ss ss? ss ss sb}", "label", metric->label, "legend",
                                       metric->legend, "noun", metric_noun(metric), "unit",
-                                      unit_name(metric->unit)));
+                                      unit_name(metric->unit), "charted", metric->is_charted));
     return descriptions;
+}
+
+static json_t *describe_view(const char *measure)
+{
+    static const char *const trial_charts[] = {[TRIALS_JOINED] = "joined",
+                                               [TRIALS_LADDER] = "ladder",
+                                               [TRIALS_SCATTERED] = "scattered",
+                                               [TRIALS_UNDRAWN] = NULL};
+    const struct view *view = view_of(measure);
+    json_t *columns = json_array(), *latencies = json_object();
+    for (const struct table_column *column = view->columns; column && column->path; column++)
+        json_array_append_new(columns, json_string(column->path));
+    for (const struct latency_chart *chart = view->latency_charts; chart && chart->path; chart++)
+        json_object_set_new(latencies, chart->path, json_string(chart->title));
+    if (!view->latency_charts)
+        json_object_set_new(latencies, "latency_ns", json_string("Latency"));
+    /* clang-format off */
+    return json_pack("{ss so ss ss? sb so}",
+        "title", view->title ?: measure,
+        "columns", columns,
+        "each", view->per_lookup ? "lookup" : "packet",
+        "trial_chart", trial_charts[view->trial_chart],
+        "loss_chart", view->has_loss_chart,
+        "latency_charts", latencies);
+    /* clang-format on */
 }
 
 static json_t *describe_plans(const struct campaign *campaign)
@@ -73,8 +98,9 @@ static void write_section(const struct section *section, FILE *out)
 {
     json_auto_t *shared = cells_shared(section);
     /* clang-format off */
-    open_array(json_pack("{ss so so sO}",
+    open_array(json_pack("{ss so so so sO}",
         "measure", section->measure,
+        "view", describe_view(section->measure),
         "findings", section_findings(section),
         "axes", section_axes(section),
         "shared", shared), "cells", out);

@@ -59,7 +59,7 @@ static struct phrase signed_percent(double share)
 static struct phrase cost_text(const struct section *section, const struct finding *finding)
 {
     double cost = finding_cost(finding, finding->change.share);
-    const char *each = strcmp(section->measure, "lookup") == 0 ? "lookup" : "packet";
+    const char *each = view_of(section->measure)->per_lookup ? "lookup" : "packet";
     if (isnan(cost))
         return phrase_of("%s", "");
     if (finding->metric->unit == UNIT_WORK)

@@ -104,12 +104,12 @@ static void add_levels(json_t *sentences, const struct section *section)
          cell++) {
         const struct metric *metric = result_headline(cell);
         if (metric)
-            widen(&ranges[metric - metrics], cell, result_estimate(cell, metric->path).median);
+            widen(&ranges[metric - all_metrics], cell, result_estimate(cell, metric->path).median);
     }
     for (size_t i = 0; i < metric_count; i++) {
         if (!ranges[i].count)
             continue;
-        AUTO_FREE char *sentence = describe_range(section, &ranges[i], &metrics[i]);
+        AUTO_FREE char *sentence = describe_range(section, &ranges[i], &all_metrics[i]);
         *sentence = (char)toupper((unsigned char)*sentence);
         json_array_append_new(sentences, json_text(sentence));
         add_verdict(sentences, section, ranges[i].least);

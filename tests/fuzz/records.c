@@ -1,15 +1,19 @@
 /* A file of records, read and then shown in each format. */
 #include "fuzz.h"
 
+#include <pthread.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "common/memory.h"
+#include "measure/measure.h"
 #include "results/render/show.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static const enum output_format formats[] = {OUTPUT_TABLE, OUTPUT_JSON, OUTPUT_CSV};
+    static pthread_once_t declared = PTHREAD_ONCE_INIT;
+    pthread_once(&declared, measures_declare);
     AUTO_CLOSE int file = memfd_create("records", MFD_CLOEXEC);
     AUTO_FREE char *path = format_text("/proc/self/fd/%d", file);
     AUTO_FCLOSE FILE *out = fopen("/dev/null", "we");

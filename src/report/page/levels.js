@@ -5,8 +5,6 @@
 /* exported levelFigures, costFigures */
 "use strict";
 
-const ALSO_DRAWN = ["ndr_pps", "forwarded_pps", "ns_per_packet", "idle_ratio", "recovery_ms",
-    "route_changes_per_s", "fast_path_ratio"];
 const AXIS_TITLES = {routes: "table size", size: "frame size", rate: "load"};
 const WHOLE = [0, 1];
 const POINTS_FOR_A_TREND = 3;
@@ -67,7 +65,8 @@ function levelFigures(section, cells) {
     if (section.cells.length === 1 && section.cells[0].n === 1)
         return []; // a lone bar with no interval adds nothing to the finding
     const headlines = distinct(cells.map(cell => cell.headline).filter(Boolean));
-    const paths = distinct([...headlines, ...ALSO_DRAWN.filter(path => isWorthDrawing(cells, path))]);
+    const others = section.view.columns.filter(path => report.metrics[path].charted && isWorthDrawing(cells, path));
+    const paths = distinct([...headlines, ...others]);
     return paths.flatMap(path => {
         const members = cellsFor(cells, path);
         const trends = section.freeAxes.filter(axis => isTrend(axis, members) &&
@@ -90,7 +89,7 @@ function costRow(section, change, unit, axes) {
 
 function costFigure(section, axis, changes, unit) {
     const [shown, note] = firstOf(changes, ROWS_MAX, "pairs");
-    const each = section.measure === "lookup" ? "lookup" : "packet";
+    const {each} = section.view;
     const what = unit === "ns" ? "time" : "instructions";
     const baseline = labelOf(section.cells[changes[0].before], [axis]);
     const candidates = shown.map(change => section.cells[change.after]);

@@ -3,24 +3,14 @@
    timelineFigures, insideFigures, cellTable, element, menu, counted, distinct, SERIES_MAX */
 "use strict";
 
-const MEASURES = new Map(Object.entries({
-    max: "Highest forwarding rate",
-    load: "Forwarding at a set load",
-    throughput: "Throughput",
-    curve: "Frame loss curve",
-    burst: "Back-to-back frames",
-    lookup: "Route lookups",
-    flood: "Under a flood",
-    churn: "While routes change",
-}));
 const LEADING_FINDINGS = 6;
 const RESIZE_PAUSE_MS = 150;
 
 function measureTitle(section) {
     const headlines = distinct(section.cells.map(cell => cell.headline).filter(Boolean));
-    if (section.measure !== "lookup" && headlines.join() === "instructions.p50")
+    if (section.view.each === "packet" && headlines.join() === "instructions.p50")
         return "Work for each forwarded packet";
-    return MEASURES.get(section.measure) || section.measure || "Results";
+    return section.view.title;
 }
 
 /* Sets each KEY=VALUE apart. The punctuation after it stays outside, but on its line. */

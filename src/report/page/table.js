@@ -36,7 +36,7 @@ function columnsFor(section, cells) {
         ...section.axes.map(axis => ({title: axis.title, text: cell => axis.of(cell).text})),
         {title: "n", className: "number", text: repeatsText},
         {title: "DUT", text: cell => cell.emulated && "emulated"},
-        ...Object.keys(report.metrics).filter(path => names.includes(path)).flatMap(metricColumns),
+        ...section.view.columns.filter(path => names.includes(path)).flatMap(metricColumns),
         ...names.filter(name => !report.metrics[name]).map(name => ({title: name, text: cell => cell.texts[name]})),
         {title: "gave way", text: cell => cell.metrics.gave_way},
         {title: "remark", className: "remark", text: remarkText},

@@ -5,12 +5,6 @@
 "use strict";
 
 const PERCENTILES = {min: "min", p50: "p50", p90: "p90", p99: "p99", p999: "p99.9", max: "max"};
-const LATENCIES = new Map(Object.entries({
-    max: {light_latency_ns: "Latency at a tenth of the peak rate", latency_ns: "Latency at the peak rate"},
-    curve: {latency_ns: "Latency at the highest load"},
-    flood: {valid_latency_ns: "Latency of valid traffic during the flood"},
-    throughput: {"latency_at.50": "Latency at 50% of the PDR", "latency_at.90": "Latency at 90% of the PDR"},
-}));
 const LIGHT_LOAD = 0.2; // of the peak
 const VISIBLE_LOSS = 0.005; // of all that was lost
 const OFFERED = {title: "offered load", unit: "pps", linear: true};
@@ -21,8 +15,8 @@ function seriesName(section, cell) {
 
 /* A search goes back and forth, and a line from a ladder's light trial would cut the knee's corner. */
 function standsApart(section, cell, offered) {
-    return section.measure === "throughput" ||
-        section.measure === "max" && offered < LIGHT_LOAD * cell.metrics.forwarded_pps;
+    return section.view.trial_chart === "scattered" ||
+        section.view.trial_chart === "ladder" && offered < LIGHT_LOAD * cell.metrics.forwarded_pps;
 }
 
 function trialPoints(section, cell, isLoss) {
@@ -108,7 +102,7 @@ function lossFigure(section, cells) {
     const lossy = counted.filter(isLossy);
     const [shown, note] = firstOf(counted.length > ROWS_MAX ? lossy : counted, ROWS_MAX, "with loss");
     const unit = shown.every(cell => isNumber(cell.metrics.loss_ratio)) ? "ratio" : "count";
-    const isLadder = section.measure === "max";
+    const isLadder = section.view.trial_chart === "ladder";
     return (isLadder ? lossy.some(losesBeyondOverflow) : lossy.length) && {
         title: "Loss by cause",
         caption: `Medians of the repeats${isLadder ? ", in the trial that forwarded most" : ""}. ` +
@@ -121,10 +115,9 @@ function lossFigure(section, cells) {
 
 function trafficFigures(section, cells) {
     return [
-        section.measure !== "burst" && (trialFigure(section, cells, false) || loadFigure(section, cells)),
-        section.measure === "curve" && trialFigure(section, cells, true),
-        ...Object.entries(LATENCIES.get(section.measure) || {latency_ns: "Latency"})
-            .map(latency => latencyFigure(section, cells, latency)),
+        section.view.trial_chart && (trialFigure(section, cells, false) || loadFigure(section, cells)),
+        section.view.loss_chart && trialFigure(section, cells, true),
+        ...Object.entries(section.view.latency_charts).map(latency => latencyFigure(section, cells, latency)),
         lossFigure(section, cells),
     ];
 }

@@ -87,8 +87,6 @@ static bool fill_metric(struct overview *view, size_t row, size_t column,
 {
     const struct result *cell = &view->cells[row];
     bool is_headline = view->headlines[row] == metric;
-    if (!is_headline && !metric_is_shown(metric, cell))
-        return false;
     struct estimate estimate = result_estimate(cell, metric->path);
     if (isnan(estimate.median))
         return false;
@@ -117,12 +115,15 @@ static const char *column_title(const struct metric *metric, const struct metric
 static void add_metrics(struct overview *view)
 {
     const struct metric *previous = NULL;
-    for (const struct metric *metric = metrics; metric < metrics + metric_count; metric++) {
+    const struct table_column *declared = result_view(view->cells)->columns;
+    for (; declared && declared->path; declared++) {
+        const struct metric *metric = metric_at(declared->path);
         size_t column = grid_add_column(&view->grid, column_title(metric, previous), ALIGN_RIGHT);
         grid_add_column(&view->grid, "", ALIGN_RIGHT);
         bool used = false;
         for (size_t row = 0; row < view->count; row++)
-            used |= fill_metric(view, row, column, metric);
+            used |= column_is_shown(declared, &view->cells[row]) &&
+                    fill_metric(view, row, column, metric);
         for (size_t row = 0; used && row < view->count; row++)
             if (!view->grid.columns[column].texts[row])
                 grid_set(&view->grid, row, column, "-");

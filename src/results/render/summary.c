@@ -78,7 +78,7 @@ static json_t *merge_values(const struct merge *merge, const char *path, const j
 static json_t *mark_lower_bounds(const struct result *cell, json_t *merged)
 {
     json_t *paths = json_array();
-    for (const struct metric *metric = metrics; metric < metrics + metric_count; metric++) {
+    for (const struct metric *metric = all_metrics; metric < all_metrics + metric_count; metric++) {
         if (!metric->limiter || !json_is_number(member_at(merged, metric->path)))
             continue;
         const char *limit = result_limit(cell, metric);

@@ -1,4 +1,5 @@
 core_sources += files(
+  'catalog.c',
   'change.c',
   'comparison.c',
   'differences.c',

@@ -1,40 +1,17 @@
-/* What is known about each metric: one table row drives the columns of show and what compare
- * judges. A metric without a row still reaches JSON and CSV. */
+/* A cell's figures, metric by metric. */
 #pragma once
 
+#include "catalog.h"
 #include "estimate.h"
 #include "results/store/result.h"
-#include "units.h"
-
-enum better { BETTER_NEITHER, BETTER_HIGHER, BETTER_LOWER };
-
-/* The members after `better` may be NULL. */
-struct metric {
-    const char *path; /* within a record's "metrics" */
-    const char *label;
-    enum unit unit;
-    enum better better;
-    const char *noun;        /* for sentences, such as "the forwarding rate" */
-    const char *legend;      /* explains its column */
-    const char *replaced_by; /* no column where this other metric was measured */
-    const char *shown_by;    /* the measures whose table has this column, between spaces */
-    const char *headline_of; /* the measures that it sums up; the first that was measured wins */
-    const char *limiter;     /* the metric that says when this one is only a lower bound */
-};
-
-extern const struct metric metrics[];
-extern const size_t metric_count;
-
-static inline const char *metric_noun(const struct metric *metric)
-{
-    return metric->noun ?: metric->label;
-}
 
 /* Finds a metric that has a better direction. "lookup_ns" stands for "lookup_ns.p50". Fails with
  * the nearest name. */
 const struct metric *metric_find(const char *name);
-/* Whether the cell's row in a table has a column for it. */
-bool metric_is_shown(const struct metric *metric, const struct result *cell);
+/* How the cell's measure is shown. */
+const struct view *result_view(const struct result *cell);
+/* Whether the cell's row in a table fills this column of its view. */
+bool column_is_shown(const struct table_column *column, const struct result *cell);
 
 /* The metric that sums up the cell, or NULL if none was measured. */
 const struct metric *result_headline(const struct result *cell);
