@@ -1,7 +1,9 @@
 """Fixtures that every test shares."""
 import json
 import os
+import pwd
 import subprocess
+import warnings
 from pathlib import Path
 
 import pytest
@@ -10,9 +12,31 @@ from _pytest.runner import runtestprotocol
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("FWDLAB_BUILD", ROOT / "build" / "release")).resolve()
 DATA = Path(os.environ.get("FWDLAB_DATA", ROOT.parent / "shared" / "data"))
+HOME = Path(pwd.getpwuid(os.geteuid()).pw_dir)  # root's, under sudo too
+CACHE = Path(os.environ.get("FWDLAB_CACHE")
+             or Path(os.environ.get("XDG_CACHE_HOME") or HOME / ".cache") / "fwdlab")
 
 ATTEMPTS = 3
 DISTURBED = "the tester was stalled", "the tester fell short", "something else had", "a hypervisor"
+RETRIED = "retried: "
+# These keep one worker busy for long, so they start first.
+LONGEST = ["test_vm_kernels.py", "test_bisect.py", "test_pci.py", "test_report_page.py"]
+
+
+def slow(*values):
+    """A case that only --all runs, since another of the same test covers it in kind."""
+    return pytest.param(*values, marks=pytest.mark.slow)
+
+
+def note_retry(cause):
+    """As a warning, which pytest carries from its workers and files under the running test."""
+    warnings.warn(RETRIED + cause)
+
+
+def disturbance(text):
+    """The line in which fwdlab says that the machine disturbed it, if there is one."""
+    return next((line.strip() for line in text.splitlines()
+                 if any(words in line for words in DISTURBED)), None)
 
 
 class Fwdlab:
@@ -34,8 +58,9 @@ class Fwdlab:
         """Runs again, as a user would, if fwdlab itself says that the machine disturbed it."""
         for left in reversed(range(ATTEMPTS if status == 0 else 1)):
             done = self("run", "--json", *arguments, status=None if left else status, **options)
-            if not left or not any(words in done.stderr for words in DISTURBED):
+            if not left or not disturbance(done.stderr):
                 break
+            note_retry(disturbance(done.stderr))
         assert status is None or done.returncode == status, done.stderr + done.stdout
         return [json.loads(line) for line in done.stdout.splitlines()]
 
@@ -69,25 +94,38 @@ def stolen_ticks():
     return int(Path("/proc/stat").read_text().split()[8])
 
 
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: item.path.name not in LONGEST)
+
+
 def pytest_runtest_protocol(item, nextitem):
     """A test of live traffic gets another try if a hypervisor took 50 ms while it failed."""
     if not item.get_closest_marker("live"):
         return None
-    for _ in range(ATTEMPTS):
+    for left in reversed(range(ATTEMPTS)):
         before = stolen_ticks()
         reports = runtestprotocol(item, nextitem=nextitem, log=False)
-        if not any(report.failed for report in reports) or stolen_ticks() - before < 5:
+        stolen_ms = 10 * (stolen_ticks() - before)
+        failures = [report for report in reports if report.failed]
+        if not left or not failures or stolen_ms < 50:
             break
+        note_retry(f"it failed while a hypervisor took {stolen_ms} ms: "
+                   + failures[0].longreprtext.rpartition("\n")[2])
     for report in reports:
         item.ihook.pytest_runtest_logreport(report=report)
     return True
 
 
 def pytest_terminal_summary(terminalreporter):
-    """Leaves the counts for scripts/test, which adds up several runs."""
+    """Leaves the counts and the retries for scripts/test, which adds up several runs."""
     def count(*outcomes):
         return sum(len(terminalreporter.stats.get(outcome, [])) for outcome in outcomes)
 
-    if "FWDLAB_TALLY" in os.environ:
-        counts = count("passed"), count("failed", "error"), count("skipped")
-        Path(os.environ["FWDLAB_TALLY"]).write_text("%d %d %d\n" % counts)
+    if "FWDLAB_TALLY" not in os.environ or hasattr(terminalreporter.config, "workerinput"):
+        return
+    folder = Path(os.environ["FWDLAB_TALLY"])
+    with open(folder / "counts", "a") as counts, open(folder / "retries", "a") as retries:
+        print(count("passed"), count("failed", "error"), count("skipped"), file=counts)
+        for warning in terminalreporter.stats.get("warnings", []):
+            if cause := warning.message.partition(RETRIED)[2]:
+                print(f"{warning.nodeid} ({BUILD.name}): {cause.splitlines()[0]}", file=retries)

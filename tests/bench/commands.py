@@ -64,7 +64,7 @@ def bisect_row(fwdlab: Path, scratch: Path) -> Row:
     guests = from_tests("guests")
     for suite in SUITES:
         records(fwdlab, f"kernel=debian:{suite}", *COUNTED)  # fetches it
-        guests.pack(guests.cache() / "kernels" / f"debian-{suite}", scratch / f"{suite}.deb")
+        guests.pack(guests.CACHE / "kernels" / f"debian-{suite}", scratch / f"{suite}.deb")
     return ("`bisect`, less its builds", "3 commits", bisect_cost(fwdlab, scratch, 3),
             "300 commits", bisect_cost(fwdlab, scratch, 300))
 

@@ -42,7 +42,8 @@ def cost(*command: str | Path, statuses: tuple[int, ...] = (0,)) -> Cost:
 
 def from_tests(name: str) -> ModuleType:
     """A helper of the end-to-end tests."""
-    sys.path.append(str(Path(__file__).resolve().parent.parent / "e2e"))
+    tests = Path(__file__).resolve().parent.parent
+    sys.path += str(tests), str(tests / "e2e")
     return importlib.import_module(name)
 
 

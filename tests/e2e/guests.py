@@ -1,24 +1,17 @@
 """Debian's kernels, for the tests that boot guests."""
-import os
-import pwd
 import shutil
 import subprocess
-from pathlib import Path
+
+from conftest import CACHE
 
 SUITE = "bookworm"
 KERNEL = f"kernel=debian:{SUITE}"
 PATIENCE_S = 900  # for a download, an emulated boot, and other runs that have the CPUs
 
 
-def cache():
-    home = Path(pwd.getpwuid(os.geteuid()).pw_dir)  # root's, under sudo too
-    shared = Path(os.environ.get("XDG_CACHE_HOME") or home / ".cache")
-    return Path(os.environ.get("FWDLAB_CACHE") or shared / "fwdlab")
-
-
 def debian_kernel(fwdlab, suite=SUITE):
     """The cache's folder with `vmlinuz` and `lib/modules/RELEASE`, fetched if need be."""
-    folder = cache() / "kernels" / f"debian-{suite}"
+    folder = CACHE / "kernels" / f"debian-{suite}"
     if not folder.is_dir():
         fwdlab.record(f"kernel=debian:{suite}", "clock=instructions", "measure=lookup",
                       timeout=PATIENCE_S)

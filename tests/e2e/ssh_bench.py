@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from cables import CONTROLLER, DUT, Namespace, bench_in, wait_until
-from guests import cache
+from conftest import CACHE
 
 STATE = """ip -o link | sed 's/^[0-9]*: //; s/ qdisc [a-z_]*//' | sort; ip -o -4 address
     ip route show table all type unicast | sort; ip route show type unreachable; ip rule
@@ -18,7 +18,7 @@ STATE = """ip -o link | sed 's/^[0-9]*: //; s/ qdisc [a-z_]*//' | sort; ip -o -4
 @functools.cache
 def sshd():
     """Debian's, unpacked into the cache: installing the package would start a system service."""
-    program = cache() / "tests" / "sshd"
+    program = CACHE / "tests" / "sshd"
     if not program.exists():
         program.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=program.parent) as folder:

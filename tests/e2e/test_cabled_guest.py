@@ -8,7 +8,7 @@ from cabled_guest import CMDLINE, Server
 from cables import bench_in, stored, wait_until
 from guests import PATIENCE_S, debian_kernel
 
-pytestmark = [pytest.mark.slow, pytest.mark.once]
+pytestmark = [pytest.mark.slow, pytest.mark.once, pytest.mark.live]
 
 STATE = """uname -r; cat /proc/cmdline; ls /boot /lib/modules /var/tmp; ip -4 address; ip route
     for link in eth0 eth1; do

@@ -18,6 +18,7 @@ def bench(tmp_path):
         yield made
 
 
+@pytest.mark.sanitized
 def test_measures_and_leaves_the_dut_as_it_was(bench):
     before = settled_state(bench)
     records = bench.records(managed(bench), "rate=10k", "repeats=1", "src=random", "size=2000",

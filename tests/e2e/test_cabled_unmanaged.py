@@ -40,6 +40,7 @@ def test_a_router_loaded_from_the_list_forwards_every_frame(bench):
     assert one["metrics"]["ns_per_packet"] is None
 
 
+@pytest.mark.sanitized
 def test_its_own_addresses_and_commands(bench):
     router = make_router(bench, "2001:2:0:8:a::1/112", "2001:2:0:8:b::1/112")
     enter = " ".join(router.enter)

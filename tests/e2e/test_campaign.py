@@ -109,6 +109,7 @@ def test_repeats_are_interleaved_unless_a_table_takes_seconds(fwdlab):
         assert [record["cell"] for record in fwdlab.records(f"routes={routes}", *words)] == order
 
 
+@pytest.mark.sanitized
 def test_a_torn_last_line_is_measured_again(fwdlab):
     fwdlab("run", "lab=loop", *KEYS, "--out", "out")
     path = fwdlab.folder / "out/records.jsonl"

@@ -27,6 +27,8 @@ def bench(tmp_path):
         yield made
 
 
+@pytest.mark.sanitized
+@pytest.mark.live
 def test_this_machine(fwdlab):
     found = findings(fwdlab)
     assert {line["check"] for line in found} >= {
@@ -65,6 +67,7 @@ def test_a_made_up_machine_as_text(fwdlab):
     assert (fwdlab.folder / "kept").read_text() == "as it was"
 
 
+@pytest.mark.live
 def test_a_looped_cable_and_a_port_in_use(bench):
     bench.cable("t0", "t1", bench.tester)
     assert ("ok", "a probe frame came back") in of("cabling", findings(bench, bench.lab()))
@@ -97,6 +100,7 @@ exec sh -c "$*"
     assert of("access", unknown) == [("problem", "Host key verification failed.")]
 
 
+@pytest.mark.live
 @pytest.mark.once
 def test_a_boot_settles_the_question_of_kvm(fwdlab):
     found = findings(fwdlab, KERNEL, timeout=PATIENCE_S, env={**os.environ, "FWDLAB_KVM": "off"})

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from test_campaign import children, has_ended, host_state, start, stored, wait_until
 
-pytestmark = [pytest.mark.slow, pytest.mark.once]
+pytestmark = [pytest.mark.slow, pytest.mark.once, pytest.mark.live]
 
 MIXED = """return {
   duration = "100ms", warmup = 0, repeats = %d, routes = { "view4:1k", "view6:1k" },

@@ -29,6 +29,7 @@ def test_under_overload_the_cpu_gives_way(fwdlab):
     assert metrics["recovery_ms"] < 400 and metrics["idle_ratio"] < 0.5
 
 
+@pytest.mark.sanitized
 def test_a_defence_drops_the_flood_and_spares_the_rest(fwdlab):
     metrics = fwdlab.metrics("flood.rate=1500", "rate=500", "nft=conntrack-rpf", "routes=hosts4:1",
                              "duration=400ms")

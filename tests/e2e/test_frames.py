@@ -6,8 +6,6 @@ import subprocess
 
 import pytest
 
-pytestmark = pytest.mark.live
-
 LAB_RANGES = {4: ipaddress.ip_network("240.0.0.0/4"), 6: ipaddress.ip_network("2001:2::/48")}
 LINKS = ipaddress.ip_network("252.97.32.0/19")
 
@@ -25,6 +23,7 @@ def capture(fwdlab, *keys, fields):
     return decode(fwdlab.folder / "out.pcap", *fields)
 
 
+@pytest.mark.once
 @pytest.mark.parametrize("family, size", [(4, 64), (4, 65), (4, 9018), (6, 78), (6, 1517)])
 def test_frames_decode_with_valid_checksums_inside_the_lab_range(fwdlab, family, size):
     ip = "ip" if family == 4 else "ipv6"
@@ -62,6 +61,7 @@ def gaps(fwdlab, *keys):
     return [later - earlier for earlier, later in zip(times, times[1:])]
 
 
+@pytest.mark.once
 def test_poisson_gaps_pass_a_kolmogorov_smirnov_test(fwdlab):
     found = sorted(gaps(fwdlab, "pattern=poisson", "rate=10k"))
     assert len(found) == 9999
@@ -75,6 +75,7 @@ def test_bursts_keep_the_mean_rate(fwdlab):
         [0, 0, 0, 1 / 3] * 2 + [0, 0, 0], abs=1e-8)
 
 
+@pytest.mark.once
 @pytest.mark.parametrize("rate, duration, pps, count", [
     ("1", "3s", 1, 3), ("14880952", "1ms", 14880952, 14881), ("1Gbps", "2ms", 1e9 / 672, 2976)])
 def test_a_capture_has_exactly_its_frames_at_their_times(fwdlab, rate, duration, pps, count):
@@ -83,6 +84,7 @@ def test_a_capture_has_exactly_its_frames_at_their_times(fwdlab, rate, duration,
     assert all(abs(float(time) - i / pps) < 1e-9 for i, [time] in enumerate(frames))
 
 
+@pytest.mark.once
 def test_destinations_follow_the_table(fwdlab):
     table = fwdlab.write("table.txt", "10.0.0.0/8\n192.0.2.0/24\n0.0.0.0/1\n")
 
@@ -112,6 +114,8 @@ def test_a_full_disk_is_not_a_result(fwdlab):
     assert record["status"] == "invalid" and "No space left" in record["reason"]
 
 
+@pytest.mark.sanitized
+@pytest.mark.live
 @pytest.mark.parametrize("keys", [
     [], ["routes=view6:1k", "dst=zipf"], ["size=9018"], ["size=imix", "proto=tcp-syn", "flows=7"],
     ["tester_cores=2", "flows=1001"], ["tester_cores=cpus:0-1", "direction=both"]])
@@ -125,6 +129,7 @@ def test_the_loop_returns_every_frame(fwdlab, keys):
     assert latency == sorted(latency) and latency[0] > 0
 
 
+@pytest.mark.live
 @pytest.mark.parametrize("pps, key", [(1, "seed=1"), (1000, "pattern=burst:10"), (200000, "seed=1"),
                                       (100000, "pattern=poisson")])
 def test_pacing_is_exact(fwdlab, pps, key):
@@ -133,6 +138,7 @@ def test_pacing_is_exact(fwdlab, pps, key):
     assert metrics["offered_pps"] == pytest.approx(pps, rel=0.0011)
 
 
+@pytest.mark.live
 def test_two_cores_share_a_paced_load(fwdlab):
     """Where they are all that the machine has, its other tasks may stall them past the end."""
     record = fwdlab.record("lab=loop", "rate=100002", "tester_cores=2", "duration=500ms",
@@ -143,6 +149,7 @@ def test_two_cores_share_a_paced_load(fwdlab):
     assert metrics["offered_pps"] == pytest.approx(100002, rel=0.0012 + 2 * stalled)
 
 
+@pytest.mark.live
 def test_what_a_null_port_cannot_measure_is_null(fwdlab):
     metrics = fwdlab.metrics("lab=null", "rate=max", "duration=50ms")
     assert metrics["sent"] > 0 and metrics["limited_by"] == "tester"
@@ -150,11 +157,13 @@ def test_what_a_null_port_cannot_measure_is_null(fwdlab):
         assert metrics[name] is None
 
 
+@pytest.mark.live
 def test_a_rate_beyond_the_tester_is_invalid(fwdlab):
     record = fwdlab.record("lab=loop", "rate=5G", "duration=100ms", status=1)
     assert record["status"] == "invalid" and "the tester fell short" in record["reason"]
 
 
+@pytest.mark.live
 @pytest.mark.slow
 @pytest.mark.once
 def test_counts_stay_exact_past_two_to_the_32(fwdlab):

@@ -3,6 +3,8 @@ import math
 
 import pytest
 
+pytestmark = pytest.mark.live
+
 QUICK = "measure=lookup", "duration=100ms", "warmup=10ms"
 
 
@@ -51,6 +53,7 @@ def test_misses_are_refused_under_a_default_route(fwdlab):
     assert "hits=1/2" in fwdlab("run", *QUICK, f"routes={table}", "hits=1/2", status=2).stderr
 
 
+@pytest.mark.sanitized
 def test_the_table_has_a_histogram_that_fits_a_commit_message(fwdlab):
     output = fwdlab("run", *QUICK, "repeats=1").stdout
     rows = [line for line in output.splitlines() if "│" in line]

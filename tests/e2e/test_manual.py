@@ -4,7 +4,7 @@ import re
 import subprocess
 
 import pytest
-from conftest import ATTEMPTS, ROOT
+from conftest import ATTEMPTS, ROOT, disturbance, note_retry
 from guests import PATIENCE_S, commit_nothing
 from test_paths import OWN_PROGRAM, compile_bpf
 
@@ -47,10 +47,11 @@ def hurried(words):
 def run_campaign(fwdlab, words):
     """A busy machine may spoil records, which the same command then takes again."""
     words = words if "--out" in words else [*words, "--out", "out"]
-    for _ in range(ATTEMPTS):
+    for left in reversed(range(ATTEMPTS)):
         done = fwdlab(*words, status=None, timeout=PATIENCE_S)
-        if done.returncode != 1:
+        if not left or done.returncode != 1:
             break
+        note_retry(disturbance(done.stderr) or "a record was invalid")
     assert done.returncode in (0, 1), done.stderr
     folder = fwdlab.folder / words[words.index("--out") + 1]
     records = [json.loads(line) for line in (folder / "records.jsonl").open()]

@@ -3,17 +3,19 @@ import json
 import subprocess
 
 import pytest
-from conftest import Fwdlab
+from conftest import Fwdlab, slow
 from guests import KERNEL, run_cells
 from test_router import GENTLE, counts, ruleset
 
 pytestmark = pytest.mark.live
 
+XDP_CASES = [(6, "forward=xdp"), (4, "forward=xdp xdp_mode=generic"), (4, "forward=xdp-redirect"),
+             (4, "forward=xdp direction=both proto=tcp-syn"),
+             (6, "forward=xdp-broadcast xdp_mode=generic")]
 
-@pytest.mark.parametrize("family", [4, 6])
-@pytest.mark.parametrize("keys", [
-    "forward=xdp", "forward=xdp xdp_mode=generic", "forward=xdp direction=both proto=tcp-syn",
-    "forward=xdp-redirect", "forward=xdp-broadcast xdp_mode=generic"])
+
+@pytest.mark.parametrize("family, keys", XDP_CASES + [
+    slow({4: 6, 6: 4}[family], keys) for family, keys in XDP_CASES])
 def test_xdp_carries_every_frame_intact(fwdlab, family, keys):
     metrics = fwdlab.metrics(f"routes=view{family}:1k", "src=random", *keys.split(), *GENTLE)
     assert counts(metrics) == {"received": 1000} and metrics["fast_path_ratio"] == 1
@@ -54,6 +56,7 @@ def compile_bpf(fwdlab, name, source):
                     fwdlab.write(f"{name}.c", source)], cwd=fwdlab.folder, check=True)
 
 
+@pytest.mark.sanitized
 def test_a_users_program_is_measured_for_what_it_does(fwdlab):
     compile_bpf(fwdlab, "own", OWN_PROGRAM)
     record = fwdlab.record("forward=xdp:own.o", *GENTLE)
@@ -73,6 +76,7 @@ def test_driver_settings_are_read_back_or_skipped(fwdlab):
         assert fwdlab.record(key, *GENTLE)["status"] == "skipped"
 
 
+@pytest.mark.sanitized
 def test_a_profile_shows_where_the_time_went(fwdlab):
     rules = ruleset(fwdlab, "\n".join(f"meta mark {mark} drop" for mark in range(1, 1000)))
     records = fwdlab.records("profile=on", "nft=", rules, "measure=load", "rate=max",

@@ -43,6 +43,7 @@ def test_waiting_for_a_link_has_a_deadline(ask):
         ports=[{"kind": "interface", "name": "near", "guard": True}])
 
 
+@pytest.mark.live
 @pytest.mark.slow
 @pytest.mark.once
 def test_debian_13_with_dpdk_24_11():

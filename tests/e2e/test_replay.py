@@ -41,6 +41,7 @@ def test_several_link_types_are_refused_as_such(fwdlab, data):
     assert "several link types" in done.stderr
 
 
+@pytest.mark.sanitized
 def test_a_sample_of_what_came_back_can_be_replayed(fwdlab):
     fwdlab("run", "capture=back.pcap", "rate=2k", "size=100", "repeats=1")
     assert decode(fwdlab.folder / "back.pcap", "ip.ttl", "frame.len") == [["63", "96"]] * 1000
@@ -64,6 +65,7 @@ def test_a_flood_counts_frames_with_no_signature_as_survivors(fwdlab):
     assert metrics["lost"] == 0 and metrics["valid_survival"] > 0.95
 
 
+@pytest.mark.sanitized
 def test_buffers_never_keep_a_packet_of_an_earlier_capture(fwdlab):
     """The last capture is too long for its buffers to be kept at all."""
     names = {f"{packets}.pcap": packets for packets in (81, 1024, 1025)}

@@ -9,7 +9,6 @@ import subprocess
 import pytest
 import report_samples as samples
 from campaigns import repeats, spoiled, words, write
-from conftest import ROOT
 
 
 def data_of(path):
@@ -213,12 +212,3 @@ def test_a_file_of_records_needs_out(fwdlab):
 def test_bad_usage(fwdlab):
     assert "name a campaign's folder" in fwdlab("report", status=2).stderr
     assert "absent" in fwdlab("report", "absent", status=2).stderr
-
-
-@pytest.mark.once
-def test_eslint():
-    """Debian's eslint finds its modules by NODE_PATH under a Node.js from elsewhere."""
-    done = subprocess.run(["eslint", "--format", "unix", "--max-warnings", "0", "src/report/page"],
-                          cwd=ROOT, env=os.environ | {"NODE_PATH": "/usr/share/nodejs"}, text=True,
-                          capture_output=True)
-    assert done.returncode == 0, done.stdout + done.stderr

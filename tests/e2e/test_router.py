@@ -1,10 +1,11 @@
 """A real kernel router in the netns lab, set up so that the truth is known."""
 import pytest
+from conftest import slow
 
 pytestmark = pytest.mark.live
 
-# Slow enough that the 256-slot ring rides out a 100 ms stall.
-GENTLE = "rate=2k", "duration=500ms"
+# Slow enough that the 256-slot ring rides out a 60 ms stall.
+GENTLE = "rate=4k", "duration=250ms"
 FAMILIES = pytest.mark.parametrize("family", [4, 6])
 NEXT_HOP = "252.97.48.2"
 
@@ -22,6 +23,7 @@ def counts(metrics):
     return {name: metrics[name] for name in names if metrics[name]} | metrics["drops"]
 
 
+@pytest.mark.sanitized
 @FAMILIES
 def test_every_frame_is_forwarded_and_the_dut_described(fwdlab, family):
     record = fwdlab.record(f"routes=view{family}:5k", "src=random", *GENTLE)
@@ -34,8 +36,8 @@ def test_every_frame_is_forwarded_and_the_dut_described(fwdlab, family):
     assert "spectre_v2" in dut["vulnerabilities"]
 
 
-@FAMILIES
-@pytest.mark.parametrize("proto", ["tcp-syn", "icmp"])
+@pytest.mark.parametrize("family, proto", [
+    (4, "tcp-syn"), (6, "icmp"), slow(4, "icmp"), slow(6, "tcp-syn")])
 def test_both_directions_have_their_own_counts(fwdlab, family, proto):
     rules = ruleset(fwdlab, "iifname out numgen inc mod 10 0 drop")
     metrics = fwdlab.metrics(rules, f"routes=view{family}:1k", f"proto={proto}", "size=imix",
@@ -44,6 +46,7 @@ def test_both_directions_have_their_own_counts(fwdlab, family, proto):
     assert [(way["sent"], way["lost"]) for way in metrics["streams"]] == [(500, 0), (500, 50)]
 
 
+@pytest.mark.sanitized
 def test_churn_loses_only_frames_whose_route_is_withdrawn(fwdlab):
     metrics = fwdlab.metrics("routes=hosts4:2", "churn_rate=100", "rate=2k", "warmup=0")
     assert metrics["route_changes_per_s"] == pytest.approx(100, rel=0.2)
@@ -52,19 +55,21 @@ def test_churn_loses_only_frames_whose_route_is_withdrawn(fwdlab):
     assert 300 < found["no_route"] < 700  # one of two routes is away half of the time
 
 
-@pytest.mark.parametrize("size", [1518, 3400])
+@pytest.mark.parametrize("size", [slow(1518), 3400])
 def test_large_frames(fwdlab, size):
     assert counts(fwdlab.metrics(f"size={size}", *GENTLE)) == {"received": 1000}
 
 
-@FAMILIES
-@pytest.mark.parametrize("hook", ["prerouting", "forward", "postrouting"])
+@pytest.mark.parametrize("family, hook", [
+    (4, "prerouting"), (6, "forward"), (4, "postrouting"),
+    slow(6, "prerouting"), slow(4, "forward"), slow(6, "postrouting")])
 def test_dropped_frames(fwdlab, family, hook):
     rules = ruleset(fwdlab, "udp dport 7 numgen inc mod 10 < 3 drop", hook=hook)
     assert counts(fwdlab.metrics(rules, f"routes=view{family}:1k", *GENTLE)) == {
         "received": 700, "netfilter": 300}
 
 
+@pytest.mark.sanitized
 def test_duplicates_do_not_hide_loss(fwdlab):
     rules = ruleset(fwdlab, f"""numgen inc mod 10 0 drop
                                 numgen inc mod 9 0 dup to {NEXT_HOP} device out""", family="ip")
@@ -193,6 +198,7 @@ def test_the_pdr_is_a_policers_rate(fwdlab):
     assert "early_end" in metrics["shortcuts"] or "ndr_early_end" in metrics["shortcuts"]
 
 
+@pytest.mark.sanitized
 def test_a_search_that_reaches_its_highest_load_is_a_lower_bound(fwdlab):
     metrics = fwdlab.metrics("lab=loop", "measure=throughput", "rate=100k", "duration=50ms",
                              "duration_sum=50ms", "shortcuts=off")
@@ -200,6 +206,7 @@ def test_a_search_that_reaches_its_highest_load_is_a_lower_bound(fwdlab):
     assert metrics["limited_by"] == "tester" and metrics["shortcuts"] == []
 
 
+@pytest.mark.sanitized
 def test_the_longest_burst_is_a_policers_bucket(fwdlab):
     rules = ruleset(fwdlab, "limit rate over 20000/second burst 100 packets drop")
     metrics = fwdlab.metrics(rules, "measure=burst", "duration=50ms")

@@ -167,6 +167,7 @@ def cells_of(records):
                    each["dut"]["routes_installed"]) for each in records)
 
 
+@pytest.mark.live
 @pytest.mark.slow
 @pytest.mark.once
 def test_slurm_gives_the_cells_of_an_unsharded_campaign(fwdlab, slurm):

@@ -40,6 +40,7 @@ def mitigations(tmp_path_factory):
     return fwdlab, run_cells(fwdlab, cells, f"kernel={image}", *COUNTED, "--out", "out")
 
 
+@pytest.mark.once
 @EACH_KIND
 def test_instructions_are_never_shown_as_time(counted, work):
     metrics = counted[work]["metrics"]
@@ -49,6 +50,7 @@ def test_instructions_are_never_shown_as_time(counted, work):
     assert all(value is None for name, value in metrics.items() if name.endswith(("_ns", "_pps")))
 
 
+@pytest.mark.once
 @pytest.mark.parametrize("family", [4, 6])
 def test_forwarding_is_a_lookup_and_more(counted, family):
     forwarded, looked_up = counted["load", family], counted["lookup", family]
@@ -57,11 +59,13 @@ def test_forwarding_is_a_lookup_and_more(counted, family):
     assert count(forwarded) > count(looked_up) + 500
 
 
+@pytest.mark.once
 def test_unrouted_frames_are_not_loss(counted):
     metrics = counted["unrouted"]["metrics"]
     assert metrics["unrouted"] == pytest.approx(1024, abs=100) and metrics["lost"] == 0
 
 
+@pytest.mark.once
 def test_xdp_saves_work_and_its_lookup_costs_one(counted):
     for path in "xdp", "xdp-redirect", "generic":
         metrics = counted[path]["metrics"]
@@ -72,6 +76,7 @@ def test_xdp_saves_work_and_its_lookup_costs_one(counted):
     assert lookup == pytest.approx(count(counted["lookup", 4]), rel=0.3)
 
 
+@pytest.mark.once
 def test_a_ruleset_adds_work_and_leaves_no_trace(counted):
     assert count(counted["tracked"]) > count(counted["load", 4]) + 500
     assert count(counted["afterwards"]) == pytest.approx(count(counted["load", 4]), rel=0.005)
@@ -163,7 +168,6 @@ def test_the_scenarios_plan_guests(fwdlab, scenario, cells):
 
 
 @pytest.mark.slow
-@pytest.mark.once
 def test_a_package_boots_with_its_modules(fwdlab, monkeypatch):
     source, root = debian_kernel(fwdlab), fwdlab.folder / "package"
     shutil.copytree(source / "lib", root / "lib", ignore=shutil.ignore_patterns("modules.dep*"))

@@ -7,6 +7,8 @@ from conftest import DISTURBED, Fwdlab
 from guests import KERNEL, PATIENCE_S, boots, debian_kernel, run_cells
 from test_campaign import children, has_ended, host_state, named, start, stored, wait_until
 
+pytestmark = pytest.mark.live
+
 GENTLE = "rate = 400, duration = '500ms'"  # all fit the ring, however long the guest stalls
 TRACK = """table inet t {
   chain c { type filter hook forward priority 0; ct state new numgen inc mod 10 < 3 drop; }
