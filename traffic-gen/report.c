@@ -56,16 +56,30 @@ static json_t *latency_report(const struct histogram *latency, double ns_per_uni
     return report;
 }
 
+/* "buckets" has the index and then the count of each that is not empty. */
+static json_t *histogram_report(const struct histogram *histogram, double ns_per_unit)
+{
+    json_t *buckets = json_array();
+    for (unsigned i = 0; i < HISTOGRAM_BUCKETS; i++)
+        if (histogram->counts[i]) {
+            json_array_append_new(buckets, json_integer(i));
+            json_array_append_new(buckets, json_integer((json_int_t)histogram->counts[i]));
+        }
+    return json_pack("{s:f, s:I, s:I, s:o}", "ns_per_unit", ns_per_unit, "min",
+                     (json_int_t)UINT32_MAX - histogram->inverted_min, "max",
+                     (json_int_t)histogram->max, "buckets", buckets);
+}
+
 static void add(json_t *report, const char *name, uint64_t count)
 {
     json_add_count(report, name, (int64_t)count);
 }
 
-static void add_timeline(json_t *report, const uint64_t *counts, size_t slots)
+static void add_timeline(json_t *report, const char *name, const uint64_t *counts, size_t slots)
 {
-    if (slots && !json_object_get(report, "timeline"))
-        json_object_set_new(report, "timeline", json_array());
-    json_t *timeline = json_object_get(report, "timeline");
+    if (slots && !json_object_get(report, name))
+        json_object_set_new(report, name, json_array());
+    json_t *timeline = json_object_get(report, name);
     for (size_t slot = 0; slot < slots; slot++) {
         if (slot == json_array_size(timeline))
             json_array_append_new(timeline, json_integer(0));
@@ -86,11 +100,13 @@ static json_t *return_report(const struct tester *tester, const struct rx_stats 
         add(report, "duplicated", window->duplicated);
         add(report, "reordered", window->reordered);
         add(report, "reordered_in_flow", window->reordered_in_flow);
-        add_timeline(report, stats[i]->timeline, tester->clock.slots);
+        add_timeline(report, "timeline", stats[i]->timeline, tester->clock.slots);
+        add_timeline(report, "arrivals", stats[i]->arrivals, tester->clock.slots);
         histogram_merge(latency, &stats[i]->latency);
     }
     double ns_per_unit = ldexp(1e9 / tester->ticks_per_s, (int)tester->clock.shift);
     json_object_set_new(report, "latency_ns", latency_report(latency, ns_per_unit));
+    json_object_set_new(report, "latency", histogram_report(latency, ns_per_unit));
     return report;
 }
 
@@ -109,7 +125,8 @@ static json_t *stream_report(const struct tester *tester, size_t index)
         add(report, "sent", pacer->sent);
         add(report, "unrouted", stream->unrouted);
         add(report, "refused", stream->refused);
-        add_timeline(report, stream->timeline, tester->clock.slots);
+        add_timeline(report, "timeline", stream->timeline, tester->clock.slots);
+        add_timeline(report, "unrouted_timeline", stream->unrouted_timeline, tester->clock.slots);
         keep_longest(report, "elapsed_ns", pacer_elapsed(pacer) * ns_per_tick);
         keep_longest(report, "stalled_ns",
                      stream->port->file ? 0 : (double)pacer->stalled * ns_per_tick);

@@ -24,7 +24,7 @@ struct tester {
     size_t stream_count;
     double ticks_per_s;
     struct trial_clock clock;
-    uint64_t start, loss_limit;
+    uint64_t start, lead_in, loss_limit;
     atomic_size_t sending; /* the workers that have not finished */
     uint64_t missed_before[PORTS_MAX];
     bool cut_short;

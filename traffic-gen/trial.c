@@ -105,6 +105,7 @@ bool trial_prepare(struct tester *tester, const json_t *description)
         }
     tester->stream_count = json_array_size(streams);
     tester->cut_short = false;
+    tester->lead_in = ticks(tester, json_get_count(description, "lead_in_ns"));
     sample_reset(&tester->sample, (size_t)json_get_count(description, "sample"));
     for (size_t port = 0; tester->sample.wanted && port < tester->port_count; port++)
         tester->workers[0].receivers[port].sample = &tester->sample;
@@ -183,14 +184,19 @@ static void write_on_schedule(struct tester *tester)
 static void start_pacers(struct tester *tester)
 {
     tester->clock.start_units = tester->start >> tester->clock.shift;
+    tester->clock.timed_from_units = (tester->start + tester->lead_in) >> tester->clock.shift;
     tester->gap_ns = tester->last_sent
                          ? (double)(tester->start - tester->last_sent) * 1e9 / tester->ticks_per_s
                          : NAN;
-    for (size_t w = 0; w < tester->worker_count; w++)
+    for (size_t w = 0; w < tester->worker_count; w++) {
+        struct pacer *pacers[TRIAL_STREAMS_MAX];
         for (size_t i = 0; i < tester->stream_count; i++) {
             struct stream *stream = tester->workers[w].streams[i];
             stream->pacer = pacer_make(&stream->pace, tester->start, tester->ticks_per_s);
+            pacers[i] = &stream->pacer;
         }
+        pacer_interleave(pacers, tester->stream_count);
+    }
 }
 
 bool trial_send(struct tester *tester, uint64_t loss_limit)

@@ -4,6 +4,7 @@ common_sources += files(
   'fail.c',
   'file.c',
   'interface.c',
+  'histogram.c',
   'json.c',
   'mac.c',
   'machine.c',

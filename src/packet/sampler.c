@@ -76,7 +76,7 @@ static double harmonic(uint32_t rank)
 static void tabulate_zipf(struct sampler *sampler)
 {
     const size_t steps = COUNT_OF(sampler->zipf_steps) - 1;
-    uint32_t count = sampler->set->routed;
+    uint32_t count = sampler->zipf_ranks = sampler->set->routed;
     for (size_t step = 0; step <= steps; step++) {
         double weight = harmonic(count) * (double)step / (double)steps;
         uint32_t low = 0, high = count; /* harmonic(low) <= weight <= harmonic(high) */
@@ -104,7 +104,7 @@ void sampler_init(struct sampler *sampler, const struct prefix_set *set, const s
     for (size_t i = 0; i < sampler->avoided_count; i++)
         lay_out(&space->reserved[i], address_words(set->family), sampler->avoided[i]);
     sampler->zipf = options->zipf;
-    if (sampler->zipf)
+    if (sampler->zipf && sampler->zipf_ranks != set->routed)
         tabulate_zipf(sampler);
 }
 

@@ -35,6 +35,7 @@ struct sampler {
     size_t avoided_count;
     uint32_t avoided[RESERVED_MAX][2 * ADDRESS_WORDS_MAX];
     bool zipf;
+    uint32_t zipf_ranks;                            /* what the steps were last worked out for */
     uint64_t zipf_steps[(1 << ZIPF_STEP_BITS) + 1]; /* the inverse CDF, in 1/2^16 of a rank */
 };
 
@@ -48,8 +49,9 @@ static inline unsigned address_words(int family)
     return family_bits(family) / 32;
 }
 
-/* No address drawn is reserved in `space`, unless the set's first prefix is: it then names
- * hosts on the lab's links. Otherwise no prefix may be wholly reserved, or drawing never ends. */
+/* `sampler` is all zeros, or has been used before. No address drawn is reserved in `space`, unless
+ * the set's first prefix is: it then names hosts on the lab's links. Otherwise no prefix may be
+ * wholly reserved, or drawing never ends. */
 void sampler_init(struct sampler *sampler, const struct prefix_set *set, const struct space *space,
                   const struct sampler_options *options);
 

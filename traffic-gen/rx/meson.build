@@ -3,6 +3,5 @@ gen_sources += files(
   'sample.c',
 )
 frames_sources += files(
-  'histogram.c',
   'seq_window.c',
 )

@@ -40,8 +40,8 @@ void receiver_expect(struct receiver *receiver, const struct stream *stream)
     receiver->streams[index] = stream;
     seq_window_reset(&stats->window, stamper_flow_stride(&stream->stamper));
     stats->latency = (struct histogram){0};
-    free(stats->timeline);
-    stats->timeline = allocate(receiver->clock->slots, sizeof *stats->timeline);
+    stats->timeline = timeline_renew(stats->timeline, receiver->clock->slots);
+    stats->arrivals = timeline_renew(stats->arrivals, receiver->clock->slots);
 }
 
 void receiver_free(struct receiver *receiver)
@@ -49,6 +49,7 @@ void receiver_free(struct receiver *receiver)
     for (size_t i = 0; i < STREAMS_MAX && receiver->stats[i]; i++) {
         seq_window_free(&receiver->stats[i]->window);
         free(receiver->stats[i]->timeline);
+        free(receiver->stats[i]->arrivals);
         free(receiver->stats[i]);
     }
 }
@@ -89,10 +90,12 @@ static void note_arrivals(struct rx_stats *stats, const struct trial_clock *cloc
     if (clock->slots) {
         size_t slot = clock_slot(clock, now_units - latency);
         stats->timeline[slot] += count;
+        stats->arrivals[clock_slot(clock, now_units)] += count;
         if (slot < clock->latency_from || slot >= clock->latency_end)
             return;
     }
-    histogram_add(&stats->latency, latency, count);
+    if (now_units - latency >= clock->timed_from_units)
+        histogram_add(&stats->latency, latency, count);
 }
 
 static size_t account(const struct stamper *stamper, uint64_t sent, struct rx_stats *stats,
@@ -120,8 +123,10 @@ static void note_unsigned(struct rx_stats *stats, const struct trial_clock *cloc
                           uint64_t now_units)
 {
     stats->window.received++;
-    if (clock->slots)
-        stats->timeline[clock_slot(clock, now_units)]++;
+    if (!clock->slots)
+        return;
+    stats->timeline[clock_slot(clock, now_units)]++;
+    stats->arrivals[clock_slot(clock, now_units)]++;
 }
 
 static size_t match_replayed(const struct stream *stream, uint64_t sent, struct rx_stats *stats,

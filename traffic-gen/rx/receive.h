@@ -1,7 +1,7 @@
 /* Takes frames from one queue of a port, and accounts for each one. */
 #pragma once
 
-#include "histogram.h"
+#include "common/histogram.h"
 #include "sample.h"
 #include "seq_window.h"
 #include "tx/stream.h"
@@ -11,7 +11,8 @@
 struct rx_stats {
     struct seq_window window;
     struct histogram latency;
-    uint64_t *timeline; /* the frames received, by the slot in which they were sent */
+    /* The frames received, by the slot in which they were sent and that in which they came. */
+    uint64_t *timeline, *arrivals;
 };
 
 struct receiver {

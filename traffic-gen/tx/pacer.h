@@ -13,7 +13,10 @@ struct pace {
     int64_t delay_ns; /* from the trial's start to the stream's */
     uint64_t group;   /* frames go this many at a time, back to back; 0 or 1 for one by one */
     bool poisson;
-    uint64_t seed; /* of the Poisson gaps */
+    uint64_t seed; /* of the Poisson gaps, and of its order among other streams */
+    /* Cores that share a stream have equal rates and take turns. All zeros is a lone one. */
+    double turn, turn_length; /* as shares of the time from one frame or group to the next */
+    double slots;             /* its share of the frames before rounding; 0 for `frames` */
 };
 
 /* The schedule is kept in slots, of which the stream has as many as it has frames. With a constant
@@ -21,7 +24,10 @@ struct pace {
 struct pacer {
     struct pace pace;
     uint64_t sent;
-    double slot, last_slot; /* of the next frame, and of the last one sent */
+    double slot, last_slot;   /* of the next frame, and of the last one sent */
+    double shift, last_shift; /* from those slots to when their frames are due */
+    const struct pacer *peer; /* the next in a ring of the streams that one core sends, or NULL */
+    uint64_t base;            /* the trial's start */
     uint64_t start, end, cutoff, finish;
     uint64_t origin; /* slots run evenly from `origin_slot` at this time */
     double origin_slot;
@@ -31,6 +37,9 @@ struct pacer {
 };
 
 struct pacer pacer_make(const struct pace *pace, uint64_t trial_start, double ticks_per_s);
+/* Makes new pacers share one schedule, on which no stream keeps its phase to another: their frames
+ * together are evenly spaced, in a random order. No frame moves by more than about a slot. */
+void pacer_interleave(struct pacer *const *pacers, size_t count);
 
 /* How many frames to send now. After a stall, the frames owed are spread over the rest of the
  * trial, at no more than 1.25 times the rate. */

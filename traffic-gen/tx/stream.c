@@ -62,7 +62,11 @@ static bool fill_pool(struct stream *stream, unsigned index)
     stream->pool = stream->pools[size];
     if (!stream->pool)
         return fail("DPDK could not make a pool: %s", rte_strerror(rte_errno));
-    rte_mempool_obj_iter(stream->pool, fill_buffer, &stream->stamper.frame);
+    struct frame_template *frame = &stream->stamper.frame, *filled = &stream->filled;
+    if (stream->playback || filled->length != frame->length || filled->mixed != frame->mixed ||
+        memcmp(filled->bytes, frame->bytes, frame->length) != 0)
+        rte_mempool_obj_iter(stream->pool, fill_buffer, frame);
+    *filled = stream->playback ? (struct frame_template){0} : *frame;
     return true;
 }
 
@@ -83,8 +87,10 @@ static void fill_cache(struct stream *stream)
         mbuf_cache_fill(&stream->cache, slots, TAG_OFFSET, buffers);
 }
 
-static bool read_pace(const json_t *description, struct share share, struct pace *pace)
+static bool read_pace(const json_t *description, const struct stream_setting *setting,
+                      struct pace *pace)
 {
+    const struct share share = setting->share;
     json_int_t frames = 0, duration_ns, delay_ns = 0, group = 0;
     double rate_pps;
     int poisson = false;
@@ -92,15 +98,17 @@ static bool read_pace(const json_t *description, struct share share, struct pace
                 &frames, "duration_ns", &duration_ns, "delay_ns", &delay_ns, "group", &group,
                 "poisson", &poisson))
         return false;
-    uint64_t own = frames ? share_of((uint64_t)frames, share) : UINT64_MAX;
     *pace = (struct pace){
-        .rate_pps = frames ? rate_pps * (double)own / (double)frames : 0,
-        .frames = own,
+        .rate_pps = frames ? rate_pps / share.count : 0,
+        .frames = frames ? share_of((uint64_t)frames, share) : UINT64_MAX,
         .duration_ns = duration_ns,
         .delay_ns = delay_ns,
         .group = (uint64_t)group,
         .poisson = poisson,
-        .seed = (uint64_t)json_get_count(description, "seed") + share.index,
+        .seed = (uint64_t)json_get_count(description, "seed") ^ (uint64_t)setting->index << 52,
+        .turn = (double)share.index / share.count,
+        .turn_length = 1.0 / share.count,
+        .slots = (double)frames / share.count,
     };
     return true;
 }
@@ -108,7 +116,7 @@ static bool read_pace(const json_t *description, struct share share, struct pace
 bool stream_prepare(struct stream *stream, const json_t *description,
                     const struct stream_setting *setting)
 {
-    if (!read_pace(description, setting->share, &stream->pace))
+    if (!read_pace(description, setting, &stream->pace))
         return false;
     stream->pace.burst = stream->port->kind->burst;
     stream->playback =
@@ -118,8 +126,8 @@ bool stream_prepare(struct stream *stream, const json_t *description,
     stream->queue = (uint16_t)setting->share.index;
     stream->unrouted = stream->refused = 0;
     stream->announced = 0;
-    free(stream->timeline);
-    stream->timeline = allocate(setting->slots, sizeof *stream->timeline);
+    stream->timeline = timeline_renew(stream->timeline, setting->slots);
+    stream->unrouted_timeline = timeline_renew(stream->unrouted_timeline, setting->slots);
     stamper_set_id(&stream->stamper, setting->trial, setting->index);
     if (!stamper_prepare(&stream->stamper, description, setting->destinations, &setting->space,
                          stream->port->identity.mac, setting->share))
@@ -137,6 +145,7 @@ void stream_free(struct stream *stream)
 {
     prefix_set_free(&stream->stamper.addresses.sources);
     free(stream->timeline);
+    free(stream->unrouted_timeline);
 }
 
 static void set_length(struct rte_mbuf *frame, uint16_t length)
@@ -219,7 +228,10 @@ void stream_send(struct stream *stream, uint64_t now, const struct trial_clock *
     size_t taken = transmit(stream, (struct rte_mbuf **)buffers, due, now);
     size_t misses = stamper_misses(&stream->stamper, first, taken);
     stream->unrouted += misses;
-    if (clock->slots)
-        stream->timeline[clock_slot(clock, now >> clock->shift)] += taken - misses;
+    if (clock->slots) {
+        size_t slot = clock_slot(clock, now >> clock->shift);
+        stream->timeline[slot] += taken - misses;
+        stream->unrouted_timeline[slot] += misses;
+    }
     pacer_sent(&stream->pacer, taken, now);
 }

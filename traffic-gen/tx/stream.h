@@ -20,11 +20,12 @@ struct stream {
     unsigned return_ports; /* a bit for each port on which one copy of each frame is expected */
     /* Only this stream writes to its pools, so every buffer keeps the template between uses. */
     struct rte_mempool *pool, *pools[POOL_SIZES];
+    struct frame_template filled; /* what all of `pool`'s buffers hold; or zeros */
     struct pace pace;
 
     struct pacer pacer CACHE_ALIGNED;
     uint64_t unrouted, refused;
-    uint64_t *timeline; /* the routed frames sent in each slot */
+    uint64_t *timeline, *unrouted_timeline; /* the routed frames sent in each slot, and the rest */
     /* For receivers on other cores: no frame with a number this high has been sent. */
     _Atomic uint64_t announced CACHE_ALIGNED;
 

@@ -4,9 +4,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "common/histogram.h"
 #include "common/memory.h"
 #include "common/random.h"
-#include "rx/histogram.h"
 #include "rx/seq_window.h"
 
 enum { FRAMES = 5000, FLOWS = 700 };
