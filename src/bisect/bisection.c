@@ -12,14 +12,14 @@
 #include "step.h"
 
 /* Of the cells that count, the one that got worse by most; failing that, one that may yet. */
-static const struct finding *gravest(const struct journal *journal,
+static const struct finding *gravest(const struct checkpoint *checkpoint,
                                      const struct comparison *comparison)
 {
     const struct finding *worst = NULL, *other = NULL;
     for (size_t i = 0; i < comparison->count; i++) {
         const struct finding *finding = &comparison->findings[i];
         const struct change *change = &finding->change;
-        if (journal->metric && finding->pair.after->index != journal->cell)
+        if (checkpoint->metric && finding->pair.after->index != checkpoint->cell)
             continue;
         if (change->verdict != VERDICT_WORSE)
             other = !other || change->verdict == VERDICT_NOISY ? finding : other;
@@ -35,39 +35,41 @@ static bool has_verdict(const struct conclusion *conclusion, enum verdict verdic
 }
 
 /* Boots the two in turn, so that a drift falls on both, until the noise is beaten. */
-static bool contrast_clearly(const struct journal *journal, const char *before, const char *after,
-                             struct conclusion *conclusion, bool *commit_is_broken)
+static bool contrast_clearly(const struct checkpoint *checkpoint, const char *before,
+                             const char *after, struct conclusion *conclusion,
+                             bool *commit_is_broken)
 {
-    const struct question *question = journal->question;
+    const struct question *question = checkpoint->question;
     for (unsigned boots = 1; boots <= question->boots_max; boots++) {
         const char *const commits[] = {before, after};
         conclusion->finding = NULL;
         for (size_t i = 0; i < COUNT_OF(commits); i++)
-            if (!probe_measure(journal, commits[i], boots, commit_is_broken))
+            if (!probe_measure(checkpoint, commits[i], boots, commit_is_broken))
                 return fail_context("commit " SHORT_ID, commits[i]);
-        if (!contrast_make(&conclusion->contrast, journal, before, after))
+        if (!contrast_make(&conclusion->contrast, checkpoint, before, after))
             return false;
-        conclusion->finding = gravest(journal, &conclusion->contrast.comparison);
+        conclusion->finding = gravest(checkpoint, &conclusion->contrast.comparison);
         if (boots >= question_boots_min(question) && !has_verdict(conclusion, VERDICT_NOISY))
             break;
     }
     return true;
 }
 
-static bool prove_ends(struct journal *journal, struct conclusion *conclusion)
+static bool prove_ends(struct checkpoint *checkpoint, struct conclusion *conclusion)
 {
-    const struct question *question = journal->question;
+    const struct question *question = checkpoint->question;
     progress_notice("Checking that the ends differ");
-    if (!contrast_clearly(journal, question->good, question->bad, conclusion, &(bool){false}))
+    if (!contrast_clearly(checkpoint, question->good, question->bad, conclusion, &(bool){false}))
         return false;
     if (has_verdict(conclusion, VERDICT_WORSE))
-        journal_focus(journal, conclusion->finding->pair.after->index, conclusion->finding->metric);
+        checkpoint_focus(checkpoint, conclusion->finding->pair.after->index,
+                         conclusion->finding->metric);
     return true;
 }
 
-static bool announce(const struct journal *journal, const char *commit)
+static bool announce(const struct checkpoint *checkpoint, const char *commit)
 {
-    json_auto_t *suspects = history_suspects(journal);
+    json_auto_t *suspects = history_suspects(checkpoint);
     size_t count = json_array_size(suspects);
     if (suspects)
         progress_notice("Trying " SHORT_ID ": %zu suspects, about %.0f more to try", commit, count,
@@ -75,30 +77,31 @@ static bool announce(const struct journal *journal, const char *commit)
     return suspects;
 }
 
-/* git gets the journal's verdicts in their first order, and so asks the same questions again. */
-static bool narrow(struct journal *journal)
+/* git gets the checkpoint's verdicts in their first order, and so asks the same questions again. */
+static bool narrow(struct checkpoint *checkpoint)
 {
-    const struct question *question = journal->question;
+    const struct question *question = checkpoint->question;
     json_auto_t *marked = json_pack("{s:n, s:n}", question->good, question->bad);
     for (;;) {
-        AUTO_FREE char *commit = history_next(journal);
+        AUTO_FREE char *commit = history_next(checkpoint);
         if (!commit || json_object_get(marked, commit))
             return commit != NULL;
-        if (!journal_find(journal, commit) &&
-            !(announce(journal, commit) && step_take(journal, commit)))
+        if (!checkpoint_find(checkpoint, commit) &&
+            !(announce(checkpoint, commit) && step_take(checkpoint, commit)))
             return false;
-        if (!history_mark(journal, commit, member_text(journal_find(journal, commit), "verdict")))
+        if (!history_mark(checkpoint, commit,
+                          member_text(checkpoint_find(checkpoint, commit), "verdict")))
             return false;
         json_object_set_new(marked, commit, json_null());
     }
 }
 
-static bool list_suspects(const struct journal *journal, json_t *suspects)
+static bool list_suspects(const struct checkpoint *checkpoint, json_t *suspects)
 {
-    json_auto_t *ids = history_suspects(journal);
+    json_auto_t *ids = history_suspects(checkpoint);
     for (size_t i = json_array_size(ids); i-- > 0;) {
         const char *commit = json_string_value(json_array_get(ids, i));
-        const json_t *step = journal_find(journal, commit);
+        const json_t *step = checkpoint_find(checkpoint, commit);
         if (!step)
             return fail("git bisect stopped before it had tried " SHORT_ID, commit);
         json_array_append_new(suspects, json_deep_copy(step));
@@ -106,14 +109,14 @@ static bool list_suspects(const struct journal *journal, json_t *suspects)
     return ids;
 }
 
-static bool confirm(const struct journal *journal, const char *commit,
+static bool confirm(const struct checkpoint *checkpoint, const char *commit,
                     struct conclusion *conclusion)
 {
     AUTO_FREE char *name = format_text("%s^", commit);
-    AUTO_FREE char *parent = git_resolve(journal->question->recipe.repository, name);
+    AUTO_FREE char *parent = git_resolve(checkpoint->question->recipe.repository, name);
     bool lacks_parent = !parent;
     progress_notice("Comparing " SHORT_ID " with its parent", commit);
-    if (!parent || !contrast_clearly(journal, parent, commit, conclusion, &lacks_parent)) {
+    if (!parent || !contrast_clearly(checkpoint, parent, commit, conclusion, &lacks_parent)) {
         if (!lacks_parent)
             return false;
         conclusion->remark = format_text("%s", failure_message());
@@ -124,37 +127,37 @@ static bool confirm(const struct journal *journal, const char *commit,
     return true;
 }
 
-static bool search(struct journal *journal, struct conclusion *conclusion)
+static bool search(struct checkpoint *checkpoint, struct conclusion *conclusion)
 {
-    const struct question *question = journal->question;
-    if (!step_record_end(journal, question->good, MARK_GOOD) ||
-        !step_record_end(journal, question->bad, MARK_BAD))
+    const struct question *question = checkpoint->question;
+    if (!step_record_end(checkpoint, question->good, MARK_GOOD) ||
+        !step_record_end(checkpoint, question->bad, MARK_BAD))
         return false;
-    bool narrowed =
-        history_start(journal) && narrow(journal) && list_suspects(journal, conclusion->suspects);
-    history_end(journal);
+    bool narrowed = history_start(checkpoint) && narrow(checkpoint) &&
+                    list_suspects(checkpoint, conclusion->suspects);
+    history_end(checkpoint);
     return narrowed;
 }
 
-bool bisection_run(struct journal *journal, struct conclusion *conclusion)
+bool bisection_run(struct checkpoint *checkpoint, struct conclusion *conclusion)
 {
     *conclusion = (struct conclusion){.outcome = OUTCOME_NO_REGRESSION, .suspects = json_array()};
-    if (journal->metric)
-        progress_notice("Resuming with %zu verdicts", json_array_size(journal->steps));
-    else if (!prove_ends(journal, conclusion))
+    if (checkpoint->metric)
+        progress_notice("Resuming with %zu verdicts", json_array_size(checkpoint->steps));
+    else if (!prove_ends(checkpoint, conclusion))
         return false;
-    if (!journal->metric)
+    if (!checkpoint->metric)
         return true;
     conclusion->finding = NULL;
     contrast_free(&conclusion->contrast);
-    if (!search(journal, conclusion))
+    if (!search(checkpoint, conclusion))
         return false;
     size_t count = json_array_size(conclusion->suspects);
     if (count == 1)
-        return confirm(journal, member_text(json_array_get(conclusion->suspects, 0), "commit"),
+        return confirm(checkpoint, member_text(json_array_get(conclusion->suspects, 0), "commit"),
                        conclusion);
     conclusion->outcome = count ? OUTCOME_AMBIGUOUS : OUTCOME_BAD_BASE;
-    return journal_forget_skips(journal);
+    return checkpoint_forget_skips(checkpoint);
 }
 
 void conclusion_free(struct conclusion *conclusion)

@@ -14,13 +14,13 @@ enum outcome {
 
 struct conclusion {
     enum outcome outcome;
-    json_t *suspects; /* their steps in the journal, oldest first */
+    json_t *suspects; /* their steps in the checkpoint, oldest first */
     char *remark;     /* why there is no contrast, or NULL */
     /* The one suspect against its parent; with no regression, the ends. It may be empty. */
     struct contrast contrast;
-    const struct finding *finding; /* the contrast's, for the journal's cell; or NULL */
+    const struct finding *finding; /* the contrast's, for the checkpoint's cell; or NULL */
 };
 
-/* Goes on from where the journal stands. Call conclusion_free() either way. */
-bool bisection_run(struct journal *journal, struct conclusion *conclusion);
+/* Goes on from where the checkpoint stands. Call conclusion_free() either way. */
+bool bisection_run(struct checkpoint *checkpoint, struct conclusion *conclusion);
 void conclusion_free(struct conclusion *conclusion);

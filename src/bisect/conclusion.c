@@ -57,16 +57,17 @@ static void fill_row(struct grid *grid, size_t row, const json_t *step, enum uni
     grid_set(grid, row, SUBJECT, member_text(step, "subject"));
 }
 
-static void write_steps(const struct journal *journal, FILE *out)
+static void write_steps(const struct checkpoint *checkpoint, FILE *out)
 {
-    const char *titles[COLUMN_COUNT] = {"commit", "verdict", journal->metric->label,
+    const char *titles[COLUMN_COUNT] = {"commit", "verdict", checkpoint->metric->label,
                                         "n",      "boots",   "subject"};
-    AUTO(grid_free) struct grid grid = {.row_count = json_array_size(journal->steps)};
+    AUTO(grid_free) struct grid grid = {.row_count = json_array_size(checkpoint->steps)};
     json_auto_t *footnotes = json_object();
     for (int i = 0; i < COLUMN_COUNT; i++)
         grid_add_column(&grid, titles[i], i >= MEAN && i <= BOOTS ? ALIGN_RIGHT : ALIGN_LEFT);
     for (size_t row = 0; row < grid.row_count; row++)
-        fill_row(&grid, row, json_array_get(journal->steps, row), journal->metric->unit, footnotes);
+        fill_row(&grid, row, json_array_get(checkpoint->steps, row), checkpoint->metric->unit,
+                 footnotes);
     putc('\n', out);
     write_heading_line(OUTPUT_TABLE, out, "The ends, and then each commit as it was tried");
     grid_write(&grid, OUTPUT_TABLE, out);
@@ -76,33 +77,35 @@ static void write_steps(const struct journal *journal, FILE *out)
 }
 
 /* How much of the way from the good end to the bad one the suspect went; NAN if unknown. */
-static double share_explained(const struct conclusion *conclusion, const struct journal *journal)
+static double share_explained(const struct conclusion *conclusion,
+                              const struct checkpoint *checkpoint)
 {
     const struct finding *finding = conclusion->finding;
-    if (!journal->metric || !finding || finding->metric != journal->metric)
+    if (!checkpoint->metric || !finding || finding->metric != checkpoint->metric)
         return NAN;
-    double good = json_get_number(journal_find(journal, journal->question->good), "mean");
-    double bad = json_get_number(journal_find(journal, journal->question->bad), "mean");
+    double good = json_get_number(checkpoint_find(checkpoint, checkpoint->question->good), "mean");
+    double bad = json_get_number(checkpoint_find(checkpoint, checkpoint->question->bad), "mean");
     return (finding->change.after - finding->change.before) / (bad - good);
 }
 
-static void write_cost(const struct conclusion *conclusion, const struct journal *journal,
+static void write_cost(const struct conclusion *conclusion, const struct checkpoint *checkpoint,
                        FILE *out)
 {
-    double explained = share_explained(conclusion, journal);
+    double explained = share_explained(conclusion, checkpoint);
     if (conclusion->remark)
         write_line(out, "Its cost is unknown: %s", conclusion->remark);
     if (isnan(explained))
         return;
     const struct change *change = &conclusion->finding->change;
-    enum unit unit = journal->metric->unit;
+    enum unit unit = checkpoint->metric->unit;
     write_line(out, "It takes %s from %s%s to %s, which is %.0f%% of the change between the ends.",
-               journal->metric->path, conclusion->finding->before_is_bound ? "≥" : "",
+               checkpoint->metric->path, conclusion->finding->before_is_bound ? "≥" : "",
                quantity(change->before, unit).text, quantity(change->after, unit).text,
                100 * explained);
 }
 
-void conclusion_write(const struct conclusion *conclusion, const struct journal *journal, FILE *out)
+void conclusion_write(const struct conclusion *conclusion, const struct checkpoint *checkpoint,
+                      FILE *out)
 {
     size_t i;
     const json_t *suspect;
@@ -110,18 +113,18 @@ void conclusion_write(const struct conclusion *conclusion, const struct journal 
     json_array_foreach(conclusion->suspects, i, suspect)
         write_line(out, "  " SHORT_ID " (\"%s\") by %s", member_text(suspect, "commit"),
                    member_text(suspect, "subject"), member_text(suspect, "author"));
-    write_cost(conclusion, journal, out);
+    write_cost(conclusion, checkpoint, out);
     if (conclusion->contrast.comparison.count) {
         putc('\n', out);
         verdicts_write(&conclusion->contrast.comparison,
-                       journal->metric ? "Baseline: its parent; candidate: the commit"
-                                       : "Baseline: the good end; candidate: the bad end",
+                       checkpoint->metric ? "Baseline: its parent; candidate: the commit"
+                                          : "Baseline: the good end; candidate: the bad end",
                        NULL, OUTPUT_TABLE, out);
     }
-    if (journal->metric)
-        write_steps(journal, out);
+    if (checkpoint->metric)
+        write_steps(checkpoint, out);
     putc('\n', out);
-    write_line(out, "The records are in %s", journal->folder);
+    write_line(out, "The records are in %s", checkpoint->folder);
 }
 
 /* What `compare --json` prints, or NULL. */
@@ -137,7 +140,7 @@ static json_t *describe_comparison(const struct comparison *comparison)
     return json_loads(text, 0, NULL);
 }
 
-void conclusion_write_json(const struct conclusion *conclusion, const struct journal *journal,
+void conclusion_write_json(const struct conclusion *conclusion, const struct checkpoint *checkpoint,
                            FILE *out)
 {
     const struct comparison *comparison = &conclusion->contrast.comparison;
@@ -152,13 +155,13 @@ void conclusion_write_json(const struct conclusion *conclusion, const struct jou
         "outcome", outcomes[conclusion->outcome].name,
         "commit", named ? member_text(json_array_get(conclusion->suspects, 0), "commit") : NULL,
         "suspects", conclusion->suspects,
-        "metric", journal->metric ? journal->metric->path : NULL,
+        "metric", checkpoint->metric ? checkpoint->metric->path : NULL,
         "cost", cost,
-        "explained_percent", json_measured(100 * share_explained(conclusion, journal)),
+        "explained_percent", json_measured(100 * share_explained(conclusion, checkpoint)),
         "remark", conclusion->remark ? json_text(conclusion->remark) : NULL,
         "comparison", compared,
-        "steps", journal->steps,
-        "folder", json_text(journal->folder));
+        "steps", checkpoint->steps,
+        "folder", json_text(checkpoint->folder));
     /* clang-format on */
     AUTO_FREE char *text = compact_json(document);
     fprintf(out, "%s\n", text);

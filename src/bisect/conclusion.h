@@ -5,8 +5,8 @@
 
 #include "bisection.h"
 
-void conclusion_write(const struct conclusion *conclusion, const struct journal *journal,
+void conclusion_write(const struct conclusion *conclusion, const struct checkpoint *checkpoint,
                       FILE *out);
 /* docs/bisect.md gives the fields. */
-void conclusion_write_json(const struct conclusion *conclusion, const struct journal *journal,
+void conclusion_write_json(const struct conclusion *conclusion, const struct checkpoint *checkpoint,
                            FILE *out);

@@ -7,9 +7,9 @@
 #include "kernel/git.h"
 #include "results/store/members.h"
 
-static char *repository_of(const struct journal *journal)
+static char *repository_of(const struct checkpoint *checkpoint)
 {
-    return format_text("%s/history", journal->folder);
+    return format_text("%s/history", checkpoint->folder);
 }
 
 bool history_check(const char *repository, const char *good, const char *bad)
@@ -24,19 +24,19 @@ bool history_check(const char *repository, const char *good, const char *bad)
                 good);
 }
 
-bool history_start(const struct journal *journal)
+bool history_start(const struct checkpoint *checkpoint)
 {
-    const struct question *question = journal->question;
-    AUTO_FREE char *own = repository_of(journal);
+    const struct question *question = checkpoint->question;
+    AUTO_FREE char *own = repository_of(checkpoint);
     return scratch_remove(own) && git_borrow(own, question->recipe.repository) &&
            git_set_head(own, question->bad) &&
            git_run(own, "bisect", "start", "--no-checkout", question->bad, question->good, "--");
 }
 
 /* git also exits with an error when the search ends without an answer, having taken the mark. */
-bool history_mark(const struct journal *journal, const char *commit, const char *verdict)
+bool history_mark(const struct checkpoint *checkpoint, const char *commit, const char *verdict)
 {
-    AUTO_FREE char *own = repository_of(journal);
+    AUTO_FREE char *own = repository_of(checkpoint);
     if (git_run(own, "bisect", verdict, commit))
         return true;
     AUTO_FREE char *failure = format_text("%s", failure_message());
@@ -45,26 +45,26 @@ bool history_mark(const struct journal *journal, const char *commit, const char 
     return (log && strstr(log, entry)) || fail("%s", failure);
 }
 
-void history_end(const struct journal *journal)
+void history_end(const struct checkpoint *checkpoint)
 {
     AUTO_FREE char *failure = format_text("%s", failure_message());
-    AUTO_FREE char *own = repository_of(journal);
+    AUTO_FREE char *own = repository_of(checkpoint);
     AUTO_FREE char *log = format_text("%s/.git/BISECT_LOG", own);
-    AUTO_FREE char *kept = format_text("%s/bisect.log", journal->folder);
+    AUTO_FREE char *kept = format_text("%s/bisect.log", checkpoint->folder);
     scratch_rename(log, kept);
     scratch_remove(own);
     failure_set("%s", failure);
 }
 
-char *history_next(const struct journal *journal)
+char *history_next(const struct checkpoint *checkpoint)
 {
-    AUTO_FREE char *own = repository_of(journal);
+    AUTO_FREE char *own = repository_of(checkpoint);
     return git_read(own, "rev-parse", "--verify", "BISECT_HEAD");
 }
 
-json_t *history_suspects(const struct journal *journal)
+json_t *history_suspects(const struct checkpoint *checkpoint)
 {
-    AUTO_FREE char *own = repository_of(journal);
+    AUTO_FREE char *own = repository_of(checkpoint);
     AUTO_FREE char *list =
         git_read(own, "rev-list", "refs/bisect/bad", "--not", "--glob=refs/bisect/good-*", "--");
     json_t *suspects = list ? json_array() : NULL;

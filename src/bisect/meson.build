@@ -1,2 +1,2 @@
-core_sources += files('bisection.c', 'conclusion.c', 'history.c', 'journal.c', 'placing.c',
+core_sources += files('bisection.c', 'checkpoint.c', 'classify.c', 'conclusion.c', 'history.c',
                       'probe.c', 'step.c')

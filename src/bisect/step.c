@@ -2,15 +2,15 @@
 
 #include <math.h>
 
+#include "classify.h"
 #include "common/memory.h"
 #include "history.h"
 #include "host/progress.h"
 #include "kernel/git.h"
-#include "placing.h"
 #include "probe.h"
 #include "results/store/members.h"
 
-/* A commit's repeats of the journal's metric. */
+/* A commit's repeats of the checkpoint's metric. */
 struct reading {
     struct samples samples;
     bool is_bound, emulated;
@@ -21,32 +21,33 @@ static void reading_free(struct reading *reading)
     samples_free(&reading->samples);
 }
 
-static bool take_reading(const struct journal *journal, const char *commit, struct reading *reading)
+static bool take_reading(const struct checkpoint *checkpoint, const char *commit,
+                         struct reading *reading)
 {
     AUTO(probe_free) struct probe probe = {0};
-    if (!probe_load(&probe, journal, commit))
+    if (!probe_load(&probe, checkpoint, commit))
         return false;
-    const struct result *cell = probe_cell(&probe, journal);
+    const struct result *cell = probe_cell(&probe, checkpoint);
     if (!cell)
-        return fail("the records of " SHORT_ID " lack cell %ld", commit, journal->cell);
-    *reading = (struct reading){result_samples(cell, journal->metric->path),
-                                result_limit(cell, journal->metric), result_is_emulated(cell)};
+        return fail("the records of " SHORT_ID " lack cell %ld", commit, checkpoint->cell);
+    *reading = (struct reading){result_samples(cell, checkpoint->metric->path),
+                                result_limit(cell, checkpoint->metric), result_is_emulated(cell)};
     return true;
 }
 
-static bool read_end(const struct journal *journal, const char *commit, unsigned boots,
+static bool read_end(const struct checkpoint *checkpoint, const char *commit, unsigned boots,
                      struct reading *reading)
 {
-    return (probe_measure(journal, commit, boots, &(bool){false}) &&
-            take_reading(journal, commit, reading) &&
-            (reading->samples.count || fail("it has no %s", journal->metric->path))) ||
+    return (probe_measure(checkpoint, commit, boots, &(bool){false}) &&
+            take_reading(checkpoint, commit, reading) &&
+            (reading->samples.count || fail("it has no %s", checkpoint->metric->path))) ||
            fail_context("commit " SHORT_ID, commit);
 }
 
-static bool enter(struct journal *journal, const char *commit, const char *verdict,
+static bool enter(struct checkpoint *checkpoint, const char *commit, const char *verdict,
                   const struct reading *reading, const char *reason)
 {
-    json_t *step = history_describe(journal->question->recipe.repository, commit);
+    json_t *step = history_describe(checkpoint->question->recipe.repository, commit);
     if (!step)
         return false;
     const struct samples *samples = &reading->samples;
@@ -57,62 +58,64 @@ static bool enter(struct journal *journal, const char *commit, const char *verdi
         step, json_pack("{s:s, s:o?, s:o, s:b, s:b, s:I, s:i}", "verdict", verdict, "reason",
                         reason ? json_text(reason) : NULL, "mean", json_measured(mean),
                         "lower_bound", reading->is_bound, "emulated", reading->emulated, "n",
-                        (json_int_t)samples->count, "boots", probe_boots(journal, commit)));
+                        (json_int_t)samples->count, "boots", probe_boots(checkpoint, commit)));
     if (reason)
         progress_notice(SHORT_ID " is skipped: %s", commit, reason);
     else
-        progress_notice(SHORT_ID " is %s: %s %s%s", commit, verdict, journal->metric->label,
-                        reading->is_bound ? "≥" : "", quantity(mean, journal->metric->unit).text);
-    return journal_add(journal, step);
+        progress_notice(SHORT_ID " is %s: %s %s%s", commit, verdict, checkpoint->metric->label,
+                        reading->is_bound ? "≥" : "",
+                        quantity(mean, checkpoint->metric->unit).text);
+    return checkpoint_add(checkpoint, step);
 }
 
-bool step_record_end(struct journal *journal, const char *commit, const char *verdict)
+bool step_record_end(struct checkpoint *checkpoint, const char *commit, const char *verdict)
 {
     AUTO(reading_free) struct reading reading = {0};
-    return journal_find(journal, commit) || (read_end(journal, commit, 1, &reading) &&
-                                             enter(journal, commit, verdict, &reading, NULL));
+    return checkpoint_find(checkpoint, commit) ||
+           (read_end(checkpoint, commit, 1, &reading) &&
+            enter(checkpoint, commit, verdict, &reading, NULL));
 }
 
-/* The ends get as many boots as the commit, since their noise may be what hides its place. */
-static bool place_reading(const struct journal *journal, const struct reading *reading,
-                          unsigned boots, enum place *place)
+/* The ends get as many boots as the commit, since their noise may be what hides its side. */
+static bool classify_reading(const struct checkpoint *checkpoint, const struct reading *reading,
+                             unsigned boots, enum side *side)
 {
-    const struct question *question = journal->question;
+    const struct question *question = checkpoint->question;
     AUTO(reading_free) struct reading good = {0}, bad = {0};
-    if (!read_end(journal, question->good, boots, &good) ||
-        !read_end(journal, question->bad, boots, &bad))
+    if (!read_end(checkpoint, question->good, boots, &good) ||
+        !read_end(checkpoint, question->bad, boots, &bad))
         return false;
-    struct ends ends = {good.samples, bad.samples, journal->metric->better == BETTER_HIGHER,
+    struct ends ends = {good.samples, bad.samples, checkpoint->metric->better == BETTER_HIGHER,
                         question->threshold};
-    *place = place_commit(&ends, &reading->samples, boots == question->boots_max);
-    if (reading->is_bound && *place == PLACE_BAD) /* the DUT may have had more to give */
-        *place = PLACE_UNCLEAR;
+    *side = classify_commit(&ends, &reading->samples, boots == question->boots_max);
+    if (reading->is_bound && *side == SIDE_BAD) /* the DUT may have had more to give */
+        *side = SIDE_UNCLEAR;
     return true;
 }
 
-bool step_take(struct journal *journal, const char *commit)
+bool step_take(struct checkpoint *checkpoint, const char *commit)
 {
-    const struct question *question = journal->question;
+    const struct question *question = checkpoint->question;
     for (unsigned boots = question_boots_min(question);; boots++) {
         AUTO(reading_free) struct reading reading = {0};
         bool commit_is_broken;
-        if (!probe_measure(journal, commit, boots, &commit_is_broken)) {
+        if (!probe_measure(checkpoint, commit, boots, &commit_is_broken)) {
             AUTO_FREE char *reason = format_text("%s", failure_message());
-            return commit_is_broken && enter(journal, commit, MARK_SKIP, &reading, reason);
+            return commit_is_broken && enter(checkpoint, commit, MARK_SKIP, &reading, reason);
         }
-        if (!take_reading(journal, commit, &reading))
+        if (!take_reading(checkpoint, commit, &reading))
             return false;
         if (!reading.samples.count)
-            return enter(journal, commit, MARK_SKIP, &reading, "its records lack the metric");
-        enum place place;
-        if (!place_reading(journal, &reading, boots, &place))
+            return enter(checkpoint, commit, MARK_SKIP, &reading, "its records lack the metric");
+        enum side side;
+        if (!classify_reading(checkpoint, &reading, boots, &side))
             return false;
-        if (place != PLACE_UNCLEAR)
-            return enter(journal, commit, place == PLACE_GOOD ? MARK_GOOD : MARK_BAD, &reading,
+        if (side != SIDE_UNCLEAR)
+            return enter(checkpoint, commit, side == SIDE_GOOD ? MARK_GOOD : MARK_BAD, &reading,
                          NULL);
         if (boots >= question->boots_max)
-            return enter(journal, commit, MARK_SKIP, &reading,
+            return enter(checkpoint, commit, MARK_SKIP, &reading,
                          reading.is_bound ? "the tester or the link was the limit"
-                                          : "too noisy to place; raise --boots");
+                                          : "too noisy to tell; raise --boots");
     }
 }

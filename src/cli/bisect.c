@@ -100,14 +100,15 @@ static bool read_plan(struct question *question, int argc, const char **argv)
 
 static int bisect(const struct request *request)
 {
-    AUTO(journal_close) struct journal journal;
+    AUTO(checkpoint_close) struct checkpoint checkpoint;
     AUTO(conclusion_free) struct conclusion conclusion = {0};
-    if (!journal_open(&journal, &request->question, request->folder))
+    if (!checkpoint_open(&checkpoint, &request->question, request->folder))
         return report_failure(EXIT_BAD_USAGE);
     stop_on_signals();
-    progress_notice("Results in %s", journal.folder);
-    if (bisection_run(&journal, &conclusion) && !stop_requested()) {
-        (request->json ? conclusion_write_json : conclusion_write)(&conclusion, &journal, stdout);
+    progress_notice("Results in %s", checkpoint.folder);
+    if (bisection_run(&checkpoint, &conclusion) && !stop_requested()) {
+        (request->json ? conclusion_write_json : conclusion_write)(&conclusion, &checkpoint,
+                                                                   stdout);
         return conclusion.outcome == OUTCOME_FOUND ? EXIT_DONE : EXIT_BAD_RESULT;
     }
     if (!stop_requested())

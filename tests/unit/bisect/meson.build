@@ -1,1 +1,1 @@
-unit_tests += files('test_bisect_placing.c')
+unit_tests += files('test_bisect_classify.c')

@@ -7,7 +7,7 @@
 #define MARK_BAD "bad"
 #define MARK_SKIP "skip"
 
-struct journal {
+struct checkpoint {
     const struct question *question;
     char *folder; /* absolute */
     int lock;
@@ -18,16 +18,17 @@ struct journal {
 };
 
 /* Makes the folder, or resumes it if it holds the same question. With no `folder`, the name comes
- * from the question. Call journal_close() either way. */
-bool journal_open(struct journal *journal, const struct question *question, const char *folder);
-void journal_close(struct journal *journal);
+ * from the question. Call checkpoint_close() either way. */
+bool checkpoint_open(struct checkpoint *checkpoint, const struct question *question,
+                     const char *folder);
+void checkpoint_close(struct checkpoint *checkpoint);
 
 /* The cell and the metric that every step goes by. They are saved with the next step. */
-void journal_focus(struct journal *journal, long cell, const struct metric *metric);
+void checkpoint_focus(struct checkpoint *checkpoint, long cell, const struct metric *metric);
 
 /* Takes `step`, an object with "commit" and "verdict". */
-bool journal_add(struct journal *journal, json_t *step);
+bool checkpoint_add(struct checkpoint *checkpoint, json_t *step);
 /* The commit's step, or NULL. */
-const json_t *journal_find(const struct journal *journal, const char *commit);
+const json_t *checkpoint_find(const struct checkpoint *checkpoint, const char *commit);
 /* Makes the next run try the skipped commits again. This run still sees them. */
-bool journal_forget_skips(const struct journal *journal);
+bool checkpoint_forget_skips(const struct checkpoint *checkpoint);

@@ -1,4 +1,4 @@
-#include "journal.h"
+#include "checkpoint.h"
 
 #include <dirent.h>
 #include <stdlib.h>
@@ -34,9 +34,9 @@ static char *name_folder(const struct question *question, const json_t *asked)
                : NULL;
 }
 
-static bool save(const struct journal *journal, const json_t *state)
+static bool save(const struct checkpoint *checkpoint, const json_t *state)
 {
-    AUTO_FREE char *path = format_text("%s/" STATE_FILE, journal->folder);
+    AUTO_FREE char *path = format_text("%s/" STATE_FILE, checkpoint->folder);
     AUTO_FREE char *text = json_dumps(state, JSON_INDENT(1));
     return scratch_replace(path, text);
 }
@@ -55,13 +55,13 @@ static bool is_empty(const char *folder)
     return empty;
 }
 
-static bool begin(struct journal *journal, json_t *asked)
+static bool begin(struct checkpoint *checkpoint, json_t *asked)
 {
-    if (!is_empty(journal->folder))
-        return fail("%s holds something other than a bisection", journal->folder);
-    journal->state =
+    if (!is_empty(checkpoint->folder))
+        return fail("%s holds something other than a bisection", checkpoint->folder);
+    checkpoint->state =
         json_pack("{s:i, s:O, s:[]}", "format", STATE_FORMAT, "question", asked, "steps");
-    return save(journal, journal->state);
+    return save(checkpoint, checkpoint->state);
 }
 
 static bool steps_are_sound(const json_t *steps)
@@ -76,10 +76,10 @@ static bool steps_are_sound(const json_t *steps)
     return json_is_array(steps);
 }
 
-static bool resume(struct journal *journal, const char *path, json_t *asked)
+static bool resume(struct checkpoint *checkpoint, const char *path, json_t *asked)
 {
     json_error_t error;
-    json_t *state = journal->state = json_load_file(path, 0, &error), *value;
+    json_t *state = checkpoint->state = json_load_file(path, 0, &error), *value;
     if (!state)
         return fail("%s:%d: %s", path, error.line, error.text);
     if (json_get_count(state, "format") != STATE_FORMAT ||
@@ -89,70 +89,71 @@ static bool resume(struct journal *journal, const char *path, json_t *asked)
     json_object_foreach(asked, name, value)
         if (!json_equal(value, json_object_get(json_object_get(state, "question"), name)))
             return fail("%s holds a bisection whose '%s' differs; choose another folder with --out",
-                        journal->folder, name);
+                        checkpoint->folder, name);
     if (!json_array_size(json_object_get(state, "steps")))
         return true;
-    journal->cell = json_get_count(state, "cell");
-    journal->metric = metric_find(member_text(state, "metric"));
-    return journal->metric || fail_context("%s", path);
+    checkpoint->cell = json_get_count(state, "cell");
+    checkpoint->metric = metric_find(member_text(state, "metric"));
+    return checkpoint->metric || fail_context("%s", path);
 }
 
-bool journal_open(struct journal *journal, const struct question *question, const char *folder)
+bool checkpoint_open(struct checkpoint *checkpoint, const struct question *question,
+                     const char *folder)
 {
-    *journal = (struct journal){.question = question, .lock = -1};
+    *checkpoint = (struct checkpoint){.question = question, .lock = -1};
     json_auto_t *asked = describe(question);
     AUTO_FREE char *name = folder ? format_text("%s", folder) : name_folder(question, asked);
     if (!name || !folder_make(name))
         return false;
-    journal->folder = realpath(name, NULL);
-    if (!journal->folder)
+    checkpoint->folder = realpath(name, NULL);
+    if (!checkpoint->folder)
         return fail("cannot use %s: %m", name);
-    journal->lock = scratch_lock(journal->folder);
-    AUTO_FREE char *path = format_text("%s/" STATE_FILE, journal->folder);
-    if (journal->lock < 0 ||
-        !(access(path, F_OK) == 0 ? resume(journal, path, asked) : begin(journal, asked)))
+    checkpoint->lock = scratch_lock(checkpoint->folder);
+    AUTO_FREE char *path = format_text("%s/" STATE_FILE, checkpoint->folder);
+    if (checkpoint->lock < 0 ||
+        !(access(path, F_OK) == 0 ? resume(checkpoint, path, asked) : begin(checkpoint, asked)))
         return false;
-    journal->steps = json_object_get(journal->state, "steps");
+    checkpoint->steps = json_object_get(checkpoint->state, "steps");
     return true;
 }
 
-void journal_close(struct journal *journal)
+void checkpoint_close(struct checkpoint *checkpoint)
 {
-    close_indirect(&journal->lock);
-    json_decref(journal->state);
-    free(journal->folder);
+    close_indirect(&checkpoint->lock);
+    json_decref(checkpoint->state);
+    free(checkpoint->folder);
 }
 
-void journal_focus(struct journal *journal, long cell, const struct metric *metric)
+void checkpoint_focus(struct checkpoint *checkpoint, long cell, const struct metric *metric)
 {
-    journal->cell = cell;
-    journal->metric = metric;
-    json_object_set_new(journal->state, "cell", json_integer(cell));
-    json_object_set_new(journal->state, "metric", json_string(metric->path));
+    checkpoint->cell = cell;
+    checkpoint->metric = metric;
+    json_object_set_new(checkpoint->state, "cell", json_integer(cell));
+    json_object_set_new(checkpoint->state, "metric", json_string(metric->path));
 }
 
-bool journal_add(struct journal *journal, json_t *step)
+bool checkpoint_add(struct checkpoint *checkpoint, json_t *step)
 {
-    json_array_append_new(journal->steps, step);
-    return save(journal, journal->state);
+    json_array_append_new(checkpoint->steps, step);
+    return save(checkpoint, checkpoint->state);
 }
 
-const json_t *journal_find(const struct journal *journal, const char *commit)
+const json_t *checkpoint_find(const struct checkpoint *checkpoint, const char *commit)
 {
     size_t i;
     const json_t *step;
-    json_array_foreach(journal->steps, i, step)
+    json_array_foreach(checkpoint->steps, i, step)
         if (member_is(step, "commit", commit))
             return step;
     return NULL;
 }
 
-bool journal_forget_skips(const struct journal *journal)
+bool checkpoint_forget_skips(const struct checkpoint *checkpoint)
 {
-    json_auto_t *state = json_deep_copy(journal->state);
+    json_auto_t *state = json_deep_copy(checkpoint->state);
     json_t *steps = json_object_get(state, "steps");
     for (size_t i = json_array_size(steps); i-- > 0;)
         if (member_is(json_array_get(steps, i), "verdict", MARK_SKIP))
             json_array_remove(steps, i);
-    return save(journal, state);
+    return save(checkpoint, state);
 }

@@ -1,7 +1,7 @@
 /* Which end of a regression a commit is given to. */
 #include "unit.h"
 
-#include "bisect/placing.h"
+#include "bisect/classify.h"
 
 #define SAMPLES(...) \
     ((struct samples){(double[]){__VA_ARGS__}, sizeof((double[]){__VA_ARGS__}) / sizeof(double)})
@@ -10,40 +10,40 @@ static void a_commit_goes_to_the_nearer_end(void **state)
 {
     (void)state;
     struct ends cost = {SAMPLES(100, 100), SAMPLES(120, 120), false, 0.02};
-    assert_int_equal(place_commit(&cost, &SAMPLES(90, 90), false), PLACE_GOOD);
-    assert_int_equal(place_commit(&cost, &SAMPLES(108, 108), true), PLACE_GOOD);
-    assert_int_equal(place_commit(&cost, &SAMPLES(111, 111), false), PLACE_BAD);
-    assert_int_equal(place_commit(&cost, &SAMPLES(500, 500), false), PLACE_BAD);
+    assert_int_equal(classify_commit(&cost, &SAMPLES(90, 90), false), SIDE_GOOD);
+    assert_int_equal(classify_commit(&cost, &SAMPLES(108, 108), true), SIDE_GOOD);
+    assert_int_equal(classify_commit(&cost, &SAMPLES(111, 111), false), SIDE_BAD);
+    assert_int_equal(classify_commit(&cost, &SAMPLES(500, 500), false), SIDE_BAD);
     struct ends rate = {SAMPLES(120, 121, 119), SAMPLES(100, 101, 99), true, 0.02};
-    assert_int_equal(place_commit(&rate, &SAMPLES(118, 119, 120), false), PLACE_GOOD);
-    assert_int_equal(place_commit(&rate, &SAMPLES(100, 102, 101), false), PLACE_BAD);
+    assert_int_equal(classify_commit(&rate, &SAMPLES(118, 119, 120), false), SIDE_GOOD);
+    assert_int_equal(classify_commit(&rate, &SAMPLES(100, 102, 101), false), SIDE_BAD);
 }
 
 static void noise_gives_no_verdict(void **state)
 {
     (void)state;
     struct ends ends = {SAMPLES(100, 101, 99), SAMPLES(120, 121, 119), false, 0.02};
-    assert_int_equal(place_commit(&ends, &SAMPLES(90, 140, 120), true), PLACE_UNCLEAR);
-    assert_int_equal(place_commit(&ends, &SAMPLES(120), true), PLACE_UNCLEAR);
+    assert_int_equal(classify_commit(&ends, &SAMPLES(90, 140, 120), true), SIDE_UNCLEAR);
+    assert_int_equal(classify_commit(&ends, &SAMPLES(120), true), SIDE_UNCLEAR);
 }
 
 static void halfway_is_bad_only_in_the_end(void **state)
 {
     (void)state;
     struct ends ends = {SAMPLES(100, 101, 99), SAMPLES(121, 122, 120), false, 0.02};
-    assert_int_equal(place_commit(&ends, &SAMPLES(109, 110, 111), false), PLACE_UNCLEAR);
-    assert_int_equal(place_commit(&ends, &SAMPLES(109, 110, 111), true), PLACE_BAD);
+    assert_int_equal(classify_commit(&ends, &SAMPLES(109, 110, 111), false), SIDE_UNCLEAR);
+    assert_int_equal(classify_commit(&ends, &SAMPLES(109, 110, 111), true), SIDE_BAD);
 }
 
 static void an_end_may_be_zero(void **state)
 {
     (void)state;
     struct ends loss = {SAMPLES(0, 0, 0), SAMPLES(0.2, 0.21, 0.19), false, 0.02};
-    assert_int_equal(place_commit(&loss, &SAMPLES(0, 0, 0), false), PLACE_GOOD);
-    assert_int_equal(place_commit(&loss, &SAMPLES(0.2, 0.2, 0.21), false), PLACE_BAD);
+    assert_int_equal(classify_commit(&loss, &SAMPLES(0, 0, 0), false), SIDE_GOOD);
+    assert_int_equal(classify_commit(&loss, &SAMPLES(0.2, 0.2, 0.21), false), SIDE_BAD);
     struct ends rate = {SAMPLES(100, 101, 99), SAMPLES(0, 0, 0), true, 0.02};
-    assert_int_equal(place_commit(&rate, &SAMPLES(0, 0, 0), false), PLACE_BAD);
-    assert_int_equal(place_commit(&rate, &SAMPLES(99, 100, 100), false), PLACE_GOOD);
+    assert_int_equal(classify_commit(&rate, &SAMPLES(0, 0, 0), false), SIDE_BAD);
+    assert_int_equal(classify_commit(&rate, &SAMPLES(99, 100, 100), false), SIDE_GOOD);
 }
 
 int main(void)

@@ -1,4 +1,4 @@
-#include "placing.h"
+#include "classify.h"
 
 #include <math.h>
 
@@ -20,12 +20,12 @@ static bool is_past_halfway(const struct ends *ends, const struct samples *from,
     return whole.share > 0 ? part.low > halfway : part.high < halfway;
 }
 
-enum place place_commit(const struct ends *ends, const struct samples *commit, bool final)
+enum side classify_commit(const struct ends *ends, const struct samples *commit, bool final)
 {
     bool bad = is_past_halfway(ends, &ends->good, &ends->bad, commit);
     bool good = is_past_halfway(ends, &ends->bad, &ends->good, commit);
     if (good != bad)
-        return good ? PLACE_GOOD : PLACE_BAD;
-    return final && judge(ends, &ends->good, commit).verdict == VERDICT_WORSE ? PLACE_BAD
-                                                                              : PLACE_UNCLEAR;
+        return good ? SIDE_GOOD : SIDE_BAD;
+    return final && judge(ends, &ends->good, commit).verdict == VERDICT_WORSE ? SIDE_BAD
+                                                                              : SIDE_UNCLEAR;
 }

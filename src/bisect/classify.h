@@ -3,7 +3,7 @@
 
 #include "results/stats/change.h"
 
-enum place { PLACE_UNCLEAR, PLACE_GOOD, PLACE_BAD };
+enum side { SIDE_UNCLEAR, SIDE_GOOD, SIDE_BAD };
 
 struct ends {
     struct samples good, bad; /* not empty */
@@ -14,4 +14,4 @@ struct ends {
 /* The end that the commit is nearer to, once its interval is clear of the point halfway between
  * them. When there will be no more repeats (`final`), a commit that is clearly worse than the good
  * end is bad wherever it lies, so that a regression in two equal halves leads to the first. */
-enum place place_commit(const struct ends *ends, const struct samples *commit, bool final);
+enum side classify_commit(const struct ends *ends, const struct samples *commit, bool final);
