@@ -1,4 +1,4 @@
 subdir('store')
 subdir('stats')
 subdir('render')
-core_dependencies += [dependency('gsl'), dependency('yajl')]
+core_dependencies += dependency('gsl')

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 RECORDS = 10_000
+SLICES = 50
 RUNS = 3
 KEYS = dict(
     lab="netns", measure="max", routes="view4:1k", family="4", subset="", src="valid", flows="",
@@ -35,6 +36,12 @@ def trial(noise: random.Random, offered: float, capacity: float) -> dict[str, An
             "ns_per_packet": round(noise.gauss(1500, 30), 3)}
 
 
+def slices(noise: random.Random, capacity: float) -> dict[str, Any]:
+    rates = [round(noise.gauss(capacity, 13e3)) for _ in range(SLICES)]
+    return {"round": list(range(SLICES)), "forwarded_pps": rates,
+            "ns_per_packet": [round(1e9 / rate, 1) for rate in rates]}
+
+
 def record(noise: random.Random, cell: int, repeat: int) -> dict[str, Any]:
     capacity = noise.gauss(650e3, 13e3)
     latency = {name: int(noise.gauss(1, 0.1) * 9000 * 2 ** rank)
@@ -52,6 +59,7 @@ def record(noise: random.Random, cell: int, repeat: int) -> dict[str, Any]:
     params = KEYS | {"routes": f"view4:{cell // 2 + 1}", "src": ("valid", "random")[cell % 2]}
     return {"cell": cell, "params": params, "repeat": repeat, "status": "ok", "reason": None,
             "note": None, "time": "2027-01-02T09:00:00Z", "metrics": metrics, "dut": dut,
+            "group": f"{repeat:x}", "slices": slices(noise, capacity),
             "tester": {"cpu": CPU, "kernel": "6.12.0", "port": "af_xdp"}}
 
 

@@ -26,3 +26,12 @@ def write(fwdlab, name, *cells, **header):
 def words(text):
     """The lines of a table, with single spaces."""
     return [" ".join(line.split()) for line in text.splitlines()]
+
+
+def data_of(path):
+    return json.loads(path.read_text().rpartition('<script id="data" type="application/json">')[2]
+                      .removesuffix("</script>\n"))
+
+
+def report(fwdlab, *folders):
+    return data_of(fwdlab.folder / fwdlab("report", *folders).stdout.rstrip("\n"))

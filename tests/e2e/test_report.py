@@ -1,5 +1,4 @@
 """What fwdlab report writes: its findings, its commands, and what it refuses."""
-import json
 import os
 import resource
 import shlex
@@ -8,16 +7,7 @@ import subprocess
 
 import pytest
 import report_samples as samples
-from campaigns import repeats, spoiled, words, write
-
-
-def data_of(path):
-    return json.loads(path.read_text().rpartition('<script id="data" type="application/json">')[2]
-                      .removesuffix("</script>\n"))
-
-
-def report(fwdlab, *folders):
-    return data_of(fwdlab.folder / fwdlab("report", *folders).stdout.rstrip("\n"))
+from campaigns import data_of, repeats, report, spoiled, words, write
 
 
 def findings(fwdlab, *cells):

@@ -1,24 +1,26 @@
 #include "parse.h"
 
-#include <errno.h>
-#include <stdlib.h>
+#include <ctype.h>
 #include <string.h>
-#include <yajl/yajl_parse.h>
 
 #include "common/memory.h"
 
-enum { DEPTH_MAX = 32, KEY_BYTES = 1024, NUMBER_BYTES = 400 };
-enum { RECORD_DEPTH = 1, METRICS_DEPTH = 2 };
+enum { DEPTH_MAX = 32 };
 
-struct builder {
-    yajl_handle parser;
-    const char *text;
-    json_t *open[DEPTH_MAX]; /* the containers being filled; the first holds the result */
-    size_t depth;
-    char key[KEY_BYTES];
-    bool defer_lists;
-    const char *deferred;  /* where the list being passed over starts, or NULL */
-    size_t deferred_depth; /* how many containers are open within it */
+static const struct {
+    const char *owner, *name; /* the owner is a member of the record, or "" for the record */
+} deferred[] = {
+    {"", "slices"}, {"baseline", "slices"}, {"metrics", "trials"}, {"metrics", "timeline"}};
+
+struct span {
+    const char *start, *end;
+};
+
+/* A line, as it is copied with a 0 in the place of each deferred list. */
+struct scan {
+    const char *uncopied;
+    char *out;
+    struct span lists[COUNT_OF(deferred)];
 };
 
 bool is_deferred_list(const char *name)
@@ -26,155 +28,147 @@ bool is_deferred_list(const char *name)
     return strcmp(name, "trials") == 0 || strcmp(name, "timeline") == 0;
 }
 
-static int add(struct builder *builder, json_t *value)
+/* Each of these returns what follows, or NULL where the syntax is wrong. */
+
+static const char *skip_blanks(const char *at)
 {
-    json_t *parent = builder->open[builder->depth];
-    if (json_is_array(parent))
-        return json_array_append_new(parent, value) == 0;
-    return json_object_set_new(parent, builder->key, value) == 0;
+    while (at && *at && *at <= ' ' && strchr(" \t\r\n", *at))
+        at++;
+    return at;
 }
 
-static int on_null(void *context)
+static const char *skip_string(const char *at)
 {
-    struct builder *builder = context;
-    return builder->deferred || add(builder, json_null());
-}
-
-static int on_boolean(void *context, int value)
-{
-    struct builder *builder = context;
-    return builder->deferred || add(builder, json_boolean(value));
-}
-
-static json_t *make_number(const char *digits, size_t length)
-{
-    char text[NUMBER_BYTES], *end;
-    if (length >= sizeof text)
+    if (*at++ != '"')
         return NULL;
-    *(char *)mempcpy(text, digits, length) = '\0';
-    errno = 0;
-    long long whole = strtoll(text, &end, 10);
-    return !*end && !errno ? json_integer(whole) : json_real(strtod(text, NULL));
+    for (; *at != '"'; at++)
+        if ((unsigned char)*at < ' ' || (*at == '\\' && !*++at))
+            return NULL;
+    return at + 1;
 }
 
-static int on_number(void *context, const char *digits, size_t length)
+static const char *skip_digits(const char *at)
 {
-    struct builder *builder = context;
-    return builder->deferred || add(builder, make_number(digits, length));
+    if (!isdigit((unsigned char)*at))
+        return NULL;
+    while (isdigit((unsigned char)*at))
+        at++;
+    return at;
 }
 
-static int on_string(void *context, const unsigned char *text, size_t length)
+static const char *skip_scalar(const char *at)
 {
-    struct builder *builder = context;
-    return builder->deferred || add(builder, json_stringn((const char *)text, length));
+    static const char *const words[] = {"null", "true", "false"};
+    for (size_t i = 0; *at > '9' && i < COUNT_OF(words); i++)
+        if (strncmp(at, words[i], strlen(words[i])) == 0)
+            return at + strlen(words[i]);
+    at = skip_digits(at + (*at == '-'));
+    if (at && *at == '.')
+        at = skip_digits(at + 1);
+    if (at && (*at == 'e' || *at == 'E'))
+        at = skip_digits(at + 1 + (at[1] == '+' || at[1] == '-'));
+    return at;
 }
 
-static int on_key(void *context, const unsigned char *text, size_t length)
+static const char *skip_value(struct scan *scan, const char *at, struct span key, int depth);
+
+static bool span_is(struct span span, const char *text)
 {
-    struct builder *builder = context;
-    if (builder->deferred)
-        return true;
-    if (length >= KEY_BYTES)
-        return false;
-    *(char *)mempcpy(builder->key, text, length) = '\0';
-    return true;
+    return (size_t)(span.end - span.start) == strlen(text) &&
+           memcmp(span.start, text, strlen(text)) == 0;
 }
 
-static int enter(struct builder *builder, json_t *(*make)(void))
+static void cut_if_deferred(struct scan *scan, struct span owner, struct span key,
+                            struct span value, int depth)
 {
-    if (builder->deferred) {
-        builder->deferred_depth++;
-        return true;
+    for (size_t i = 0; i < COUNT_OF(deferred); i++) {
+        if (depth != (*deferred[i].owner ? 2 : 1) || !span_is(key, deferred[i].name) ||
+            !span_is(owner, deferred[i].owner))
+            continue;
+        scan->out = mempcpy(scan->out, scan->uncopied, (size_t)(value.start - scan->uncopied));
+        *scan->out++ = '0';
+        scan->uncopied = value.end;
+        scan->lists[i] = value;
     }
-    if (builder->depth + 1 == DEPTH_MAX)
-        return false;
-    json_t *container = make();
-    bool added = add(builder, container);
-    builder->open[++builder->depth] = container;
-    return added;
 }
 
-static int on_object(void *context)
+static const char *skip_member(struct scan *scan, const char *at, struct span owner, int depth)
 {
-    return enter(context, json_object);
+    const char *end = skip_string(at), *colon = skip_blanks(end);
+    if (!colon || *colon != ':')
+        return NULL;
+    struct span key = {at + 1, end - 1}, value = {.start = skip_blanks(colon + 1)};
+    value.end = skip_value(scan, value.start, key, depth);
+    if (value.end && (*value.start == '[' || *value.start == '{'))
+        cut_if_deferred(scan, owner, key, value, depth);
+    return value.end;
 }
 
-/* Just past the token that the parser is reporting. */
-static const char *position(const struct builder *builder)
+static const char *skip_value(struct scan *scan, const char *at, struct span key, int depth)
 {
-    return builder->text + yajl_get_bytes_consumed(builder->parser);
+    if (*at != '[' && *at != '{')
+        return *at == '"' ? skip_string(at) : skip_scalar(at);
+    char close = *at == '[' ? ']' : '}';
+    at = skip_blanks(at + 1);
+    if (*at == close)
+        return at + 1;
+    for (; depth < DEPTH_MAX; at = skip_blanks(at + 1)) {
+        at = skip_blanks(close == ']' ? skip_value(scan, at, key, depth + 1)
+                                      : skip_member(scan, at, key, depth + 1));
+        if (!at || *at != ',')
+            return at && *at == close ? at + 1 : NULL;
+    }
+    return NULL;
 }
 
-static bool starts_deferred_list(const struct builder *builder)
+/* jansson blames a word, a number or a character that is cut short, and not the end of the text. */
+static bool stops_too_soon(const json_error_t *error, const char *text, size_t length)
 {
-    return builder->defer_lists && !builder->deferred && builder->depth == METRICS_DEPTH &&
-           json_is_object(builder->open[METRICS_DEPTH]) && is_deferred_list(builder->key) &&
-           builder->open[METRICS_DEPTH] == json_object_get(builder->open[RECORD_DEPTH], "metrics");
+    enum json_error_code code = json_error_code(error);
+    size_t at = (size_t)error->position;
+    while (code == json_error_invalid_utf8 && at < length && !isascii(text[at]))
+        at++;
+    return at == length && code != json_error_end_of_input_expected;
 }
 
-static int on_array(void *context)
+static json_t *load(const char *text, size_t length, bool *unfinished)
 {
-    struct builder *builder = context;
-    if (starts_deferred_list(builder))
-        builder->deferred = position(builder) - strlen("[");
-    return enter(builder, json_array);
-}
-
-static int on_end(void *context)
-{
-    struct builder *builder = context;
-    const char *list = builder->deferred;
-    if (!list)
-        builder->depth--;
-    if (!list || --builder->deferred_depth > 0)
-        return true;
-    builder->deferred = NULL;
-    return add(builder, json_stringn_nocheck(list, (size_t)(position(builder) - list)));
-}
-
-static void explain(yajl_handle parser, yajl_status status)
-{
-    char *message = (char *)yajl_get_error(parser, 0, NULL, 0);
-    if (status == yajl_status_client_canceled)
-        failure_set("a value is too large, too deeply nested, or not UTF-8");
-    else
-        failure_set("not JSON (%.*s)", (int)strcspn(message, ".\n"), message);
-    yajl_free_error(parser, (unsigned char *)message);
+    json_error_t error;
+    json_t *value = json_loadb(text, length, JSON_DECODE_ANY, &error);
+    *unfinished = !value && stops_too_soon(&error, text, length);
+    if (!value)
+        failure_set("not JSON (%s)", error.text);
+    return value;
 }
 
 json_t *parse_record(const char *text, size_t length, bool defer_lists, bool *unfinished)
 {
-    static const yajl_callbacks callbacks = {
-        .yajl_null = on_null,
-        .yajl_boolean = on_boolean,
-        .yajl_number = on_number,
-        .yajl_string = on_string,
-        .yajl_start_map = on_object,
-        .yajl_map_key = on_key,
-        .yajl_end_map = on_end,
-        .yajl_start_array = on_array,
-        .yajl_end_array = on_end,
-    };
-    json_auto_t *result = json_array();
-    struct builder builder = {.text = text, .open = {result}, .defer_lists = defer_lists};
-    yajl_handle parser = builder.parser = yajl_alloc(&callbacks, NULL, &builder);
-    yajl_config(parser, yajl_dont_validate_strings, 1); /* jansson does that */
-    yajl_status status = yajl_parse(parser, (const unsigned char *)text, length);
-    bool sound_so_far = status == yajl_status_ok;
-    if (sound_so_far)
-        status = yajl_complete_parse(parser);
-    *unfinished = sound_so_far && status != yajl_status_ok;
-    if (status != yajl_status_ok)
-        explain(parser, status);
-    yajl_free(parser);
-    return status == yajl_status_ok ? json_incref(json_array_get(result, 0)) : NULL;
+    AUTO_FREE char *copy = reallocate(NULL, length + 1, 1);
+    struct scan scan = {.uncopied = text, .out = copy};
+    const char *end = skip_value(&scan, skip_blanks(text), (struct span){text, text}, 0);
+    if (!end) {
+        json_auto_t *too_deep = load(text, length, unfinished);
+        if (too_deep)
+            failure_set("values are nested more than %d deep", DEPTH_MAX);
+        return NULL;
+    }
+    if (!defer_lists)
+        return load(text, length, unfinished);
+    scan.out = mempcpy(scan.out, scan.uncopied, (size_t)(text + length - scan.uncopied));
+    json_t *record = load(copy, (size_t)(scan.out - copy), unfinished);
+    *unfinished = false;
+    for (size_t i = 0; i < COUNT_OF(deferred); i++) {
+        struct span list = scan.lists[i];
+        json_t *owner = *deferred[i].owner ? json_object_get(record, deferred[i].owner) : record;
+        if (list.start)
+            json_object_set_new(owner, deferred[i].name,
+                                json_stringn_nocheck(list.start, (size_t)(list.end - list.start)));
+    }
+    return record;
 }
 
 json_t *parse_deferred(const json_t *metrics, const char *name)
 {
-    const json_t *text = json_object_get(metrics, name);
-    bool unfinished;
-    if (!json_is_string(text))
-        return NULL;
-    return parse_record(json_string_value(text), json_string_length(text), false, &unfinished);
+    const char *text = json_string_value(json_object_get(metrics, name));
+    return text ? json_loads(text, 0, NULL) : NULL;
 }

@@ -1,6 +1,7 @@
 /* The record parser, against jansson's own. */
 #include <string.h>
 
+#include "common/memory.h"
 #include "results/store/parse.h"
 #include "unit.h"
 
@@ -14,7 +15,8 @@ static const char record[] = "{\"dut\":{\"trials\":[1]},\"metrics\":{\"trials\" 
 
 static json_t *parse(const char *text, size_t length)
 {
-    return parse_record(text, length, true, &unfinished);
+    AUTO_FREE char *line = strndup(text, length);
+    return parse_record(line, length, true, &unfinished);
 }
 
 static void assert_is(const json_t *ours, const char *expected)
@@ -48,9 +50,12 @@ static void only_the_lists_among_the_metrics_are_deferred(void **state)
 static void no_part_of_a_line_passes_for_the_whole(void **state)
 {
     (void)state;
-    for (size_t length = 0; length < strlen(record); length++) {
-        assert_null(parse(record, length));
-        assert_true(unfinished);
+    static const char *const lines[] = {record, sample, "{\"a\":\"µs 日本 😀\"}"};
+    for (size_t i = 0; i < COUNT_OF(lines); i++) {
+        for (size_t length = 0; length < strlen(lines[i]); length++) {
+            assert_null(parse(lines[i], length));
+            assert_true(unfinished);
+        }
     }
 }
 
@@ -58,6 +63,7 @@ static void damage_is_refused(void **state)
 {
     (void)state;
     static const char *const lines[] = {"{\"metrics\":{\"trials\":[1,,2]}}",
+                                        "{\"slices\":{\"round\":[1.2.3]}}",
                                         "{}{}",
                                         "{\"a\":1e999}",
                                         "{\"a\":\"\xff\"}",
