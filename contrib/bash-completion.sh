@@ -78,7 +78,7 @@ _fwdlab_operand() {
     doctor:*) offers+=(lab=) ;;
     *)
         _fwdlab_offer "$program" list --complete "$word"
-        [[ $word ]] && _fwdlab_files "" -f -X '!*.lua'
+        [[ $word ]] && _fwdlab_files "" -f -X '!*.[lL][uU][aA]'
         ;;
     esac
 }

@@ -15,10 +15,10 @@ static bool list_scenarios(void)
     puts("Scenarios (fwdlab run NAME)");
     for (size_t i = 0; i < json_array_size(names); i++) {
         const char *name = json_string_value(json_array_get(names, i));
-        AUTO(plan_free) struct plan plan = {.grids = json_array()};
-        if (!scenario_load(name, &plan))
+        AUTO(scenario_free) struct scenario scenario;
+        if (!scenario_load(name, &scenario))
             return false;
-        printf("  %-15s %s\n", name, plan.title ? plan.title : "");
+        printf("  %-15s %s\n", name, scenario.title ?: "");
     }
     return true;
 }

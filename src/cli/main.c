@@ -1,5 +1,4 @@
 /* fwdlab: picks the subcommand. */
-#include <fnmatch.h>
 #include <locale.h>
 #include <string.h>
 
@@ -36,7 +35,7 @@ static int print_usage(FILE *out, enum exit_status status)
 /* "fwdlab xdp" and "fwdlab src=random" lack their command. */
 static bool is_word_of_run(const char *word)
 {
-    return strchr(word, '=') || fnmatch("*.lua", word, 0) == 0 || scenario_is_shipped(word);
+    return strchr(word, '=') || has_ending(word, ".lua") || scenario_is_shipped(word);
 }
 
 static int dispatch(int argc, const char **argv)

@@ -109,3 +109,9 @@ void suggestion_append(const struct suggestion *suggestion)
     else if (listed && listed < sizeof suggestion->choices - 1)
         failure_append("; the choices are %s", suggestion->choices);
 }
+
+bool has_ending(const char *name, const char *ending)
+{
+    size_t length = strlen(name), tail = strlen(ending);
+    return length >= tail && strcasecmp(name + length - tail, ending) == 0;
+}

@@ -35,3 +35,6 @@ void suggestion_offer(struct suggestion *suggestion, const char *candidate);
 void suggestion_append(const struct suggestion *suggestion);
 #define fail_suggesting(suggestion, ...) \
     (failure_set(__VA_ARGS__), suggestion_append(suggestion), failure_result())
+
+/* Whether a file's name ends with `ending`, such as ".lua", in any letter case. */
+bool has_ending(const char *name, const char *ending);

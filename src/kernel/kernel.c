@@ -8,6 +8,7 @@
 
 #include "build.h"
 #include "common/memory.h"
+#include "common/text.h"
 #include "git.h"
 #include "image.h"
 #include "sources.h"
@@ -46,12 +47,6 @@ char *kernel_local_file(const char *name)
     return format_text("%s%s", name, has_type(name, S_IFDIR) ? "/" KERNEL_IMAGE : "");
 }
 
-static bool is_package(const char *path)
-{
-    const char *extension = strrchr(path, '.');
-    return extension && strcmp(extension, ".deb") == 0;
-}
-
 static bool check_revision(const char *revision, const char *repository)
 {
     if (!repository)
@@ -67,7 +62,7 @@ static bool check_file(const char *name)
         return fail("there is no file %s; give a bzImage, a .deb, a build tree, debian:SUITE or "
                     "git:REV",
                     path);
-    if (is_package(path))
+    if (has_ending(path, ".deb"))
         return deb_check(path);
     AUTO_FREE char *release = image_release(path);
     return release;
@@ -90,7 +85,7 @@ static char *obtain_image(const char *name, const char *repository)
         return kernel_build_revision(repository, kernel_revision(name));
     if (has_type(name, S_IFDIR))
         return tree_install(name);
-    return is_package(name) ? deb_install(name) : kernel_local_file(name);
+    return has_ending(name, ".deb") ? deb_install(name) : kernel_local_file(name);
 }
 
 /* Where packages and `make install` put the modules, seen from the image's folder. */

@@ -5,8 +5,8 @@
 
 #include "common/memory.h"
 #include "common/text.h"
+#include "lab/lab.h"
 #include "lab/paths.h"
-#include "lab_reader.h"
 #include "measure/measure.h"
 #include "results/store/members.h"
 #include "values.h"
@@ -76,10 +76,13 @@ static bool as_family(const struct key *key, const char *text, struct cell *cell
     return true;
 }
 
+/* A lab file holds keys itself, so it is left to cell_resolve(). */
 static bool as_lab(const struct key *key, const char *text, struct cell *cell)
 {
     (void)key;
-    cell->lab = lab_find(text, &cell->lab_argument);
+    if (has_ending(text, ".lua"))
+        return true;
+    cell->lab = lab_kind_find(text, &cell->lab_argument);
     return cell->lab;
 }
 
@@ -290,7 +293,7 @@ bool key_apply(const char *name, const char *text, struct cell *cell)
         key = &flood_key;
     }
     if (!*text)
-        return (!*key->fallback && !key_is_group(key)) || fail("%s needs a value", name);
+        return true;
     if (key->parse(key, text, cell))
         return true;
     if (strchr(text, ','))
@@ -306,4 +309,17 @@ char *key_values(const struct key *key)
     for (size_t i = 0; key->parse == as_measure && measures[i]; i++)
         text_append(&text, ", ", measures[i]->name);
     return text;
+}
+
+bool grid_add(json_t *grid, const char *name, const char *text)
+{
+    json_auto_t *value = json_string(text);
+    if (!key_apply(name, text, &(struct cell){0}))
+        return false;
+    if (!value)
+        return fail("%s: '%s' is not UTF-8", name, text);
+    if (!json_object_get(grid, name))
+        json_object_set_new(grid, name, json_array());
+    json_array_append(json_object_get(grid, name), value);
+    return true;
 }

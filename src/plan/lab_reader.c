@@ -1,6 +1,5 @@
 #include "lab_reader.h"
 
-#include <fnmatch.h>
 #include <stdlib.h>
 
 #include "common/clock.h"
@@ -184,21 +183,15 @@ static bool read_file(const char *path, struct lab_file *file)
     return read;
 }
 
-static const struct lab_kind *add_cabled(const char *path)
+const struct lab_kind *lab_read(const char *path)
 {
+    const struct lab_kind *known = cabled_find(path);
+    if (known)
+        return known;
     struct lab_file file;
     if (read_file(path, &file))
         return cabled_add(&file);
     json_decref(file.defaults);
     json_decref(file.owner);
     return NULL;
-}
-
-const struct lab_kind *lab_find(const char *text, const char **argument)
-{
-    if (fnmatch("*.lua", text, FNM_CASEFOLD) != 0)
-        return lab_kind_find(text, argument);
-    *argument = NULL;
-    const struct lab_kind *known = cabled_find(text);
-    return known ? known : add_cabled(text);
 }

@@ -1,8 +1,7 @@
-/* Finds the lab that a cell names, and reads its Lua file if it has one. */
+/* Reads a lab file: the Lua description of a tester and the DUT that it is cabled to. */
 #pragma once
 
 #include "lab/lab.h"
 
-/* `text` is a value of the key "lab". A file is read when it is first asked for, and its errors
- * name the line. The lab lasts as long as the program. */
-const struct lab_kind *lab_find(const char *text, const char **argument);
+/* Reads each file once; its lab lasts as long as the program. Errors name the file and the line. */
+const struct lab_kind *lab_read(const char *path);

@@ -7,19 +7,6 @@
 #include "resolve.h"
 #include "scenario.h"
 
-bool grid_add(json_t *grid, const char *name, const char *text)
-{
-    json_auto_t *value = json_string(text);
-    if (!key_apply(name, text, &(struct cell){0}))
-        return false;
-    if (!value)
-        return fail("%s: '%s' is not UTF-8", name, text);
-    if (!json_object_get(grid, name))
-        json_object_set_new(grid, name, json_array());
-    json_array_append(json_object_get(grid, name), value);
-    return true;
-}
-
 /* A double, so that any product can be counted. */
 static double grid_cells(json_t *grid)
 {
@@ -67,13 +54,23 @@ static void override(json_t *grids, json_t *overrides)
     }
 }
 
+static bool load_scenario(const char *name, struct plan *plan)
+{
+    struct scenario scenario;
+    bool loaded = scenario_load(name, &scenario);
+    json_decref(plan->grids);
+    *plan = (struct plan){scenario.name, scenario.path, scenario.title, scenario.grids,
+                          .overrides = plan->overrides};
+    return loaded;
+}
+
 bool plan_build(const char *const *words, size_t count, struct plan *plan)
 {
     *plan = (struct plan){.grids = json_array(), .overrides = json_object()};
     json_t *overrides = plan->overrides;
     const char *scenario = NULL;
     if (!read_words(words, count, overrides, &scenario) ||
-        (scenario && !scenario_load(scenario, plan)))
+        (scenario && !load_scenario(scenario, plan)))
         return false;
     if (!scenario)
         json_array_append_new(plan->grids, json_object());

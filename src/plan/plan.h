@@ -21,6 +21,3 @@ void plan_free(struct plan *plan);
 
 /* The caller frees the cell, also on failure. */
 bool plan_cell(const struct plan *plan, size_t index, struct cell *cell);
-
-/* Checks a value, and adds it to the key's list in a grid. */
-bool grid_add(json_t *grid, const char *name, const char *text);

@@ -11,7 +11,7 @@ bool replay_resolve(struct cell *cell, const json_t *given)
     if (!cell->replay)
         return true;
     for (size_t i = 0; i < COUNT_OF(decided); i++) {
-        if (json_object_get(given, decided[i]))
+        if (json_string_length(json_object_get(given, decided[i])))
             return fail("%s does not go with replay, whose frames are the capture's", decided[i]);
         json_object_set_new(cell->params, decided[i], json_string(""));
     }

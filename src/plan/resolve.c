@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "common/memory.h"
+#include "common/text.h"
 #include "keys.h"
 #include "lab/lab.h"
 #include "lab/paths.h"
@@ -47,14 +48,18 @@ static json_t *changed_params(const struct cell *cell)
     return changed;
 }
 
+/* An empty value leaves its key at the default. The key still implies its lab or measure, so that
+ * an axis such as mitigations={,off} varies one thing. */
 static bool apply_all(struct cell *cell, json_t *given)
 {
     const char *name;
     json_t *value;
-    json_object_update(cell->params, given);
-    json_object_foreach(given, name, value)
+    json_object_foreach(given, name, value) {
+        if (json_string_length(value))
+            json_object_set(cell->params, name, value);
         if (!key_apply(name, json_string_value(value), cell))
             return false;
+    }
     return true;
 }
 
@@ -263,25 +268,26 @@ static void identify(struct cell *cell)
 }
 
 /* What a lab file sets counts as given, unless it is given otherwise. */
-static json_t *with_lab_defaults(json_t *given)
+static bool use_lab_file(struct cell *cell, json_t *given)
 {
-    json_t *all = json_copy(given);
-    const char *name = value_of(given, "lab");
-    const struct lab_kind *lab = *name ? lab_find(name, &(const char *){NULL}) : NULL;
-    if (lab && lab->file)
-        json_object_update_missing(all, lab->file->defaults);
-    return all;
+    if (!has_ending(value_of(given, "lab"), ".lua"))
+        return true;
+    cell->lab = lab_read(value_of(given, "lab"));
+    if (!cell->lab)
+        return fail_context("lab");
+    json_object_update_missing(given, cell->lab->file->defaults);
+    return true;
 }
 
 bool cell_resolve(json_t *own, struct cell *cell)
 {
-    json_auto_t *given = with_lab_defaults(own);
+    json_auto_t *given = json_copy(own);
     *cell = *defaults();
     cell->params = json_copy(cell->params);
-    if (!apply_all(cell, given) || !choose_lab(cell, given) || !choose_measure(cell, given) ||
-        !check_capabilities(cell) || !resolve_shares(cell) || !choose_table(cell, given) ||
-        !resolve_traffic(cell, given, "", &cell->traffic) || !replay_resolve(cell, given) ||
-        !resolve_flood(cell, given) || !path_check(cell) ||
+    if (!use_lab_file(cell, given) || !apply_all(cell, given) || !choose_lab(cell, given) ||
+        !choose_measure(cell, given) || !check_capabilities(cell) || !resolve_shares(cell) ||
+        !choose_table(cell, given) || !resolve_traffic(cell, given, "", &cell->traffic) ||
+        !replay_resolve(cell, given) || !resolve_flood(cell, given) || !path_check(cell) ||
         (cell->measure->check && !cell->measure->check(cell)))
         return false;
     identify(cell);

@@ -13,7 +13,7 @@
 #include "measure/measure.h"
 #include "sandbox.h"
 
-enum { NESTING_MAX = 8, VALUES_MAX = 10 * PLAN_CELLS_MAX };
+enum { NESTING_MAX = 8, VALUES_MAX = 1000000 };
 
 struct reader {
     lua_State *lua;
@@ -177,7 +177,7 @@ static bool read_grids(struct reader *reader, json_t *grids)
     return true;
 }
 
-static bool read_result(struct reader *reader, struct plan *plan)
+static bool read_result(struct reader *reader, struct scenario *scenario)
 {
     lua_State *lua = reader->lua;
     if (!lua_istable(lua, -1))
@@ -185,9 +185,9 @@ static bool read_result(struct reader *reader, struct plan *plan)
                     reader->path);
     lua_pushliteral(lua, "title");
     lua_rawget(lua, -2);
-    plan->title = value_text(lua);
+    scenario->title = value_text(lua);
     lua_pop(lua, 1);
-    return read_grids(reader, plan->grids);
+    return read_grids(reader, scenario->grids);
 }
 
 static char *stem(const char *path)
@@ -243,16 +243,25 @@ static char *find_file(const char *name)
     return NULL;
 }
 
-bool scenario_load(const char *name, struct plan *plan)
+bool scenario_load(const char *name, struct scenario *scenario)
 {
+    *scenario = (struct scenario){.grids = json_array()};
     AUTO_FREE char *path = find_file(name);
     AUTO_FREE char *source = path ? file_read_source(path) : NULL;
     struct reader reader = {source ? sandbox_run(path, source) : NULL, path, source, 0};
     if (!reader.lua)
         return false;
-    plan->name = stem(path);
-    plan->path = format_text("%s", path);
-    bool read = read_result(&reader, plan);
+    scenario->name = stem(path);
+    scenario->path = format_text("%s", path);
+    bool read = read_result(&reader, scenario);
     sandbox_close(reader.lua);
     return read;
+}
+
+void scenario_free(struct scenario *scenario)
+{
+    free(scenario->name);
+    free(scenario->path);
+    free(scenario->title);
+    json_decref(scenario->grids);
 }

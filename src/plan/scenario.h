@@ -3,12 +3,19 @@
 
 #include <lua.h>
 
-#include "plan.h"
+#include "common/json.h"
 
 enum { SCENARIO_GRIDS_MAX = 10000 };
 
-/* `name` is a shipped scenario or a file. Sets the plan's name and title, and adds its grids. */
-bool scenario_load(const char *name, struct plan *plan);
+struct scenario {
+    char *name, *path;
+    char *title;   /* or NULL */
+    json_t *grids; /* as plan.h describes them */
+};
+
+/* `name` is a shipped scenario or a file. The caller frees the scenario, also on failure. */
+bool scenario_load(const char *name, struct scenario *scenario);
+void scenario_free(struct scenario *scenario);
 
 /* Adds to a grid the keys of the table on top of the stack, which `source` has made. */
 bool scenario_read_keys(lua_State *lua, const char *path, const char *source, json_t *grid);

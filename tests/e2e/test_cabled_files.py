@@ -29,6 +29,12 @@ def test_the_command_line_overrides_the_scenario_which_overrides_the_lab_file(fw
     assert {name: found[name] for name in expected} == expected
 
 
+def test_a_lab_files_ending_may_be_in_capitals_and_its_keys_can_be_unset(fwdlab):
+    fwdlab.write("SERVER.LUA", "return { %s %s seed = 5, rules = 2 }" % (TESTER, MANAGED))
+    found = params(fwdlab, "lab=SERVER.LUA", "rules=")
+    assert (found["lab"], found["seed"], found["rules"]) == ("SERVER.LUA", "5", "0")
+
+
 @pytest.mark.parametrize("lines, complaint", [
     ([TESTER, "dut = {", 'prots = { "a", "b" } }'],
      "lab.lua:4: unknown field 'dut.prots'; did you mean 'dut.ports'?"),

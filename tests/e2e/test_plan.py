@@ -24,6 +24,24 @@ def test_a_cell_with_an_empty_value_has_a_label(fwdlab):
     assert labels[:2] == ["no nft", "nft=conntrack"]
 
 
+def test_an_empty_value_leaves_any_key_unset(fwdlab):
+    [default] = cells(fwdlab)
+    booting = {"kernel", "kernel_repo", "mitigations", "cmdline", "cpu", "clock"}
+    plain = [f"{name}=" for name in default if name not in booting | {"churn_rate"}]
+    assert cells(fwdlab, *plain, "ethtool.feature.rx-gro=") == [default]
+    name = "sysctl.net.ipv4.conf.all.rp_filter"
+    assert cells(fwdlab, f"{name}=", f"{name}=1") == [default, default | {name: "1"}]
+    scenario = fwdlab.write("s.lua", f'return {{ rules = 5, ["{name}"] = 1 }}')
+    assert cells(fwdlab, scenario, "rules=", f"{name}=") == [default]
+
+
+@pytest.mark.parametrize("key, value, default", [("flood.rate", "1M", "max"),
+                                                 ("churn_rate", "5k", "1k")])
+def test_an_axis_with_an_empty_value_varies_one_key(fwdlab, key, value, default):
+    unset, given = cells(fwdlab, f"{key}=", f"{key}={value}")
+    assert unset == given | {key: default}
+
+
 @pytest.mark.parametrize("words, expected", [
     ([], {"measure": "max", "rate": "max", "family": "4", "size": "64", "repeats": "3"}),
     (["rate=1M"], {"measure": "load", "rate": "1M"}),
@@ -70,7 +88,8 @@ def test_defaults_follow_the_other_keys(fwdlab, words, expected):
     (["hits=3/2"], "not a share"),
     (["hits=1/2", "dst=random"], "dst=table only"),
     (["hits=0"], "no frame that could come back"),
-    (["src="], "src needs a value"),
+    (["srcc="], "did you mean 'src'?"),
+    (["precision=0"], "'0' can never be reached"),
     (["flood.rte=1k"], "did you mean 'flood.rate'?"),
     (["flood.rate=1k", "measure=load"], "measure=flood only"),
     (["flood.dst=neighbors"], "shares its neighbor table with the host; use lab=vm"),
