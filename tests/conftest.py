@@ -20,7 +20,7 @@ ATTEMPTS = 3
 DISTURBED = "the tester was stalled", "the tester fell short", "something else had", "a hypervisor"
 RETRIED = "retried: "
 # These keep one worker busy for long, so they start first.
-LONGEST = ["test_vm_kernels.py", "test_bisect.py", "test_pci.py", "test_report_page.py"]
+LONGEST = ["test_vm_kernels.py", "test_bisect.py", "test_pci_smoke.py", "test_report_page.py"]
 
 
 def slow(*values):

@@ -6,8 +6,9 @@
 
 #define KERNEL_CACHE_IMAGE "vmlinuz"
 #define KERNEL_CACHE_MODULES "lib/modules"
-#define KERNEL_CACHE_SCRATCH "scratch" /* a folder in an entry that goes once the entry is filled \
-                                        */
+#define KERNEL_CACHE_SCRATCH                                             \
+    "scratch" /* a folder in an entry that goes once the entry is filled \
+               */
 
 /* The path of an entry's image, which the caller frees. If the entry is absent, `fill` first puts
  * the files of `source` into a folder. */

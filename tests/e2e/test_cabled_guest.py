@@ -27,7 +27,8 @@ def server(fwdlab, tmp_path):
         yield Server(bench, kernel)
 
 
-def test_a_campaign_across_two_kernels_ends_with_the_installed_one(server):
+def test_a_campaign_across_two_kernels_ends_with_the_installed_one(fwdlab, server):
+    debian_kernel(fwdlab, "trixie")  # from the bench's namespace no archive can be reached
     before = server.run(STATE)
     old, new = server.bench.records(server.lab("reboot = true"), "kernel=running",
                                     "kernel=debian:trixie", "mitigations=off", "repeats=1",

@@ -140,13 +140,9 @@ def test_pacing_is_exact(fwdlab, pps, key):
 
 @pytest.mark.live
 def test_two_cores_share_a_paced_load(fwdlab):
-    """Where they are all that the machine has, its other tasks may stall them past the end."""
-    record = fwdlab.record("lab=loop", "rate=100002", "tester_cores=2", "duration=500ms",
-                           status=None)
-    metrics = record["metrics"]
-    stalled = 0 if record["status"] == "ok" else metrics["tester_stalled_ns"] / 500e6
-    assert metrics["sent"] == metrics["received"] == pytest.approx(50001, rel=2 * stalled)
-    assert metrics["offered_pps"] == pytest.approx(100002, rel=0.0012 + 2 * stalled)
+    metrics = fwdlab.metrics("lab=loop", "rate=100002", "tester_cores=2", "duration=500ms")
+    assert metrics["sent"] == metrics["received"] == 50001
+    assert metrics["offered_pps"] == pytest.approx(100002, rel=0.0012)
 
 
 @pytest.mark.live

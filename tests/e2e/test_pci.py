@@ -1,138 +1,14 @@
 """Physical ports, on emulated hardware. One guest serves every test, and each leaves it as it was.
 """
-import ipaddress
 import json
 
 import pytest
-from conftest import Fwdlab
-from guests import debian_kernel
-from pci_guest import (E1000E, FWDLAB, GEN, ROUTER_MACS, TWINS, VIRTIO, VIRTIO_MACS, Generator,
-                       Guest)
+from pci_bench import (DEVICES, POOL, assert_all_return, driver, interfaces, opened, pci, refusal,
+                       second_reply, trial)
+from pci_bench import boot, unchanged  # noqa: F401 (fixtures)
+from pci_guest import E1000E, FWDLAB, GEN, ROUTER_MACS, TWINS, VIRTIO, VIRTIO_MACS, Generator
 
 pytestmark = [pytest.mark.slow, pytest.mark.once]
-
-DUT_ADDRESSES = (("252.97.32.1/20", "2001:2:0:8:10::1/94"),
-                 ("252.97.48.1/20", "2001:2:0:8:10:4:0:1/94"))
-TESTER_ADDRESSES = {4: ("252.97.32.2", "252.97.48.2"),
-                    6: ("2001:2:0:8:10::2", "2001:2:0:8:10:4:0:2")}
-DEVICES = "/sys/bus/pci/devices"
-POOL = "/sys/devices/system/node/node{}/hugepages/hugepages-2048kB/{}_hugepages"
-FRAMES = 200
-
-
-def state(guest):
-    """All that a generator may change."""
-    links = json.loads(guest("ip -json link"))
-    return {
-        "drivers": guest(f"for device in {DEVICES}/*; do readlink $device/driver; "
-                         "cat $device/driver_override; done"),
-        "links": {link["ifname"]: (link["mtu"], link.get("xdp"),
-                                   {"UP", "PROMISC", "ALLMULTI"} & set(link["flags"]))
-                  for link in links},
-        "queues": guest("ethtool -l nic0; ethtool -l nic1"),
-        "ipv6": guest("cat /proc/sys/net/ipv6/conf/nic?/disable_ipv6"),
-        "pages": guest("cat " + POOL.format("*", "*")),
-        "files": guest("ls /run"),
-    }
-
-
-@pytest.fixture(scope="module", name="booted")
-def boot(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("guest")
-    guest = Guest(folder, debian_kernel(Fwdlab(folder)))
-    try:
-        guest.set_up(DUT_ADDRESSES)
-        guest("ip link set nic1 mtu 1400 up")
-        yield guest
-    finally:
-        guest.stop()
-
-
-@pytest.fixture(name="guest")
-def unchanged(booted):
-    before = state(booted)
-    yield booted
-    booted("exec 4>&- 5<&-; wait; ip -n router neighbor flush all")
-    booted.wait_until("! pidof fwdlab-gen fwdlab-keeper")
-    assert state(booted) == before
-
-
-def pci(addresses, **more):
-    return [{"kind": "pci", "name": address, **more} for address in addresses]
-
-
-def interfaces(**more):
-    return [{"kind": "interface", "name": name, "guard": True, **more} for name in ("nic0", "nic1")]
-
-
-def opened(guest, ports, cpus=1, frame_bytes=1518):
-    generator = Generator(guest)
-    return generator, generator.ask("open", cpus=cpus, frame_bytes=frame_bytes, ports=ports)
-
-
-def refusal(guest, ports, cpus=1, **members):
-    generator = Generator(guest)
-    reply = generator.request("open", cpus=cpus, frame_bytes=1518, ports=ports, **members)
-    generator.end()
-    return reply["error"]
-
-
-def second_reply(guest, ports, environment=""):
-    """From a generator beside the one that the test holds."""
-    request = json.dumps({"op": "open", "cpus": 1, "frame_bytes": 64, "ports": ports})
-    return guest(f"rm -f reply; (echo '{request}'; until [ -s reply ]; do sleep 0.2; done) | "
-                 f"{environment} {GEN} >reply; cat reply")
-
-
-def driver(guest, address):
-    return guest(f"basename $(readlink {DEVICES}/{address}/driver)")
-
-
-def trial(generator, family=4, frame_bytes=78, frames=FRAMES, destination=None, streams=1,
-          **members):
-    """Sends across the router, after one frame that makes it find the tester."""
-    source, far_end = map(ipaddress.ip_address, TESTER_ADDRESSES[family])
-    far_end = ipaddress.ip_address(destination or far_end)
-    space = {"family": family, "folded": True}
-    for index in range(streams):
-        generator.ask("destinations", stream=index, family=family, unrouted=0,
-                      attached=far_end.packed.ljust(16, b"\0") + bytes([far_end.max_prefixlen]))
-    gateway = generator.ask("resolve", port=0, **space)["mac"]
-    assert gateway == ROUTER_MACS[0]
-    stream = {"sources": f"{source}/{source.max_prefixlen}", "seed": 1, "zipf": False, "hits": 1,
-              "protocol": 0, "frame_bytes": frame_bytes, "mixed": False, "flows": 64,
-              "rate_pps": 500, "duration_ns": 30 * 10**9, "gateway_mac": gateway}
-    for count in 1, frames:
-        report = generator.ask("trial", streams=[{**stream, "frames": count}] * streams,
-                               quiet_ns=3 * 10**9, linger_ns=10**7, **space, **members)
-    return report
-
-
-def assert_all_return(generator, **options):
-    report = trial(generator, **options)
-    [stream] = report["streams"]
-    [back] = stream["returns"]
-    assert (stream["sent"], back["received"]) == (FRAMES, FRAMES), report
-    assert (back["corrupted"], back["duplicated"], back["reordered_in_flow"]) == (0, 0, 0)
-    assert [port["missed"] for port in report["ports"]] == [0, 0]
-
-
-def test_a_pci_port_is_borrowed_on_its_node_and_measures(guest):
-    generator, reply = opened(guest, pci(VIRTIO))
-    assert [driver(guest, address) for address in VIRTIO] == ["vfio-pci"] * 2
-    assert reply["ports"] == [
-        {"mac": mac, "speed_mbps": None, "numa_node": 1, "driver": "net_virtio", "pause": None,
-         "offloads": [], "queues": 1, "promiscuous": False} for mac in VIRTIO_MACS]
-    assert (reply["cpus"], reply["warnings"]) == ([2], [])  # the node's isolated CPU
-    pages = str(reply["huge_megabytes"] // 2)
-    assert [guest("cat " + POOL.format(node, which)) for node, which in
-            ((0, "nr"), (1, "nr"), (1, "surplus"))] == ["0", pages, pages]
-    assert_all_return(generator)
-    assert_all_return(generator, family=6)
-    assert_all_return(generator, frame_bytes=1518, destination="252.97.48.77",
-                      own_addresses=[None, "252.97.48.77"])
-    generator.end()
-    assert driver(guest, VIRTIO[0]) == "virtio-pci"
 
 
 def test_two_cores_with_rss_jumbo_frames_and_a_given_mac(guest):

@@ -24,7 +24,8 @@ def counted(tmp_path_factory):
     fwdlab = Fwdlab(tmp_path_factory.mktemp("counted"))
     fwdlab.write("track.nft", TRACK)
     cells = {work: f"{{ {keys} }}" for work, keys in WORK.items()}
-    cells |= {"tracked": "{ nft = 'track.nft' }", "afterwards": "{}", "unrouted": "{ hits = 0.5 }"}
+    cells |= {"tracked": "{ nft = 'track.nft' }", "ruled": "{ rules = 20 }", "afterwards": "{}",
+              "unrouted": "{ hits = 0.5 }"}
     cells |= {path: f"{{ forward = '{path}' }}" for path in ("xdp", "xdp-redirect")}
     cells["generic"] = "{ forward = 'xdp', xdp_mode = 'generic' }"
     return run_cells(fwdlab, cells, KERNEL, *COUNTED, "mitigations=auto")
@@ -77,8 +78,9 @@ def test_xdp_saves_work_and_its_lookup_costs_one(counted):
 
 
 @pytest.mark.once
-def test_a_ruleset_adds_work_and_leaves_no_trace(counted):
+def test_a_ruleset_and_fib_rules_add_work_and_leave_no_trace(counted):
     assert count(counted["tracked"]) > count(counted["load", 4]) + 500
+    assert count(counted["ruled"]) > count(counted["load", 4]) + 20 * 10
     assert count(counted["afterwards"]) == pytest.approx(count(counted["load", 4]), rel=0.005)
     assert boots(counted.values()) == 1
 

@@ -3,7 +3,7 @@ import os
 import signal
 
 import pytest
-from conftest import DISTURBED, Fwdlab
+from conftest import ATTEMPTS, DISTURBED, Fwdlab, note_retry
 from guests import KERNEL, PATIENCE_S, boots, debian_kernel, run_cells
 from test_campaign import children, has_ended, host_state, named, start, stored, wait_until
 
@@ -51,11 +51,16 @@ def test_every_frame_comes_back(cells, name):
     assert cells[name]["tester"]["port"] == "vhost"
 
 
-def test_a_full_ring_is_the_routers_limit(cells):
-    sent, received, drops = counts(cells["overload"])
+def test_a_full_ring_is_the_routers_limit(cells, fwdlab):
+    record = cells["overload"]
+    for _ in range(ATTEMPTS - 1):
+        metrics = record["metrics"]
+        if metrics["limited_by"] == "tester" and metrics["tester_stalled_ns"] > 0.05 * 300e6:
+            note_retry("the tester was kept off its core for 5% of the trial")
+            [record] = run_cells(fwdlab, {"": CELLS["overload"]}, KERNEL, "warmup=0").values()
+    sent, received, drops = counts(record)
     assert received > 100 and drops == {"dut_ring_full": sent - received}
-    metrics = cells["overload"]["metrics"]  # a tester kept off its core for 5% is rightly blamed
-    assert metrics["limited_by"] == "dut" or metrics["tester_stalled_ns"] > 0.05 * 300e6
+    assert record["metrics"]["limited_by"] == "dut"
 
 
 def test_settings_of_the_whole_host_work_and_are_put_back(cells):
