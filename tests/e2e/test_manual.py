@@ -5,14 +5,13 @@ import subprocess
 
 import pytest
 from conftest import ATTEMPTS, ROOT, disturbance, note_retry
-from guests import PATIENCE_S, commit_nothing
-from test_paths import OWN_PROGRAM, compile_bpf
+from guests import PATIENCE_S
+from manual import furnished_folder, own_home, rehearse  # noqa: F401 (fixtures)
 
 pytestmark = pytest.mark.once
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-HURRY = {"duration": "100ms", "duration_sum": "100ms", "width": "5%", "repeats": "2"}
-FORWARDER = OWN_PROGRAM.replace("frame[42] % 4", "2")
+HURRY = {"duration": "50ms", "warmup": "10ms", "repeats": "2"}
 
 
 def examples():
@@ -38,8 +37,8 @@ def expand(fwdlab, words):
 
 
 def hurried(words):
-    """With shorter trials, and with a tenth of the quickstart's large table."""
-    tables = ["routes=view4:1k", "routes=view4:100k"] if "quickstart" in words else []
+    """With shorter trials, and with a hundredth of the quickstart's large table."""
+    tables = ["routes=view4:1k", "routes=view4:10k"] if "quickstart" in words else []
     return [*(word for word in words if word.partition("=")[0] not in HURRY), *tables,
             *(f"{key}={value}" for key, value in HURRY.items())]
 
@@ -61,26 +60,39 @@ def run_campaign(fwdlab, words):
     assert (folder / "report.html").is_file() and done.stdout
 
 
-@pytest.mark.live
-@pytest.mark.parametrize("pace", [hurried, pytest.param(list, marks=pytest.mark.slow)],
-                         ids=["hurried", "as written"])
-@pytest.mark.parametrize("commands", examples(), ids=lambda commands: commands[0][:50])
-def test_the_commands_work(fwdlab, commands, pace):
-    first, *rest = (expand(fwdlab, words) for words in commands)
-    if "kernel=git:HEAD" in first:  # no test builds Linux
-        commit_nothing(fwdlab.folder / "linux")
-        commit_nothing(fwdlab.folder / "linux")
-        assert "2 cells" in fwdlab(*first, "--dry-run").stdout
-        return
-    for name in re.findall(r"xdp:(\w+)\.o", " ".join(first)):
-        compile_bpf(fwdlab, name, FORWARDER)
-    if first[0] == "run":
-        run_campaign(fwdlab, pace(first))
-    else:
-        assert fwdlab(*first).stdout
+def measure(home, commands, pace):
+    first, *rest = (expand(home, words) for words in commands)
+    run_campaign(home, pace(first))
     for words in rest:
-        done = fwdlab(*words, status=None)
+        done = home(*words, status=None)
         assert done.returncode in ((0, 1) if words[0] == "compare" else (0,)) and done.stdout
+
+
+def cases(found):
+    return pytest.mark.parametrize("commands", found, ids=lambda commands: commands[0][:50])
+
+
+CAMPAIGNS = [each for each in examples()  # no test builds Linux
+             if each[0].startswith("run") and "kernel=git:" not in each[0]]
+
+
+@cases(examples())
+def test_every_command_is_understood(home, commands):
+    for line in commands:
+        rehearse(home, line)
+
+
+@pytest.mark.live
+@cases([CAMPAIGNS[0], next(each for each in CAMPAIGNS if each[-1].startswith("report"))])
+def test_the_first_campaigns_work_in_a_hurry(home, commands):
+    measure(home, commands, hurried)
+
+
+@pytest.mark.live
+@pytest.mark.slow
+@cases(CAMPAIGNS)
+def test_every_campaign_works_as_written(home, commands):
+    measure(home, commands, list)
 
 
 def anchors(page):
