@@ -10,3 +10,4 @@ core_sources += files(
   'kernel_cache.c',
   'tree.c',
 )
+import('fs').copyfile('dut.config')
