@@ -6,13 +6,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from results import write_campaign
-from running import Row, cost, cost_once, from_tests, records
+from running import ANY_VERDICT, Row, cost, cost_once, from_tests, records
 
 HEADER = "Command", "Small input", "Time, memory", "Large input", "Time, memory"
 TRIAL = "rate=10k", "duration=100ms", "repeats=1"
 COUNTED = "measure=lookup", "clock=instructions", "repeats=2"
 SUITES = "bullseye", "bookworm"  # a lookup takes a tenth more instructions in the second
-ANY_VERDICT = 0, 1  # noise may be called a regression, and doctor may find fault
 LARGE_PLAN = """local sizes, rates = {}, {}
 for i = 1, 1000 do sizes[i] = 63 + i end
 for i = 1, 100 do rates[i] = 1000 * i end

@@ -2,17 +2,17 @@
 import functools
 import json
 import random
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+from running import ANY_VERDICT, Row, cost
+
 RECORDS = 10_000
 SLICES = 50
-RUNS = 3
+PARSE = "import json, sys; [json.loads(line) for line in open(sys.argv[1])]"
 KEYS = dict(
     lab="netns", measure="max", routes="view4:1k", family="4", subset="", src="valid", flows="",
     dst="table", hits="1", size="64", rate="max", duration="1s", warmup="100ms", loss_goal="0.5%",
@@ -75,7 +75,8 @@ def flood_record(noise: random.Random, cell: int, repeat: int) -> dict[str, Any]
 
 @functools.cache
 def reference_floods() -> list[Any]:
-    return parse(Path(__file__).resolve().parents[2] / "results/reference/route-cache-dos")
+    folder = Path(__file__).resolve().parents[2] / "results/reference/route-cache-dos"
+    return [json.loads(line) for line in (folder / "records.jsonl").read_text().splitlines()]
 
 
 def write_campaign(folder: Path, cells: int, repeats: int,
@@ -90,47 +91,18 @@ def write_campaign(folder: Path, cells: int, repeats: int,
     return folder
 
 
-def best_seconds(job: Callable[[], object]) -> float:
-    def once() -> float:
-        start = time.perf_counter()
-        job()
-        return time.perf_counter() - start
-    return min(once() for _ in range(RUNS))
-
-
-def parse(folder: Path) -> list[Any]:
-    with open(folder / "records.jsonl") as file:
-        return [json.loads(line) for line in file]
-
-
-def call(*command: str | Path) -> None:
-    status = subprocess.run(command, stdout=subprocess.DEVNULL).returncode
-    if status not in (0, 1):  # 1 is a regression, which noise may give
-        raise RuntimeError(f"{command} ended with status {status}")
-
-
-def rows(fwdlab: Path, data: Path | None) -> Iterator[tuple[str, str, str, str]]:
-    """Yields what was timed, our time, the peer's, and how many times as fast we are."""
+def rows(fwdlab: Path, data: Path | None) -> Iterator[Row]:
+    """The shapes of campaign that the benchmark of every command leaves out."""
     with tempfile.TemporaryDirectory() as scratch:
-        whole = write_campaign(Path(scratch, "whole"), RECORDS // 10, 10)
         wide = write_campaign(Path(scratch, "wide"), RECORDS, 1)
         halves = [write_campaign(Path(scratch, name), RECORDS // 20, 10) for name in "ab"]
-        peer = best_seconds(lambda: parse(whole))
+        peer = cost(sys.executable, "-c", PARSE, wide / "records.jsonl")
         jobs: dict[str, list[str | Path]] = {
-            "show, 1,000 cells": ["show", whole],
-            "show --json, 1,000 cells": ["show", "--json", whole],
-            "show --csv, 1,000 cells": ["show", "--csv", whole],
             "show, 10,000 cells": ["show", wide],
             "show --json, 10,000 cells": ["show", "--json", wide],
             "show --csv, 10,000 cells": ["show", "--csv", wide],
-            "compare, 500 pairs": ["compare", *halves],
-            "compare --by, 500 pairs": ["compare", whole, "--by", "src"]}
-        for what, arguments in jobs.items():
-            ours = best_seconds(lambda: call(fwdlab, *arguments))
-            yield (f"10,000 records: {what}", f"{ours:.2f} s",
-                   f"Python's json, parsing only: {peer:.2f} s", f"{peer / ours:.1f}x")
-
-
-if __name__ == "__main__":
-    for row in rows(Path(sys.argv[1]), None):
-        print(*row, sep="\t")
+            "compare, two campaigns of 500 cells": ["compare", *halves]}
+        for what, words in jobs.items():
+            ours = cost(fwdlab, *words, statuses=ANY_VERDICT if "compare" in words else (0,))
+            yield (f"10,000 records: {what}", str(ours), f"Python's json, parsing only: {peer}",
+                   f"{peer.seconds / ours.seconds:.1f}x")

@@ -11,6 +11,7 @@ from types import ModuleType
 from typing import Any, NamedTuple
 
 Row = tuple[str, ...]
+ANY_VERDICT = 0, 1  # noise may be called a regression, and doctor may find fault
 
 
 class Cost(NamedTuple):
