@@ -62,7 +62,8 @@ class Fwdlab:
                 break
             note_retry(disturbance(done.stderr))
         assert status is None or done.returncode == status, done.stderr + done.stdout
-        return [json.loads(line) for line in done.stdout.splitlines()]
+        return sorted(map(json.loads, done.stdout.splitlines()),
+                      key=lambda record: (record.get("repeat"), record["cell"]))
 
     def record(self, *arguments, **options):
         """The one record of a single cell."""

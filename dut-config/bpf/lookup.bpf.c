@@ -13,13 +13,12 @@ struct {
     __type(value, struct lookup_round);
 } rounds SEC(".maps");
 
-SEC("xdp")
-int time_lookup(struct xdp_md *context)
+static __always_inline int look_up(void *context)
 {
     __u32 key = 0;
     struct lookup_round *round = bpf_map_lookup_elem(&rounds, &key);
     if (!round)
-        return XDP_ABORTED;
+        return 1;
     struct lookup *lookup = &round->lookups[round->next++ % ROUND_LOOKUPS];
     struct bpf_fib_lookup request = {.family = (__u8)round->family, .ifindex = round->ifindex};
     /* An IPv4 address shares its place with the first word of an IPv6 one. */
@@ -30,7 +29,21 @@ int time_lookup(struct xdp_md *context)
     long result = bpf_fib_lookup(context, &request, sizeof request, 0);
     lookup->duration_ns = (__u32)(bpf_ktime_get_ns() - start_ns);
     lookup->result = (__s32)result;
-    return XDP_PASS;
+    return 0;
+}
+
+/* Each test run of an XDP program waits for RCU twice, which takes far longer than its lookups. */
+SEC("tc")
+int time_lookup(struct __sk_buff *context)
+{
+    return look_up(context);
+}
+
+/* With the next hop resolved, as it is for a count, tc's helper would also check the MTU. */
+SEC("xdp")
+int count_lookup(struct xdp_md *context)
+{
+    return look_up(context);
 }
 
 char program_license[] SEC("license") = "Dual MIT/GPL";

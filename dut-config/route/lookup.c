@@ -90,12 +90,12 @@ static void draw_round(struct bench *bench)
     }
 }
 
-static bool run_pass(struct lookup_round *round, int family)
+static bool run_pass(struct lookup_round *round, int family, const char *name)
 {
     static const uint8_t frame[ETH_ZLEN];
     const uint32_t key = 0;
     int map = bpf_object__find_map_fd_by_name(object, "rounds");
-    int program = bpf_program__fd(bpf_object__next_program(object, NULL));
+    int program = bpf_program__fd(bpf_object__find_program_by_name(object, name));
     LIBBPF_OPTS(bpf_test_run_opts, options, .data_in = frame, .data_size_in = sizeof frame,
                 .repeat = ROUND_LOOKUPS);
     round->family = (uint32_t)family;
@@ -110,8 +110,8 @@ static bool run_round(struct bench *bench, int family, struct tally *tally)
     struct lookup_round *round = &bench->round;
     uint32_t least_ns[ROUND_LOOKUPS];
     memset(least_ns, 0xff, sizeof least_ns);
-    for (int pass = 0; pass < MAX(1, bench->passes); pass++) {
-        if (!run_pass(round, family))
+    for (int pass = 0; pass < bench->passes; pass++) {
+        if (!run_pass(round, family, bench->passes > 1 ? "count_lookup" : "time_lookup"))
             return false;
         for (size_t i = 0; i < ROUND_LOOKUPS; i++)
             least_ns[i] = MIN(least_ns[i], round->lookups[i].duration_ns);
@@ -186,7 +186,7 @@ json_t *op_lookup(const struct message *request)
     struct space space = space_make(family, folded);
     AUTO_FREE struct bench *bench = allocate(1, sizeof *bench);
     bench->flows = (uint32_t)json_get_count(request->body, "flows");
-    bench->passes = (int)json_get_count(request->body, "passes");
+    bench->passes = (int)MAX(1, json_get_count(request->body, "passes"));
     if (!address_pair_unpack(&bench->addresses, request->body, &destinations, &space))
         return NULL;
     struct cpu_standing standing = cpu_standing();

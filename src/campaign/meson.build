@@ -1,5 +1,10 @@
 core_sources += files(
   'files.c',
+  'group.c',
+  'lab_share.c',
+  'member.c',
+  'outline.c',
+  'rounds.c',
   'runner.c',
   'schedule.c',
   'survey.c',

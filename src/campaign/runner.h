@@ -1,4 +1,4 @@
-/* Runs a campaign's records, one after another, into its folder. */
+/* Runs a campaign's records, a group after another, into its folder. */
 #pragma once
 
 #include "results/store/store.h"
@@ -11,12 +11,10 @@ struct campaign_run {
     struct store *store;
     bool print_records;
 
+    size_t planned;       /* records, with those that `precision` has added */
     size_t finished, bad; /* records, with those of an earlier run; `bad` are invalid or failed */
 };
 
 /* Leaves out the records that the folder has already, unless they are invalid or failed. It ends
  * early on Ctrl-C, and fails only if a record cannot be stored. */
 bool campaign_run(struct campaign_run *run);
-
-/* The time now, as in "2027-01-02T09:30:00Z". */
-json_t *timestamp(void);

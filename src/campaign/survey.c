@@ -1,50 +1,18 @@
 #include "survey.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 #include "common/memory.h"
 #include "files.h"
 #include "measure/destinations.h"
+#include "outline.h"
 #include "plan/effect.h"
 #include "results/store/members.h"
-
-#define INSTALL_S_PER_ROUTE 8e-6
-#define COSTLY_INSTALL_S 2.0 /* and more than the measurement itself takes */
-
-/* Numbers texts in the order in which they first appear. */
-static unsigned number_of(json_t *numbers, const char *text)
-{
-    if (!json_object_get(numbers, text))
-        json_add_count(numbers, text, (int64_t)json_object_size(numbers));
-    return (unsigned)json_get_count(numbers, text);
-}
 
 static void note_first(json_t *firsts, const char *text, const struct cell *cell)
 {
     if (!json_object_get(firsts, text))
         json_add_count(firsts, text, (int64_t)cell->index);
-}
-
-static struct cell_outline outline_of(const struct cell *cell, json_t *boots, json_t *routers)
-{
-    bool installs = cell->lab->capabilities & CAN_CONFIGURE;
-    double route_s = INSTALL_S_PER_ROUTE * fmax(1, cell->lab->slowness);
-    double install_s = installs ? route_s * (double)cell->route_count : 0;
-    double trials_ns =
-        (cell->measure->durations ? cell->measure->durations(cell) : 1) * (double)cell->duration_ns;
-    double measure_s = (trials_ns + (double)cell->warmup_ns) / 1e9;
-    bool always_restarts = lab_must_restart(lab_identity(cell), cell);
-    return (struct cell_outline){
-        .boot = number_of(boots, cell->boot_identity),
-        .router = number_of(routers, lab_identity(cell)),
-        .costly = install_s > fmax(COSTLY_INSTALL_S, measure_s) && !always_restarts,
-        .always_restarts = always_restarts,
-        .repeats = (unsigned)cell->repeats,
-        .boot_s = cell->lab->boot_s,
-        .set_up_s = cell->lab->start_s + install_s,
-        .measure_s = measure_s,
-    };
 }
 
 bool survey_inputs_unchanged(const struct survey *survey, const struct cell *cell)
@@ -88,16 +56,23 @@ bool survey_plan(const struct plan *plan, struct shard shard, struct survey *sur
                               .settings = json_object(),
                               .tables_to_miss = json_object(),
                               .varying = varying_keys(plan),
-                              .idle = json_copy(plan->overrides)};
-    AUTO_FREE struct cell_outline *outlines = allocate(plan->cell_count, sizeof *outlines);
-    json_auto_t *boots = json_object(), *routers = json_object(), *outputs = json_object();
+                              .idle = json_copy(plan->overrides),
+                              .outlines = allocate(plan->cell_count, sizeof *survey->outlines),
+                              .memory_bytes = outline_memory_bytes(),
+                              .shard = shard};
+    AUTO(outliner_free) struct outliner outliner = outliner_make();
+    json_auto_t *outputs = json_object();
     size_t records = 0;
     for (size_t i = 0; i < plan->cell_count; i++) {
         AUTO(cell_free) struct cell cell = {0};
         if (!plan_cell(plan, i, &cell) || !inputs_note(survey->inputs, &cell, false) ||
             !outputs_note(outputs, &cell))
             return false;
-        outlines[i] = outline_of(&cell, boots, routers);
+        outline_cell(&outliner, &cell, survey->outlines);
+        if (cell.precision > 0 && !(survey->precision > 0 && survey->precision <= cell.precision)) {
+            survey->precision = cell.precision;
+            survey->time_limit_ns = cell.time_limit_ns;
+        }
         survey->needs_root |= cell.lab->needs_root;
         if (cell.lab->check)
             note_first(survey->settings, cell.settings_identity, &cell);
@@ -108,12 +83,18 @@ bool survey_plan(const struct plan *plan, struct shard shard, struct survey *sur
         if (records > CAMPAIGN_RECORDS_MAX)
             return fail("the plan has more than %d records", CAMPAIGN_RECORDS_MAX);
     }
-    survey->schedule = schedule_make(outlines, plan->cell_count, shard);
+    survey->schedule = schedule_make(survey->outlines, plan->cell_count, shard);
     return check_outputs(outputs, survey->inputs, plan);
+}
+
+double survey_seconds(const struct survey *survey, const struct schedule *steps)
+{
+    return schedule_seconds(steps, survey->outlines, survey->memory_bytes);
 }
 
 void survey_free(struct survey *survey)
 {
+    free(survey->outlines);
     schedule_free(&survey->schedule);
     json_decref(survey->inputs);
     json_decref(survey->varying);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "campaign/member.h"
 #include "campaign/runner.h"
 #include "commands.h"
 #include "common/machine.h"
@@ -38,7 +39,7 @@ static bool print_cell(const struct plan *plan, const struct survey *survey, siz
 static void print_size(FILE *out, const struct plan *plan, const struct survey *survey)
 {
     size_t records = survey->schedule.count;
-    AUTO_FREE char *time = format_seconds(schedule_seconds(&survey->schedule));
+    AUTO_FREE char *time = format_seconds(survey_seconds(survey, &survey->schedule));
     fprintf(out, "%zu cell%s, %zu record%s, about %s\n", plan->cell_count,
             plan->cell_count == 1 ? "" : "s", records, records == 1 ? "" : "s", time);
 }
@@ -102,11 +103,11 @@ static int conclude(const struct campaign_run *run, const struct run_options *op
     fflush(stdout);
     if (run->finished && !report_write(&folder, 1, NULL))
         status = report_failure(EXIT_BAD_RESULT);
-    if (run->finished == run->survey->schedule.count)
+    if (run->finished == run->planned)
         return status;
     progress_notice(
         "Stopped after %zu of %zu records. To go on, run the same command with --out %s",
-        run->finished, run->survey->schedule.count, folder);
+        run->finished, run->planned, folder);
     return stop_requested() ? EXIT_SIGNAL_BASE + stop_signal : status;
 }
 

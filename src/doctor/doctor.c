@@ -4,8 +4,8 @@
 
 #include "checks.h"
 #include "common/memory.h"
-#include "lab/lab.h"
 #include "lab/site.h"
+#include "lab/testbed.h"
 
 static void examine_site(const struct site *site, const char *machine, bool is_tester,
                          json_t *findings)
@@ -76,19 +76,19 @@ static void report_failed_start(const struct chart *chart, struct lab *lab, cons
 /* Starting a lab ends with a probe frame through it. Returns the DUT's facts, or NULL. */
 static json_t *try_lab(const struct chart *chart, const struct cell *cell)
 {
-    struct lab lab = {0};
-    if ((cell->lab->check && !cell->lab->check(cell)) || !lab_begin_turn(&lab, cell))
-        report_failed_start(chart, &lab, cell);
-    else if (agent_running(&lab.tester) && (cell->lab->file || agent_running(&lab.dut)))
+    AUTO(testbed_free) struct testbed testbed = {0};
+    testbed_reserve(&testbed, cell);
+    testbed_arrange(&testbed, &cell, 1, 1);
+    struct lab *lab = testbed.labs[0];
+    if ((cell->lab->check && !cell->lab->check(cell)) || !lab_make_ready(lab, cell))
+        report_failed_start(chart, lab, cell);
+    else if (agent_running(&lab->tester) && (cell->lab->file || agent_running(&lab->dut)))
         chart_add(chart, HEALTH_OK, NULL, "a probe frame came back");
     else
         chart_add(chart, HEALTH_OK, NULL, "it starts, and has no cable to probe");
-    for (enum side side = 0; cell->lab->file && lab.tester_facts && side < SIDE_COUNT; side++)
-        report_port(chart, &lab, side);
-    json_t *facts = json_incref(lab.dut_facts);
-    lab_end_turn(&lab);
-    lab_free(&lab);
-    return facts;
+    for (enum side side = 0; cell->lab->file && lab->tester_facts && side < SIDE_COUNT; side++)
+        report_port(chart, lab, side);
+    return json_incref(lab->dut_facts);
 }
 
 json_t *doctor_examine(const struct cell *cell, const char *arguments)

@@ -71,12 +71,10 @@ static void *keep_drawing(void *unused)
     return unused;
 }
 
-void progress_start(size_t steps, double expected_s)
+void progress_start(void)
 {
     const char *terminal = getenv("TERM");
     bar.drawing = isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0);
-    bar.steps = steps;
-    bar.expected_s = expected_s;
     bar.start_ns = bar.step_start_ns = now_ns();
     sem_init(&bar.stopping, 0, 0);
     if (bar.drawing)
@@ -93,10 +91,18 @@ void progress_stop(void)
     bar.drawing = false;
 }
 
-void progress_step(const char *label, double expected_s)
+void progress_expect(size_t records, double expected_s)
 {
     pthread_mutex_lock(&lock);
-    bar.step++;
+    bar.steps += records;
+    bar.expected_s += expected_s;
+    pthread_mutex_unlock(&lock);
+}
+
+void progress_step(const char *label, size_t records, double expected_s)
+{
+    pthread_mutex_lock(&lock);
+    bar.step += records;
     bar.step_start_ns = now_ns();
     bar.expected_before_s += bar.expected_step_s;
     bar.expected_step_s = expected_s;

@@ -5,11 +5,13 @@
 
 #include "common/fail.h"
 
-void progress_start(size_t steps, double expected_s);
+void progress_start(void);
 void progress_stop(void);
 
-/* A step is one record. Those that are done correct the estimate for the rest. */
-void progress_step(const char *label, double expected_s);
+/* Adds to the work that lies ahead. */
+void progress_expect(size_t records, double expected_s);
+/* A step is a group of records. Those that are done correct the estimate for the rest. */
+void progress_step(const char *label, size_t records, double expected_s);
 /* What the step is doing now; shown only beside the bar. */
 void progress_activity(const char *format, ...) PRINTF_LIKE(1);
 /* A line that stays. */

@@ -76,23 +76,23 @@ static bool share_a_core(int cpu, int other)
     return siblings && others && strcmp(siblings, others) == 0;
 }
 
-/* Each level drops one wish. */
-enum fussiness { ANY, DISTINCT, OWN_CORE, UNCLAIMED };
+/* How far a CPU must be from those that are taken; each level includes those before it. */
+enum isolation { ANY, DISTINCT, OWN_CORE, UNCLAIMED };
 
-static bool try_cpu(struct cores *cores, int cpu, enum fussiness fussiness)
+static bool try_cpu(struct cores *cores, int cpu, enum isolation isolation)
 {
     for (size_t i = 0; i < cores->count; i++)
-        if ((fussiness >= DISTINCT && cpu == cores->cpus[i]) ||
-            (fussiness >= OWN_CORE && share_a_core(cpu, cores->cpus[i])))
+        if ((isolation >= DISTINCT && cpu == cores->cpus[i]) ||
+            (isolation >= OWN_CORE && share_a_core(cpu, cores->cpus[i])))
             return false;
     int claim = open_lock(cpu, "topology");
-    if (flock(claim, LOCK_EX | LOCK_NB) < 0 && fussiness >= UNCLAIMED) {
+    if (flock(claim, LOCK_EX | LOCK_NB) < 0 && isolation >= UNCLAIMED) {
         close_indirect(&claim);
         return false;
     }
     cores->cpus[cores->count] = cpu;
     cores->claims[cores->count] = claim;
-    cores->turns[cores->count] = fussiness == ANY ? -1 : open_lock(cpu, ".");
+    cores->locks[cores->count] = isolation == ANY ? -1 : open_lock(cpu, ".");
     cores->count++;
     return true;
 }
@@ -104,17 +104,17 @@ void cores_choose(struct cores *cores, const struct core_wish *wish)
     cpu_set_t allowed;
     sched_getaffinity(0, sizeof allowed, &allowed);
     /* From the top, since interrupts and housekeeping gather on the first CPUs. */
-    for (int fussiness = UNCLAIMED; fussiness >= ANY; fussiness--)
+    for (int isolation = UNCLAIMED; isolation >= ANY; isolation--)
         for (int cpu = CPU_SETSIZE - 1; cpu >= 0 && cores->count < wish->count; cpu--)
             if (CPU_ISSET(cpu, &allowed))
-                try_cpu(cores, cpu, (enum fussiness)fussiness);
+                try_cpu(cores, cpu, (enum isolation)isolation);
 }
 
 void cores_release(struct cores *cores)
 {
     for (size_t i = 0; i < cores->count; i++) {
         close_indirect(&cores->claims[i]);
-        close_indirect(&cores->turns[i]);
+        close_indirect(&cores->locks[i]);
     }
     *cores = (struct cores){0};
 }
@@ -132,7 +132,7 @@ int64_t cpu_stolen_ns(int cpu)
     return ticks * (SECOND_NS / sysconf(_SC_CLK_TCK));
 }
 
-static bool take_turn(int lock, int cpu)
+static bool lock_cpu(int lock, int cpu)
 {
     if (flock(lock, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
         return true;
@@ -145,18 +145,18 @@ static bool take_turn(int lock, int cpu)
     return (!stop_requested() && flock(lock, LOCK_EX) == 0) || fail("interrupted");
 }
 
-bool cores_begin_turn(struct cores *cores)
+bool cores_lock(struct cores *cores)
 {
     /* Every run locks its CPUs from the highest down, so that no two wait for each other. */
     for (int cpu = CPU_SETSIZE - 1; cpu >= 0; cpu--)
         for (size_t i = 0; i < cores->count; i++)
-            if (cores->cpus[i] == cpu && !take_turn(cores->turns[i], cpu))
+            if (cores->cpus[i] == cpu && !lock_cpu(cores->locks[i], cpu))
                 return false;
     return true;
 }
 
-void cores_end_turn(struct cores *cores)
+void cores_unlock(struct cores *cores)
 {
     for (size_t i = 0; i < cores->count; i++)
-        flock(cores->turns[i], LOCK_UN);
+        flock(cores->locks[i], LOCK_UN);
 }

@@ -11,7 +11,7 @@ enum core_role { CORE_TESTER, CORE_DUT, CORE_ROLES };
 struct cores {
     size_t count;
     int cpus[CORES_MAX];
-    int claims[CORES_MAX], turns[CORES_MAX];
+    int claims[CORES_MAX], locks[CORES_MAX];
 };
 
 /* How many CPUs this process may use. */
@@ -32,6 +32,6 @@ void cores_release(struct cores *cores);
 /* The time for which a hypervisor has kept this machine from running on a CPU. */
 int64_t cpu_stolen_ns(int cpu);
 
-/* Where runs have had to choose the same CPU, they take turns, a record at a time. */
-bool cores_begin_turn(struct cores *cores);
-void cores_end_turn(struct cores *cores);
+/* Where runs have had to choose the same CPU, one waits until the other has finished a group. */
+bool cores_lock(struct cores *cores);
+void cores_unlock(struct cores *cores);

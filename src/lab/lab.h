@@ -46,12 +46,11 @@ struct lab_kind {
 /* Idle when all zeros. */
 struct lab {
     const struct lab_kind *kind;
-    const struct lab_kind *unfinished; /* the last kind that was started */
-    char *identity;                    /* of the cell that its router was set up for */
-    char *boot_identity;               /* of the cell that its agents were started for */
+    char *identity;      /* of the cell that its router was set up for */
+    char *boot_identity; /* of the cell that its agents were started for */
     struct guest *guest;
-    int64_t slack_ns; /* how much longer than usual the DUT may keep a frame */
-    struct cores cores;
+    int64_t slack_ns;   /* how much longer than usual the DUT may keep a frame */
+    struct cores cores; /* a copy of its testbed's */
     struct agent tester, dut;
     struct agent far_ends; /* a second fwdlab-dut, where the tester's ports are kernel links */
     bool dut_is_silent;    /* it forwarded no probe */
@@ -75,20 +74,6 @@ extern const struct lab_kind lab_netns, lab_vm, lab_null, lab_loop, lab_pcap;
 
 /* `text` names a built-in lab, as in "pcap:FILE". Fails with the nearest one. */
 const struct lab_kind *lab_kind_find(const char *text, const char **argument);
-
-/* Makes the lab ready for a record of this cell, keeping what it safely can from the last one.
- * The cores are the lab's own until lab_end_turn(). */
-bool lab_begin_turn(struct lab *lab, const struct cell *cell);
-void lab_end_turn(struct lab *lab);
-
-/* Text that cells have in common if one start of the lab can serve them all. */
-const char *lab_identity(const struct cell *cell);
-/* Whether a cell needs a new start after one with `identity`, which may be NULL. */
-bool lab_must_restart(const char *identity, const struct cell *cell);
-
-/* After this, the next turn has a fresh router. Agents in good health stay, if they can restart. */
-void lab_stop(struct lab *lab);
-void lab_free(struct lab *lab);
 
 /* What the links must carry for a cell: as an MTU, and as a frame with its FCS. */
 int lab_mtu(const struct cell *cell);

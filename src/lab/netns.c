@@ -9,6 +9,7 @@
 
 #include "common/memory.h"
 #include "common/sysctl.h"
+#include "lifecycle.h"
 #include "namespace.h"
 #include "paths.h"
 #include "router.h"

@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "search/burst.h"
+#include "slices.h"
 #include "verdict.h"
 
 #define SLOW_BURST_SHARE 0.8 /* of the tester's full speed; a slower burst was not back to back */
@@ -40,7 +41,7 @@ static bool run(struct measurement *measurement)
     double burst_pps = top.offered_pps;
     plan.duration_ns = 2 * cell->duration_ns; /* only a bound; the count ends each burst */
     while ((plan.burst_frames = burst_next(&search))) {
-        if (!trial_run(measurement, plan, &trial))
+        if (!trial_await_turn(measurement, 0) || !trial_run(measurement, plan, &trial))
             return false;
         enum burst_outcome outcome = outcome_of(&trial, &top);
         if (outcome == BURST_PASSED && plan.burst_frames >= TIMED_BURST_FRAMES)
@@ -101,6 +102,7 @@ const struct measure measure_burst = {
     .view = &view,
     .keys = (const char *const[]){"width", NULL},
     .needs = CAN_RECEIVE,
+    .turns = TURNS_BY_TRIAL,
     .sends = true,
     .default_rate = "max",
     .check = check,

@@ -1,6 +1,7 @@
 /* measure=curve: RFC 2544's frame loss rate, from the highest load down in steps of 10%. */
 #include "search/curve.h"
 #include "common/memory.h"
+#include "slices.h"
 #include "verdict.h"
 
 static bool descend(struct measurement *measurement, const struct trial *top, json_t *trials)
@@ -24,7 +25,8 @@ static bool descend(struct measurement *measurement, const struct trial *top, js
                                   .duration_ns = top->plan.duration_ns};
         if (plan.rate_pps == 0)
             return true;
-        if (!trial_run_steady(measurement, plan, &trial))
+        if (!trial_await_turn(measurement, plan.rate_pps) ||
+            !trial_run_steady(measurement, plan, &trial))
             return false;
     }
 }
@@ -102,6 +104,7 @@ const struct measure measure_curve = {
     .name = "curve",
     .view = &view,
     .needs = CAN_RECEIVE,
+    .turns = TURNS_BY_TRIAL,
     .sends = true,
     .default_rate = "max",
     .durations = durations,

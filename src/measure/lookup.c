@@ -7,6 +7,7 @@
 #include "instructions.h"
 #include "packet/addresses.h"
 #include "routes/depth.h"
+#include "slices.h"
 #include "timings.h"
 
 #define HISTOGRAM_COVERS 0.99
@@ -63,26 +64,31 @@ static json_t *histogram_json(const struct timings *lookups, double harness_ns, 
                      counts, "above", json_rounded(lookups->total - before));
 }
 
-static bool add_timings(struct measurement *measurement, const json_t *report)
+/* The slices so far. */
+struct sum {
+    struct measurement *measurement;
+    struct timings lookups, harness;
+    double hits, max_ns, cycles_per_ns;
+};
+
+static void sum_free(struct sum *sum)
 {
-    AUTO(timings_free) struct timings lookups = timings_read(json_object_get(report, "lookups"));
-    AUTO(timings_free) struct timings harness = timings_read(json_object_get(report, "harness"));
-    if (!lookups.count || !harness.count)
-        return fail("the DUT timed no lookup");
-    lookups.step_ns = harness.step_ns = fmin(
-        timings_step(&lookups), timings_step(&harness) > 1 ? timings_step(&harness) : INFINITY);
-    double harness_ns = timings_quantile(&harness, 0.5);
-    struct distribution ns =
-        net_of_harness(&lookups, harness_ns, json_get_number(report, "max_ns"));
+    timings_free(&sum->lookups);
+    timings_free(&sum->harness);
+}
+
+static void add_timings(struct measurement *measurement, const struct sum *sum)
+{
+    const struct timings *lookups = &sum->lookups;
+    double harness_ns = timings_quantile(&sum->harness, 0.5);
+    struct distribution ns = net_of_harness(lookups, harness_ns, sum->max_ns);
     measurement_add(measurement,
                     json_pack("{s:o, s:o, s:o, s:f, s:o, s:f, s:o}", "lookup_ns",
                               distribution_json(&ns, 1), "lookup_cycles",
-                              distribution_json(&ns, json_get_number(report, "cycles_per_ns")),
-                              "harness_ns", tenths(harness_ns), "clock_step_ns", lookups.step_ns,
-                              "lookups", json_rounded(lookups.total), "hit_ratio",
-                              json_get_number(report, "hits") / lookups.total, "histogram",
-                              histogram_json(&lookups, harness_ns, ns.min)));
-    return true;
+                              distribution_json(&ns, sum->cycles_per_ns), "harness_ns",
+                              tenths(harness_ns), "clock_step_ns", lookups->step_ns, "lookups",
+                              json_rounded(lookups->total), "hit_ratio", sum->hits / lookups->total,
+                              "histogram", histogram_json(lookups, harness_ns, ns.min)));
 }
 
 static bool add_counts(struct measurement *measurement, const json_t *report)
@@ -112,29 +118,68 @@ static void add_trie(struct measurement *measurement)
                               json_rounded(json_get_number(fib, "bytes"))));
 }
 
-static bool run(struct measurement *measurement)
+/* With no duration the agent does the least that it can, and so always the same. */
+static json_t *ask_for_lookups(struct measurement *measurement, int64_t warmup_ns,
+                               int64_t duration_ns, int passes)
 {
     struct lab *lab = measurement->lab;
-    const struct cell *cell = measurement->cell;
-    if (!destinations_load(lab, cell, &lab->dut) ||
-        (cell->counts_instructions && !instructions_prepare(lab)))
-        return false;
-    struct stream_request stream = stream_of(measurement, &cell->traffic);
+    struct stream_request stream = stream_of(measurement, &measurement->cell->traffic);
     json_t *members = address_pair_pack(&stream.sources, lab->space.family, &stream.destinations);
     json_add_count(members, "flows", (int64_t)stream.shape.flows);
     json_object_update_new(members,
-                           json_pack("{s:i, s:i, s:b, s:I, s:I}", "cpu", lab->dut_cpu, "family",
-                                     lab->space.family, "folded", lab->space.folded, "warmup_ns",
-                                     (json_int_t)cell->warmup_ns, "duration_ns",
-                                     (json_int_t)cell->duration_ns));
-    if (cell->counts_instructions) /* the least that the agent does, and so always the same */
-        json_object_update_new(members, json_pack("{s:i, s:i, s:i}", "warmup_ns", 0, "duration_ns",
-                                                  0, "passes", INSTRUCTION_PASSES));
+                           json_pack("{s:i, s:i, s:b, s:I, s:I, s:i}", "cpu", lab->dut_cpu,
+                                     "family", lab->space.family, "folded", lab->space.folded,
+                                     "warmup_ns", (json_int_t)warmup_ns, "duration_ns",
+                                     (json_int_t)duration_ns, "passes", passes));
     progress_activity("timing lookups");
+    return agent_request(&lab->dut,
+                         (struct request){"lookup", members, .lasts_ns = warmup_ns + duration_ns});
+}
+
+static bool time_slice(void *context, const struct slicing *slicing, json_t *values)
+{
+    struct sum *sum = context;
+    int64_t warmup_ns =
+        sum->lookups.count ? slicing->lead_in_ns : sum->measurement->cell->warmup_ns;
+    json_auto_t *report = ask_for_lookups(sum->measurement, warmup_ns, slicing->slice_ns, 1);
+    AUTO(timings_free) struct timings lookups = timings_read(json_object_get(report, "lookups"));
+    AUTO(timings_free) struct timings harness = timings_read(json_object_get(report, "harness"));
+    if (!lookups.count || !harness.count)
+        return report && fail("the DUT timed no lookup");
+    timings_merge(&sum->lookups, &lookups);
+    timings_merge(&sum->harness, &harness);
+    sum->hits += json_get_number(report, "hits");
+    sum->max_ns = fmax(sum->max_ns, json_get_number(report, "max_ns"));
+    sum->cycles_per_ns = json_get_number(report, "cycles_per_ns");
+
+    double harness_step_ns = timings_step(&sum->harness);
+    sum->lookups.step_ns = sum->harness.step_ns = lookups.step_ns = harness.step_ns =
+        fmin(timings_step(&sum->lookups), harness_step_ns > 1 ? harness_step_ns : INFINITY);
+    double ns = timings_quantile(&lookups, 0.5) - timings_quantile(&harness, 0.5);
+    json_object_set_new(values, "lookup_ns.p50", json_measured(round(100 * fmax(0, ns)) / 100));
+    return true;
+}
+
+static bool run(struct measurement *measurement)
+{
+    struct lab *lab = measurement->lab;
+    AUTO(sum_free) struct sum sum = {.measurement = measurement};
+    if (!destinations_load(lab, measurement->cell, &lab->dut) ||
+        !slices_take(measurement, time_slice, &sum, &(unsigned){0}))
+        return false;
+    add_timings(measurement, &sum);
+    add_trie(measurement);
+    return true;
+}
+
+static bool count(struct measurement *measurement)
+{
+    struct lab *lab = measurement->lab;
     json_auto_t *report =
-        agent_request(&lab->dut, (struct request){"lookup", members,
-                                                  .lasts_ns = cell->warmup_ns + cell->duration_ns});
-    if (!report || !(cell->counts_instructions ? add_counts : add_timings)(measurement, report))
+        destinations_load(lab, measurement->cell, &lab->dut) && instructions_prepare(lab)
+            ? ask_for_lookups(measurement, 0, 0, INSTRUCTION_PASSES)
+            : NULL;
+    if (!report || !add_counts(measurement, report))
         return false;
     add_trie(measurement);
     return true;
@@ -176,6 +221,7 @@ const struct measure measure_lookup = {
     .name = "lookup",
     .view = &view,
     .needs = CAN_CONFIGURE,
+    .turns = TURNS_BY_SLICE,
     .run = run,
-    .count = run,
+    .count = count,
 };

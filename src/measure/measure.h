@@ -4,13 +4,16 @@
 #include "common/fail.h"
 #include "lab/lab.h"
 #include "results/stats/catalog.h"
+#include "turn.h"
 
 struct measurement {
     struct lab *lab;
     const struct cell *cell;
+    struct turn *turn;      /* NULL outside a group */
     const json_t *previous; /* the metrics of this cell's last repeat, or NULL */
 
     json_t *metrics;
+    json_t *slices; /* their results by round, or NULL */
     char *spoiled;  /* why the record is invalid, or NULL */
     bool disturbed; /* by something passing, so that all of it is worth doing again */
     char *note;     /* something that the user should know about a valid one, or NULL */
@@ -19,6 +22,9 @@ struct measurement {
     unsigned trials; /* so far; each gets addresses of its own */
 };
 
+/* How often a measure lets the other routers of its group have the CPUs. */
+enum turns { TURNS_ONE, TURNS_BY_TRIAL, TURNS_BY_SLICE };
+
 struct measure {
     const char *name;
     const struct view *view;
@@ -26,6 +32,7 @@ struct measure {
     const char *const *keys;
     const char *implied_by; /* a key, or a group such as "flood.", that chooses it; or NULL */
     enum capability needs;
+    enum turns turns;
     bool sends, floods;
     bool changes_dut;         /* so the next record needs a fresh one */
     const char *default_rate; /* NULL for the key's own */

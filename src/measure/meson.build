@@ -16,8 +16,10 @@ core_sources += files(
   'measure.c',
   'metrics.c',
   'profile.c',
+  'slices.c',
   'throughput.c',
   'timings.c',
   'trial.c',
+  'turn.c',
   'verdict.c',
 )

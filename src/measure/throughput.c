@@ -4,6 +4,7 @@
 
 #include "common/memory.h"
 #include "search/search.h"
+#include "slices.h"
 #include "verdict.h"
 
 #define FULL_SPEED_NS_MAX (250 * MILLISECOND_NS)
@@ -41,7 +42,8 @@ static bool run_one(struct measurement *measurement, struct search *search,
                     const struct search_trial *asked, json_t *trials)
 {
     struct trial trial;
-    if (!trial_run(measurement,
+    if (!trial_await_turn(measurement, asked->load_pps) ||
+        !trial_run(measurement,
                    (struct trial_plan){.rate_pps = asked->load_pps,
                                        .duration_ns = asked->duration_ns,
                                        .limits_loss = true,
@@ -97,7 +99,8 @@ static bool take_latencies(struct measurement *measurement, double pdr_pps)
         struct trial trial;
         struct trial_plan plan = {.rate_pps = pdr_pps * percentages[i] / 100,
                                   .duration_ns = cell->duration_ns * (cell->shortcuts ? 1 : 2)};
-        if (!trial_run_steady(measurement, plan, &trial))
+        if (!trial_await_turn(measurement, plan.rate_pps) ||
+            !trial_run_steady(measurement, plan, &trial))
             return false;
         AUTO_FREE char *name = format_text("%d", percentages[i]);
         AUTO_FREE char *flaw = trial_flaw(&trial);
@@ -218,6 +221,7 @@ const struct measure measure_throughput = {
     .keys = (const char *const[]){"loss_goal", "duration_sum", "exceed_ratio", "min_rate", "width",
                                   NULL},
     .needs = CAN_RECEIVE,
+    .turns = TURNS_BY_TRIAL,
     .sends = true,
     .default_rate = "max",
     .check = check,

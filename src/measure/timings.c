@@ -21,6 +21,23 @@ struct timings timings_read(const json_t *pairs)
     return timings;
 }
 
+void timings_merge(struct timings *timings, const struct timings *more)
+{
+    struct reading *merged = allocate(timings->count + more->count, sizeof *merged);
+    size_t count = 0;
+    for (size_t i = 0, j = 0; i < timings->count || j < more->count;) {
+        bool is_own = j == more->count ||
+                      (i < timings->count && timings->readings[i].ns < more->readings[j].ns);
+        struct reading next = is_own ? timings->readings[i++] : more->readings[j++];
+        if (count && merged[count - 1].ns == next.ns)
+            merged[count - 1].count += next.count;
+        else
+            merged[count++] = next;
+    }
+    free(timings->readings);
+    *timings = (struct timings){merged, count, timings->total + more->total, timings->step_ns};
+}
+
 void timings_free(struct timings *timings)
 {
     free(timings->readings);

@@ -17,6 +17,8 @@ struct timings {
 
 /* From [[nanoseconds, count], ...] in ascending order. Free `readings` afterwards. */
 struct timings timings_read(const json_t *pairs);
+/* Adds the readings of `more`. */
+void timings_merge(struct timings *timings, const struct timings *more);
 void timings_free(struct timings *timings);
 
 /* The clock's step, as the gaps between the common readings show it. At least 1. */

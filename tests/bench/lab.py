@@ -37,7 +37,8 @@ def peak_kilobytes(pid: int) -> dict[int, int]:
     """The peak resident memory of a process and its children, less shared memory: DPDK's pools."""
     try:
         lines = Path(f"/proc/{pid}/status").read_text().splitlines()
-        children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+        children = [child for path in Path(f"/proc/{pid}/task").glob("*/children")
+                    for child in path.read_text().split()]
         sizes = {line.split()[0]: int(line.split()[1]) for line in lines if line.endswith("kB")}
         peaks = {pid: sizes["VmHWM:"] - sizes["RssShmem:"]}
     except (OSError, KeyError):

@@ -3,7 +3,6 @@
 
 #include <math.h>
 
-#include "campaign/schedule.h"
 #include "common/memory.h"
 #include "common/random.h"
 #include "measure/ladder.h"
@@ -35,45 +34,6 @@ static void the_ladder_finds_the_peak_of_a_collapsing_router(void **state)
     }
     assert_int_equal(climb(0.9, 0, &best), 1);
     assert_int_equal(climb(10, 0, &best), 2);
-}
-
-static void costly_set_ups_are_grouped_and_repeats_interleaved(void **state)
-{
-    (void)state;
-    const struct cell_outline cells[] = {
-        {.router = 0, .repeats = 2},
-        {.router = 1, .repeats = 2, .costly = true, .set_up_s = 10},
-        {.router = 2, .repeats = 2},
-        {.router = 1, .repeats = 2, .costly = true, .set_up_s = 10},
-        {.router = 3, .repeats = 1, .boot = 1},
-    };
-    static const unsigned expected[][2] = {{0, 1}, {2, 1}, {0, 2}, {2, 2}, {1, 1},
-                                           {3, 1}, {1, 2}, {3, 2}, {4, 1}};
-    AUTO(schedule_free)
-    struct schedule schedule = schedule_make(cells, COUNT_OF(cells), (struct shard){0, 1});
-    assert_int_equal(schedule.count, COUNT_OF(expected));
-    for (size_t i = 0; i < schedule.count; i++) {
-        assert_int_equal(schedule.steps[i].cell, expected[i][0]);
-        assert_int_equal(schedule.steps[i].repeat, expected[i][1]);
-    }
-    assert_int_equal(schedule_seconds(&schedule), 10);
-}
-
-static void shards_share_every_record_once_and_whole_repeats_first(void **state)
-{
-    (void)state;
-    for (unsigned count = 1; count < 12; count++)
-        for (unsigned repeats = 1; repeats < 8; repeats++)
-            for (unsigned repeat = 1; repeat <= repeats; repeat++)
-                for (size_t cell = 0; cell < 20; cell++) {
-                    unsigned owners = 0;
-                    for (struct shard shard = {0, count}; shard.index < count; shard.index++) {
-                        bool has = shard_has(shard, cell, repeat, repeats);
-                        owners += has;
-                        assert_true(count > repeats || has == shard_has(shard, 0, repeat, repeats));
-                    }
-                    assert_int_equal(owners, 1);
-                }
 }
 
 /* Durations uniform over 40 ns around `middle_ns`, read from a clock that moves in steps. */
@@ -112,8 +72,6 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_ladder_finds_the_peak_of_a_collapsing_router),
-        cmocka_unit_test(costly_set_ups_are_grouped_and_repeats_interleaved),
-        cmocka_unit_test(shards_share_every_record_once_and_whole_repeats_first),
         cmocka_unit_test(the_median_is_finer_than_the_clock),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,118 @@
+#include "outline.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "common/file.h"
+#include "common/memory.h"
+#include "measure/measure.h"
+#include "results/store/members.h"
+
+#define INSTALL_S_PER_ROUTE 5e-6
+#define AGENTS_BYTES 200e6
+#define GUEST_BYTES 2.2e9
+/* In the kernel's trie, and in the copies that fwdlab and the tester hold. */
+#define IPV4_ROUTE_BYTES 200
+#define IPV6_ROUTE_BYTES 700
+
+struct outliner outliner_make(void)
+{
+    return (struct outliner){json_object(), json_object(), json_object(), json_object()};
+}
+
+void outliner_free(struct outliner *outliner)
+{
+    json_decref(outliner->baselines);
+    json_decref(outliner->boots);
+    json_decref(outliner->routers);
+    json_decref(outliner->waves);
+}
+
+/* Numbers texts in the order in which they first appear. */
+static unsigned number_of(json_t *numbers, const char *text)
+{
+    if (!json_object_get(numbers, text))
+        json_add_count(numbers, text, (int64_t)json_object_size(numbers));
+    return (unsigned)json_get_count(numbers, text);
+}
+
+static uint32_t baseline_of(json_t *baselines, const struct cell *cell)
+{
+    AUTO_FREE char *text =
+        format_text("%s %d %s %s", cell->measure->name, cell->counts_instructions,
+                    member_text(cell->params, "tester_cores"), member_text(cell->params, "lab"));
+    if (!json_object_get(baselines, text))
+        json_add_count(baselines, text, (int64_t)cell->index);
+    return (uint32_t)json_get_count(baselines, text);
+}
+
+/* An agent holds one set of destinations, which is too large to change between two slices. */
+static unsigned router_of(json_t *routers, const struct cell *cell)
+{
+    AUTO_FREE char *text =
+        format_text("%s %d %d %d %d %zu", cell->router_identity, cell->traffic.destination,
+                    cell->traffic.hits < 1, cell->flood.destination, cell->flood.hits < 1,
+                    cell->leaves_state ? cell->index + 1 : 0);
+    return number_of(routers, text);
+}
+
+static bool is_guest(const struct cell *cell)
+{
+    return !cell->lab->file && cell->lab->capabilities & CAN_BOOT;
+}
+
+/* What only one router can have at a time, or NULL. For a single trial, a second guest of the same
+ * kernel would cost a boot and bring the trials no closer. */
+static const char *contended_by(const struct cell *cell)
+{
+    if (cell->lab->file)
+        return "ports";
+    return is_guest(cell) && cell->measure->turns == TURNS_ONE ? cell->boot_identity : NULL;
+}
+
+static void find_wave(struct outliner *outliner, const struct cell *cell,
+                      struct cell_outline *outline)
+{
+    const char *contended = contended_by(cell);
+    if (!contended)
+        return;
+    AUTO_FREE char *name = format_text("%u %s", outline->baseline, contended);
+    AUTO_FREE char *router = format_text("%u", outline->router);
+    json_t *queue = member_ensure(outliner->waves, name, json_object);
+    outline->wave = number_of(queue, router);
+}
+
+void outline_cell(struct outliner *outliner, const struct cell *cell, struct cell_outline *outlines)
+{
+    const struct lab_kind *lab = cell->lab;
+    double routes = lab->capabilities & CAN_CONFIGURE ? (double)cell->route_count : 0;
+    double trials_ns =
+        (cell->measure->durations ? cell->measure->durations(cell) : 1) * (double)cell->duration_ns;
+    struct cell_outline *outline = &outlines[cell->index];
+    *outline = (struct cell_outline){
+        .baseline = baseline_of(outliner->baselines, cell),
+        .boot = number_of(outliner->boots, cell->boot_identity),
+        .router = router_of(outliner->routers, cell),
+        .reboots_in_place = lab->file,
+        .is_exact = cell->counts_instructions || !(lab->capabilities & CAN_KEEP_TIME),
+        .repeats = (unsigned)cell->repeats,
+        .router_bytes = AGENTS_BYTES + (is_guest(cell) ? GUEST_BYTES : 0) +
+                        (double)cell->route_count *
+                            (cell->table.family == 4 ? IPV4_ROUTE_BYTES : IPV6_ROUTE_BYTES),
+        .boot_s = lab->boot_s,
+        .set_up_s = lab->start_s + routes * INSTALL_S_PER_ROUTE * fmax(1, lab->slowness),
+        .measure_s = (trials_ns + (double)cell->warmup_ns) / 1e9,
+    };
+    find_wave(outliner, cell, outline);
+    outline->excludes_baseline =
+        outline->wave && (lab->file || outline->boot == outlines[outline->baseline].boot);
+}
+
+double outline_memory_bytes(void)
+{
+    double bytes = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    AUTO_FREE char *limit = file_read_text("/sys/fs/cgroup/memory.max");
+    double limit_bytes = limit ? strtod(limit, NULL) : 0; /* "max" is none */
+    return (limit_bytes > 0 ? fmin(bytes, limit_bytes) : bytes) / 2;
+}
