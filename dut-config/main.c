@@ -6,14 +6,16 @@
 #include "boot/cabled.h"
 #include "boot/guest.h"
 #include "boot/kexec.h"
+#include "common/journal.h"
 #include "common/memory.h"
-#include "link/ethtool.h"
 #include "link/guest_ports.h"
 #include "link/links.h"
 #include "link/napi.h"
+#include "link/ports.h"
 #include "link/queues.h"
 #include "link/sysctls.h"
 #include "observe/observe.h"
+#include "path/clsact.h"
 #include "path/flower.h"
 #include "path/nft.h"
 #include "path/offload.h"
@@ -23,6 +25,7 @@
 #include "route/lookup.h"
 #include "route/routes.h"
 #include "route/rules.h"
+#include "route/unreachable.h"
 
 int main(int argc, char **argv)
 {
@@ -66,6 +69,17 @@ int main(int argc, char **argv)
         {"remove_modules", op_remove_modules},
         {"kexec", op_kexec},
     };
+    /* Each runs at home. What is only in a namespace of the router's own needs no entry. */
+    static const struct undo undos[] = {
+        {"teardown", cabled_tear_down, .once = true},
+        {"unreachable", unreachable_remove, false},
+        {"port", port_give_back, false},
+        {"writes", journal_undo_writes, false},
+        {"rules", rules_remove, false},
+        {"clsact", clsact_remove, false},
+        {"nft", nft_remove, false},
+    };
+    journal_init("fwdlab-dut", undos, COUNT_OF(undos));
     if (argc && strcmp(argv[0], "/init") == 0 && getpid() == 1)
         guest_begin(argv);
     if (argc > 1 && strcmp(argv[1], "--greet") == 0)
@@ -74,7 +88,6 @@ int main(int argc, char **argv)
     lookup_release();
     xdp_release();
     bool clean = cabled_end();
-    ethtool_restore();
     kexec_start();
     return clean ? 0 : 1;
 }

@@ -1,20 +1,26 @@
 /* fwdlab-gen: the agent that sends frames and accounts for those that return. */
 #include <err.h>
 #include <stdlib.h>
+#include <unistd.h>
 
+#include "common/journal.h"
 #include "common/memory.h"
 #include "common/serve.h"
-#include "opening.h"
+#include "open.h"
 #include "port/eal.h"
-#include "port/loan.h"
+#include "port/huge_pages.h"
+#include "port/pci.h"
 #include "port/resolve.h"
+#include "port/setup.h"
 #include "tester.h"
+
+#define GIVE_BACK_OPTION "--give-back"
 
 static struct tester tester;
 
 static json_t *open_ports(const struct message *request)
 {
-    return opening_run(&tester, request->body);
+    return open_tester(&tester, request->body);
 }
 
 static json_t *resolve(const struct message *request)
@@ -94,17 +100,27 @@ static void run_agent(void)
     playback_free(&tester.playback);
     sample_free(&tester.sample);
     eal_stop();
-    loans_settle_on_exit();
+    /* The kernel takes a device back only from a process that no longer maps it. */
+    if (journal_is_open()) {
+        closefrom(STDERR_FILENO + 1);
+        execl("/proc/self/exe", "fwdlab-gen", GIVE_BACK_OPTION, NULL); /* or else the watchdog */
+    }
 }
 
 int main(int argc, char **argv)
 {
+    static const struct undo undos[] = {
+        {"driver", pci_restore_driver, false},
+        {"link", link_give_back, false},
+        {"pages", huge_pages_restore, false},
+    };
+    journal_init("fwdlab-gen", undos, COUNT_OF(undos));
     if (argc == 1)
         run_agent();
-    else if (argc > 3 || strcmp(argv[1], GIVE_BACK_OPTION) != 0)
+    else if (argc > 2 || strcmp(argv[1], GIVE_BACK_OPTION) != 0)
         errx(2, "fwdlab starts this program; its one option, " GIVE_BACK_OPTION
                 ", returns the NICs that a killed run has kept");
-    else if (!loans_give_back(argv[2]))
+    else if (!journal_recover())
         errx(EXIT_FAILURE, "%s", failure_message());
     return EXIT_SUCCESS;
 }

@@ -1,6 +1,6 @@
 gen_sources = files(
   'main.c',
-  'opening.c',
+  'open.c',
   'report.c',
   'trial.c',
 )

@@ -1,6 +1,5 @@
 #include "cabled.h"
 
-#include <err.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
@@ -11,29 +10,25 @@
 #include <unistd.h>
 
 #include "common/file.h"
-#include "common/guard.h"
+#include "common/interface.h"
+#include "common/journal.h"
+#include "common/mac.h"
+#include "common/memory.h"
+#include "common/nic_use.h"
 #include "common/process.h"
 #include "common/stop.h"
 #include "guest.h"
-#include "link/cabled_ports.h"
-#include "link/ethtool.h"
 #include "link/namespace.h"
-#include "link/netlink.h"
+#include "link/ports.h"
 #include "link/queues.h"
-#include "link/sysctls.h"
 #include "packet/space.h"
-#include "path/flower.h"
 #include "route/unreachable.h"
 
 /* Long enough for an agent whose controller has vanished to notice that, and to clean up. */
 #define CLAIM_TIMEOUT_NS (HEARTBEAT_LOST_NS + 30 * SECOND_NS)
 #define COMMAND_TIMEOUT_NS (300 * SECOND_NS)
 
-static struct {
-    struct nl_sock *home; /* in the machine's own namespace; NULL until ports are taken */
-    bool hides_sysfs;
-    json_t *teardown;
-} taken;
+static bool hides_sysfs;
 
 void cabled_greet(void)
 {
@@ -42,7 +37,8 @@ void cabled_greet(void)
     dprintf(STDOUT_FILENO, "{\"ok\":{}}\n");
 }
 
-/* The lock is an abstract socket's name, which needs no file and ends with its process. */
+/* The lock is an abstract socket's name, which needs no file, and ends with the agent and its
+ * watchdog. */
 static bool try_lock(const void *unused)
 {
     (void)unused;
@@ -58,7 +54,8 @@ static bool try_lock(const void *unused)
     return false;
 }
 
-/* Waits until no other agent has the machine, and says how it was booted. */
+/* Waits until no other agent has the machine, undoes what a killed one has left, and says how it
+ * was booted. */
 json_t *op_claim(const struct message *request)
 {
     (void)request;
@@ -72,6 +69,10 @@ json_t *op_claim(const struct message *request)
     AUTO_FREE char *path =
         format_text("%s:/usr/sbin:/sbin", getenv("PATH") ? getenv("PATH") : "/bin");
     setenv("PATH", path, 1);
+    bool locked = journal_lock();
+    journal_unlock();
+    if (!locked)
+        return NULL;
     struct utsname system;
     uname(&system);
     json_t *boot = guest_describe_boot();
@@ -102,22 +103,26 @@ static bool run_commands(const json_t *commands, const char *name)
     return true;
 }
 
-/* /sys shows the links of the namespace that mounted it, so this thread gets mounts of its own. */
-static bool enter_namespace(bool fresh)
+bool cabled_tear_down(const json_t *commands)
 {
-    if (!namespace_set_up(DUT_CABLED, fresh))
-        return false;
-    taken.hides_sysfs = fresh && unshare(CLONE_NEWNS) == 0 &&
-                        mount(NULL, "/", NULL, MS_REC | MS_SLAVE, NULL) == 0 &&
-                        mount("sysfs", "/sys", "sysfs", 0, NULL) == 0;
-    return !fresh || taken.hides_sysfs || fail("cannot mount /sys: %m");
+    return run_commands(commands, "dut.teardown");
+}
+
+/* /sys shows the links of the namespace that mounted it, so this thread gets mounts of its own. */
+static bool mount_sysfs(void)
+{
+    hides_sysfs = unshare(CLONE_NEWNS) == 0 &&
+                  mount(NULL, "/", NULL, MS_REC | MS_SLAVE, NULL) == 0 &&
+                  mount("sysfs", "/sys", "sysfs", 0, NULL) == 0;
+    return hides_sysfs || fail("cannot mount /sys: %m");
 }
 
 static json_t *port_macs(void)
 {
-    AUTO_FREE char *in = file_read_text("/sys/class/net/in/address");
-    AUTO_FREE char *out = file_read_text("/sys/class/net/out/address");
-    return in && out ? json_pack("{s:[s, s]}", "macs", in, out) : NULL;
+    struct interface in, out;
+    return interface_read("in", &in) && interface_read("out", &out)
+               ? json_pack("{s:[o, o]}", "macs", json_mac(&in.mac), json_mac(&out.mac))
+               : NULL;
 }
 
 /* Makes two "ports" the router's, each with "queues" queues. Replies with their addresses. */
@@ -130,40 +135,28 @@ json_t *op_take_ports(const struct message *request)
                 &names[SIDE_OUT], "mtu", &mtu, "queues", &queues, "family", &family, "namespace",
                 &fresh, "setup", &setup, "teardown", &teardown))
         return NULL;
-    taken.home = netlink_open();
-    taken.teardown = json_incref(teardown);
-    if (!run_commands(setup, "dut.setup"))
+    /* The watchdog starts with the first entry, and has to keep the router's namespace alive: a
+     * virtual link would end with it. */
+    if (!namespace_set_up(DUT_CABLED, fresh) ||
+        !journal_record("teardown", json_incref(teardown)) || !run_commands(setup, "dut.setup"))
         return NULL;
-    for (enum side side = 0; side < SIDE_COUNT; side++)
-        if (!guard_check(names[side]) || !port_note(taken.home, names[side]))
-            return result_of(fail_context("dut.ports"));
-    bool ready = enter_namespace(fresh) && (fresh || unreachable_add(family)) &&
-                 ports_take(taken.home, mtu, fresh) && queues_set("in", (unsigned)queues) &&
-                 queues_set("out", (unsigned)queues);
+    if (!nic_check_unused(names[SIDE_IN]) || !nic_check_unused(names[SIDE_OUT]))
+        return result_of(fail_context("dut.ports"));
+    if (!irqs_record(names[SIDE_IN]) || !irqs_record(names[SIDE_OUT]))
+        return NULL;
+    namespace_enter_router();
+    bool ready = (fresh ? mount_sysfs() : unreachable_add(family)) &&
+                 port_take(names[SIDE_IN], "in", (unsigned)mtu) &&
+                 port_take(names[SIDE_OUT], "out", (unsigned)mtu) &&
+                 queues_set("in", (unsigned)queues) && queues_set("out", (unsigned)queues);
     return ready ? port_macs() : NULL;
-}
-
-static bool reported(bool done)
-{
-    if (!done)
-        warnx("not undone: %s", failure_message());
-    return done;
 }
 
 bool cabled_end(void)
 {
-    if (!taken.home)
-        return true;
     stop_set_aside();
-    bool clean = reported(pins_restore());
-    ethtool_restore();
-    clean &= reported(sysctl_restore());
-    flower_release();
-    clean &= reported(ports_send_home());
-    clean &= reported(unreachable_remove());
     namespace_enter_home();
-    if (taken.hides_sysfs)
+    if (hides_sysfs)
         umount2("/sys", MNT_DETACH);
-    clean &= reported(ports_restore(taken.home));
-    return reported(run_commands(taken.teardown, "dut.teardown")) && clean;
+    return journal_undo(NULL);
 }

@@ -8,5 +8,7 @@
 void cabled_greet(void);
 json_t *op_claim(const struct message *request);
 json_t *op_take_ports(const struct message *request);
-/* Undoes everything. It goes on past a step that fails, and reports that on standard error. */
+/* Undoes the journal's entries of the kind "teardown". */
+bool cabled_tear_down(const json_t *commands);
+/* Undoes the whole journal. */
 bool cabled_end(void);

@@ -7,16 +7,16 @@
 #include <stdlib.h>
 #include <sys/klog.h>
 #include <sys/mount.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/file.h"
+#include "common/journal.h"
 #include "common/memory.h"
 #include "common/stop.h"
-#include "link/ethtool.h"
 #include "link/guest_ports.h"
 #include "link/modprobe.h"
 #include "link/namespace.h"
-#include "link/sysctls.h"
 #include "path/xdp.h"
 
 #define RENEWED "FWDLAB_RENEWED"
@@ -31,6 +31,7 @@ static void mount_all(void)
     for (size_t i = 0; i < COUNT_OF(mounts); i++)
         if (mount(mounts[i][0], mounts[i][1], mounts[i][0], 0, NULL) < 0)
             err(EXIT_FAILURE, "cannot mount %s", mounts[i][0]);
+    mkdir("/run", 0755); /* for the journal */
     if (symlink("/proc/self/fd/0", "/dev/stdin") < 0)
         err(EXIT_FAILURE, "cannot make /dev/stdin");
 }
@@ -94,6 +95,7 @@ static void enter_new_namespace(void)
 {
     if (!namespace_set_up(DUT_GUEST, true))
         errx(EXIT_FAILURE, "%s", failure_message());
+    namespace_enter_router();
     if (umount2("/sys", MNT_DETACH) < 0 || mount("sysfs", "/sys", "sysfs", 0, NULL) < 0)
         err(EXIT_FAILURE, "cannot mount sysfs");
 }
@@ -118,8 +120,10 @@ json_t *op_renew(const struct message *request)
     if (getpid() != 1)
         return result_of(fail("only a guest can be renewed"));
     xdp_release();
-    ethtool_restore();
-    if (!sysctl_restore() || !guest_ports_give_back())
+    if (!stubs_remove())
+        return NULL;
+    namespace_enter_home();
+    if (!journal_undo(NULL))
         return NULL;
     setenv(RENEWED, "1", 1);
     dup2(STDIN_FILENO, STDOUT_FILENO);

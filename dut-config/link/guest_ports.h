@@ -8,4 +8,6 @@
 
 json_t *op_adopt(const struct message *request);
 json_t *op_stub(const struct message *request);
-bool guest_ports_give_back(void);
+/* Removes the one that has the routes. The kernel would do it when the namespace ends, but in its
+ * own time, beside the next trial. */
+bool stubs_remove(void);

@@ -5,6 +5,8 @@
 #include <netlink/route/link/veth.h>
 #include <netlink/route/neighbour.h>
 
+#include "common/ethtool.h"
+#include "common/interface.h"
 #include "common/stop.h"
 #include "namespace.h"
 #include "netlink.h"
@@ -47,21 +49,9 @@ json_t *op_pair(const struct message *request)
     return result_of(pair_make(name, mac, name, peer_mac, mtu, peer_pid));
 }
 
-static bool bring_up(struct rtnl_link *link)
-{
-    const char *name = rtnl_link_get_name(link);
-    AUTO_LINK struct rtnl_link *change = rtnl_link_alloc();
-    rtnl_link_set_flags(change, IFF_UP);
-    if (!netlink_checked(rtnl_link_change(netlink_socket(), link, change, 0), "bring up", name))
-        return false;
-    AUTO_LINK struct rtnl_link *changed = netlink_link(name);
-    return changed && (rtnl_link_get_flags(changed) & IFF_UP || fail("link %s stays down", name));
-}
-
 bool link_raise(const char *name)
 {
-    AUTO_LINK struct rtnl_link *link = netlink_link(name);
-    return link && bring_up(link);
+    return interface_set_flags(name, IFF_UP, IFF_UP);
 }
 
 static bool add_address(struct rtnl_link *link, const char *text, int family)
@@ -89,7 +79,7 @@ json_t *op_link(const struct message *request)
                 &family))
         return NULL;
     AUTO_LINK struct rtnl_link *link = netlink_link(name);
-    return result_of(link && bring_up(link) && (!address || add_address(link, address, family)));
+    return result_of(link && link_raise(name) && (!address || add_address(link, address, family)));
 }
 
 /* Its routes go with it, and are gone when this returns. */
@@ -154,4 +144,17 @@ json_t *op_neighbor(const struct message *request)
     int result = rtnl_neigh_add(netlink_socket(), neighbor, NLM_F_CREATE | NLM_F_REPLACE);
     rtnl_neigh_put(neighbor);
     return result_of(netlink_checked(result, "add the neighbor", text));
+}
+
+/* "settings" maps names to whole numbers. */
+json_t *op_ethtool(const struct message *request)
+{
+    const char *link, *name;
+    json_t *settings, *value;
+    if (!unpack(request->body, "{s:s, s:o}", "name", &link, "settings", &settings))
+        return NULL;
+    json_object_foreach(settings, name, value)
+        if (!ethtool_set(link, name, (unsigned)json_integer_value(value)))
+            return NULL;
+    return json_object();
 }

@@ -7,6 +7,7 @@ json_t *op_pair(const struct message *request);
 json_t *op_link(const struct message *request);
 json_t *op_unlink(const struct message *request);
 json_t *op_await_carrier(const struct message *request);
+json_t *op_ethtool(const struct message *request);
 json_t *op_neighbor(const struct message *request);
 
 bool pair_make(const char *name, const char *mac, const char *peer_name, const char *peer_mac,

@@ -1,12 +1,11 @@
 dut_sources += files(
-  'cabled_ports.c',
-  'ethtool.c',
   'guest_ports.c',
   'links.c',
   'modprobe.c',
   'namespace.c',
   'napi.c',
   'netlink.c',
+  'ports.c',
   'queues.c',
   'sysctl_scope.c',
   'sysctls.c',

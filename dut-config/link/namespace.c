@@ -5,7 +5,7 @@
 #include <sched.h>
 #include <stdlib.h>
 
-#include "common/fail.h"
+#include "netlink.h"
 
 #define OWN_NAMESPACE "/proc/self/ns/net"
 #define KERNEL_NAMESPACE "/proc/2/ns/net" /* kthreadd's */
@@ -16,13 +16,14 @@ static bool is_shared;
 
 bool namespace_set_up(enum dut_kind kind, bool fresh)
 {
+    home = open(kind == DUT_GUEST ? KERNEL_NAMESPACE : OWN_NAMESPACE, O_RDONLY | O_CLOEXEC);
+    if (home < 0 || (fresh && unshare(CLONE_NEWNET) < 0))
+        return fail("cannot make a network namespace; the kernel needs NET_NS: %m");
+    router = open(OWN_NAMESPACE, O_RDONLY | O_CLOEXEC);
     dut = kind;
     is_shared = !fresh;
-    home = open(kind == DUT_GUEST ? KERNEL_NAMESPACE : OWN_NAMESPACE, O_RDONLY | O_CLOEXEC);
-    bool made = (home >= 0 && (!fresh || unshare(CLONE_NEWNET) == 0)) ||
-                fail("cannot make a network namespace; the kernel needs NET_NS: %m");
-    router = open(OWN_NAMESPACE, O_RDONLY | O_CLOEXEC);
-    return made;
+    namespace_enter_home();
+    return true;
 }
 
 enum dut_kind namespace_dut(void)
@@ -40,13 +41,26 @@ int namespace_home(void)
     return home;
 }
 
-bool namespace_enter_home(void)
+int namespace_router(void)
 {
-    return home >= 0 && setns(home, CLONE_NEWNET) == 0;
+    return router;
 }
 
-void namespace_leave_home(void)
+static void enter(int namespace)
 {
-    if (home >= 0 && setns(router, CLONE_NEWNET) < 0)
-        err(EXIT_FAILURE, "cannot return to the router's namespace");
+    if (namespace < 0)
+        return;
+    if (setns(namespace, CLONE_NEWNET) < 0)
+        err(EXIT_FAILURE, "cannot change the network namespace");
+    netlink_close();
+}
+
+void namespace_enter_home(void)
+{
+    enter(home);
+}
+
+void namespace_enter_router(void)
+{
+    enter(router);
 }

@@ -4,20 +4,20 @@
 
 #include "common/mac.h"
 
-struct nl_sock *netlink_open(void)
-{
-    struct nl_sock *socket = nl_socket_alloc();
-    if (!socket || nl_connect(socket, NETLINK_ROUTE) < 0)
-        err(EXIT_FAILURE, "cannot open a netlink socket");
-    return socket;
-}
+static struct nl_sock *main_socket;
 
 struct nl_sock *netlink_socket(void)
 {
-    static struct nl_sock *socket;
-    if (!socket)
-        socket = netlink_open();
-    return socket;
+    if (!main_socket &&
+        (!(main_socket = nl_socket_alloc()) || nl_connect(main_socket, NETLINK_ROUTE) < 0))
+        err(EXIT_FAILURE, "cannot open a netlink socket");
+    return main_socket;
+}
+
+void netlink_close(void)
+{
+    nl_socket_free(main_socket);
+    main_socket = NULL;
 }
 
 bool netlink_checked(int result, const char *what, const char *name)

@@ -7,10 +7,9 @@
 #include "common/memory.h"
 #include "packet/prefix.h"
 
-/* For the main thread. It stays in the namespace in which it was first asked for. */
+/* For the main thread. It stays in the namespace in which it was asked for, until it is closed. */
 struct nl_sock *netlink_socket(void);
-/* Another, in this thread's namespace, for nl_socket_free(). Failure ends the program. */
-struct nl_sock *netlink_open(void);
+void netlink_close(void);
 
 /* Turns a libnl result into our convention: "cannot WHAT NAME: cause". */
 bool netlink_checked(int result, const char *what, const char *name);

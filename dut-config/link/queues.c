@@ -7,27 +7,25 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/ethtool.h"
 #include "common/file.h"
 #include "common/interface.h"
+#include "common/journal.h"
 #include "common/memory.h"
-#include "ethtool.h"
 
 #define AFFINITY "/proc/irq/%s/smp_affinity_list"
 
-static json_t *originals, *pins; /* by IRQ: the list that it had, and the CPU that it got */
+static json_t *pins; /* the CPU that each IRQ got */
 
 bool queues_set(const char *link, unsigned count)
 {
     struct ethtool_channels channels = {.cmd = ETHTOOL_GCHANNELS};
     interface_ethtool(link, &channels);
-    unsigned most = channels.max_combined ? channels.max_combined : channels.max_rx;
+    unsigned most = channels.combined_count ? channels.max_combined : channels.max_rx;
     if (count > 1 && count > most)
         return fail_unsupported("dut_cores=%u needs as many queues, and link %s has at most %u",
                                 count, link, most ? most : 1);
-    if (channels.max_combined)
-        return ethtool_set(link, "channel.combined", count);
-    return !most || (ethtool_set(link, "channel.rx", count) &&
-                     (channels.max_tx < count || ethtool_set(link, "channel.tx", count)));
+    return ethtool_set_queues(link, count);
 }
 
 /* The number at the end of names such as "in-TxRx-3" and "mlx5_comp3@pci:0000:01:00.0", or 0. */
@@ -45,28 +43,47 @@ static bool is_where_it_was_put(const char *irq, json_int_t cpu)
     return found && strcmp(found, wanted) == 0;
 }
 
+/* A virtio NIC's IRQs are its parent's. */
+static void find_irqs(const char *link, glob_t *irqs)
+{
+    AUTO_FREE char *own = format_text("/sys/class/net/%s/device/msi_irqs/*", link);
+    AUTO_FREE char *parents =
+        format_text("/sys/class/net/%s/device/../virtio*/../msi_irqs/*", link);
+    if (glob(own, 0, NULL, irqs) != 0)
+        glob(parents, 0, NULL, irqs);
+}
+
+bool irqs_record(const char *link)
+{
+    AUTO(globfree) glob_t irqs = {0};
+    find_irqs(link, &irqs);
+    json_t *lists = json_object();
+    for (size_t i = 0; i < irqs.gl_pathc; i++) {
+        AUTO_FREE char *path = format_text(AFFINITY, basename(irqs.gl_pathv[i]));
+        AUTO_FREE char *list = file_read_text("%s", path);
+        if (list)
+            json_object_set_new(lists, path, json_string(list));
+    }
+    return journal_record("writes", lists);
+}
+
 static bool pin(const char *irq, json_t *cpu)
 {
-    AUTO_FREE char *before = file_read_text(AFFINITY, irq);
     AUTO_FREE char *text = format_text("%lld", json_integer_value(cpu));
-    if (!before || !file_write_text(text, AFFINITY, irq))
+    if (!file_write_text(text, AFFINITY, irq))
         return false;
-    if (!json_object_get(originals, irq)) /* two ports may share a device */
-        json_object_set_new(originals, irq, json_string(before));
     json_object_set(pins, irq, cpu);
     return is_where_it_was_put(irq, json_integer_value(cpu)) ||
            fail("IRQ %s was given CPU %s, and reads back otherwise", irq, text);
 }
 
-/* Adds each IRQ's CPU to `named`, by the IRQ's name. A virtio NIC's IRQs are its parent's. */
+/* Adds each IRQ's CPU to `named`, by the IRQ's name. */
 static bool pin_link(const char *link, const json_t *cpus, json_t *named)
 {
     AUTO(globfree) glob_t irqs = {0};
-    AUTO_FREE char *own = format_text("/sys/class/net/%s/device/msi_irqs/*", link);
-    AUTO_FREE char *parents =
-        format_text("/sys/class/net/%s/device/../virtio*/../msi_irqs/*", link);
-    if (glob(own, 0, NULL, &irqs) != 0)
-        glob(parents, 0, NULL, &irqs);
+    find_irqs(link, &irqs);
+    if (!irqs_record(link))
+        return false;
     if (!irqs.gl_pathc && json_array_size(cpus) > 1)
         return fail_unsupported("link %s has no MSI interrupts to spread over dut_cores", link);
     for (size_t i = 0; i < irqs.gl_pathc; i++) {
@@ -116,10 +133,7 @@ json_t *op_pin(const struct message *request)
     json_auto_t *cpus =
         json_is_array(wish) ? json_incref(wish) : choose_cpus((size_t)json_integer_value(wish));
     json_auto_t *named = json_object();
-    if (!pins) {
-        pins = json_object();
-        originals = json_object();
-    }
+    pins = pins ?: json_object();
     if (!cpus || !check_online(cpus) || !pin_link("in", cpus, named) ||
         !pin_link("out", cpus, named))
         return NULL;
@@ -136,14 +150,4 @@ json_t *op_moved_irqs(const struct message *request)
         if (!is_where_it_was_put(irq, json_integer_value(cpu)))
             json_array_append_new(moved, json_string(irq));
     return moved;
-}
-
-bool pins_restore(void)
-{
-    bool restored = true;
-    const char *irq;
-    json_t *list;
-    json_object_foreach(originals, irq, list)
-        restored &= file_write_text(json_string_value(list), AFFINITY, irq);
-    return restored;
 }

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "common/file.h"
+#include "common/journal.h"
 #include "common/memory.h"
 #include "common/sysctl.h"
 #include "common/text.h"
@@ -14,7 +15,6 @@
 #include "sysctl_scope.h"
 
 static json_t *all_names; /* nftw() passes no context */
-static json_t *originals; /* [[name, value], ...], in the order of the changes */
 
 static int collect_name(const char *path, const struct stat *status, int type, struct FTW *place)
 {
@@ -38,44 +38,54 @@ static bool refuse_unknown(const char *name)
     return false;
 }
 
-/* In a guest, a setting of the whole host may be hidden or read-only in the router's namespace.
- * Returns whether this thread has gone home, where it is not. */
-static bool go_where_it_is(const char *name)
+/* A setting of the whole host may be hidden or read-only in the router's namespace. This thread
+ * then goes home, where it is not. */
+static void go_where_it_is(const char *path)
 {
-    AUTO_FREE char *path = sysctl_path(name);
     struct stat status;
-    if (namespace_dut() != DUT_NETNS && strstr(name, "nf_conntrack") && stat(path, &status) < 0)
-        modprobe((const char *[]){MODPROBE, "-q", "nf_conntrack", NULL});
-    return (stat(path, &status) < 0 || !(status.st_mode & S_IWUSR)) && namespace_enter_home();
+    if (stat(path, &status) < 0 || !(status.st_mode & S_IWUSR))
+        namespace_enter_home();
 }
 
-static void keep_original(const char *name, const char *path)
+static bool write_here(const char *name, const char *path, const char *value)
 {
-    AUTO_FREE char *text = namespace_home() >= 0 ? file_read_text("%s", path) : NULL;
-    if (text && !originals)
-        originals = json_array();
-    if (text)
-        json_array_append_new(originals, json_pack("[s, o]", name, json_text(text)));
-}
-
-static bool write_here(const char *name, const char *value)
-{
-    AUTO_FREE char *path = sysctl_path(name);
     struct stat status;
     if (stat(path, &status) < 0 || !S_ISREG(status.st_mode))
         return refuse_unknown(name);
     if (!(status.st_mode & S_IWUSR))
         return fail_unsupported("sysctl %s is read-only on the DUT", name);
-    keep_original(name, path);
     return file_write_text(value, "%s", path) ||
            fail("the DUT refused sysctl %s=%s: %s", name, value, strerror(errno));
 }
 
-static bool write_setting(const char *name, const char *value)
+static char *read_at_home(const char *path)
 {
-    bool gone = go_where_it_is(name), written = write_here(name, value);
-    if (gone)
-        namespace_leave_home();
+    namespace_enter_home();
+    char *text = namespace_home() >= 0 ? file_read_text("%s", path) : NULL;
+    namespace_enter_router();
+    return text;
+}
+
+/* Which settings belong to a namespace depends on the kernel, so the journal gets each that is seen
+ * to change at home. One that is `optional` is set in the router's namespace or not at all. */
+static bool write_setting(const char *name, const char *value, bool optional)
+{
+    AUTO_FREE char *path = sysctl_path(name);
+    struct stat status;
+    if (namespace_dut() != DUT_NETNS && strstr(name, "nf_conntrack") && stat(path, &status) < 0)
+        modprobe((const char *[]){MODPROBE, "-q", "nf_conntrack", NULL});
+    AUTO_FREE char *before = read_at_home(path);
+    if (before && !journal_record("writes", json_pack("{s:o}", path, json_text(before))))
+        return false;
+    if (optional)
+        file_write_text(value, "%s", path);
+    else
+        go_where_it_is(path);
+    bool written = optional || write_here(name, path, value);
+    namespace_enter_router();
+    AUTO_FREE char *after = before ? read_at_home(path) : NULL;
+    if (after && strcmp(before, after) == 0)
+        journal_drop_last();
     return written;
 }
 
@@ -101,10 +111,9 @@ static bool same_value(const char *left, const char *right)
 static bool read_back(const char *name, const char *value, json_t *found)
 {
     AUTO_FREE char *path = sysctl_path(name);
-    bool gone = go_where_it_is(name);
+    go_where_it_is(path);
     AUTO_FREE char *text = file_read_text("%s", path);
-    if (gone)
-        namespace_leave_home();
+    namespace_enter_router();
     if (!text)
         return false;
     json_object_set_new(found, name, json_text(text));
@@ -129,30 +138,15 @@ json_t *op_sysctl(const struct message *request)
         return NULL;
     for (int first = 1; first >= 0; first--)
         json_object_foreach(settings, name, value)
-            if (resets_others(name) == first && !write_setting(name, json_string_value(value)))
+            if (resets_others(name) == first &&
+                !write_setting(name, json_string_value(value), false))
                 return NULL;
-    json_object_foreach(optional, name, value) {
-        AUTO_FREE char *path = sysctl_path(name);
-        if (namespace_is_shared()) /* its namespace will stay */
-            keep_original(name, path);
-        file_write_text(json_string_value(value), "%s", path);
-    }
+    json_object_foreach(optional, name, value)
+        if (!write_setting(name, json_string_value(value), true))
+            return NULL;
     json_auto_t *found = json_object();
     json_object_foreach(settings, name, value)
         if (!read_back(name, json_string_value(value), found))
             return NULL;
     return json_incref(found);
-}
-
-bool sysctl_restore(void)
-{
-    json_auto_t *changes = originals, *found = json_object();
-    originals = NULL;
-    bool restored = true;
-    for (size_t left = json_array_size(changes); left; left--) {
-        const char *name, *value;
-        restored &= unpack(json_array_get(changes, left - 1), "[s, s]", &name, &value) &&
-                    write_setting(name, *value ? value : "\n") && read_back(name, value, found);
-    }
-    return restored;
 }

@@ -4,5 +4,3 @@
 #include "common/serve.h"
 
 json_t *op_sysctl(const struct message *request);
-/* Puts back all that op_sysctl() has changed. */
-bool sysctl_restore(void);

@@ -3,13 +3,12 @@
 #include <linux/gen_stats.h>
 #include <linux/if_ether.h>
 #include <linux/pkt_cls.h>
-#include <linux/pkt_sched.h>
 #include <linux/tc_act/tc_csum.h>
 #include <linux/tc_act/tc_mirred.h>
 #include <linux/tc_act/tc_pedit.h>
 #include <net/if.h>
-#include <netlink/route/qdisc.h>
 
+#include "clsact.h"
 #include "link/netlink.h"
 #include "next_hop.h"
 
@@ -21,19 +20,6 @@ static struct {
     unsigned in, out; /* the links' indexes */
     uint8_t addresses[12];
 } flower;
-
-static struct nl_msg *new_request(int type, uint32_t handle, uint32_t parent, uint32_t info,
-                                  const char *kind)
-{
-    struct tcmsg header = {.tcm_ifindex = (int)flower.in,
-                           .tcm_handle = handle,
-                           .tcm_parent = parent,
-                           .tcm_info = info};
-    struct nl_msg *message = nlmsg_alloc_simple(type, NLM_F_CREATE);
-    nlmsg_append(message, &header, sizeof header, NLMSG_ALIGNTO);
-    nla_put_string(message, TCA_KIND, kind);
-    return message;
-}
 
 static void put_edits(struct nl_msg *message)
 {
@@ -97,9 +83,7 @@ static int add_rule(const struct prefix *prefix)
     const uint16_t type = htobe16(ipv4 ? ETH_P_IP : ETH_P_IPV6);
     const int bytes = (int)family_bits(flower.family) / 8;
     uint32_t priority = 1 + family_bits(flower.family) - prefix->length;
-    struct nl_msg *message =
-        new_request(RTM_NEWTFILTER, 0, TC_H_MAKE(TC_H_CLSACT, TC_H_MIN_INGRESS),
-                    priority << 16 | type, "flower");
+    struct nl_msg *message = clsact_filter(flower.in, priority, type, "flower");
     struct nlattr *options = nla_nest_start(message, TCA_OPTIONS);
     struct prefix mask = prefix_make(length_mask(prefix->length), prefix->length);
     nla_put_u16(message, TCA_FLOWER_KEY_ETH_TYPE, type);
@@ -124,7 +108,7 @@ static bool checked(int result)
     if (result == -NLE_OBJ_NOTFOUND || result == -NLE_OPNOTSUPP)
         return fail_unsupported(
             flower.in_hardware ? "link in does not offload a flower rule that edits and redirects"
-                               : "the kernel lacks tc's clsact, flower, pedit, csum or mirred");
+                               : "the kernel lacks tc's flower, pedit, csum or mirred");
     return netlink_checked(result, "add", "a tc rule");
 }
 
@@ -181,9 +165,7 @@ static bool begin(const json_t *request)
     flower.in_hardware = in_hardware;
     flower.in = if_nametoindex("in");
     flower.out = if_nametoindex("out");
-    flower.in_use =
-        checked(nl_send_sync(netlink_socket(), new_request(RTM_NEWQDISC, TC_H_MAKE(TC_H_CLSACT, 0),
-                                                           TC_H_CLSACT, 0, "clsact")));
+    flower.in_use = clsact_add(flower.in);
     return flower.in_use;
 }
 
@@ -199,15 +181,4 @@ json_t *op_flower(const struct message *request)
     json_t *result = json_object();
     flower_count(result);
     return result;
-}
-
-void flower_release(void)
-{
-    if (!flower.in_use)
-        return;
-    struct rtnl_qdisc *qdisc = rtnl_qdisc_alloc();
-    rtnl_tc_set_ifindex(TC_CAST(qdisc), (int)flower.in);
-    rtnl_tc_set_parent(TC_CAST(qdisc), TC_H_CLSACT);
-    rtnl_qdisc_delete(netlink_socket(), qdisc);
-    rtnl_qdisc_put(qdisc);
 }

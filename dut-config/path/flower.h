@@ -7,5 +7,3 @@
 json_t *op_flower(const struct message *request);
 /* Adds "path.carried", if this path is the one in use. */
 void flower_count(json_t *counters);
-/* Removes the rules. */
-void flower_release(void);

@@ -1,4 +1,5 @@
 dut_sources += files(
+  'clsact.c',
   'flower.c',
   'next_hop.c',
   'nft.c',

@@ -3,8 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/journal.h"
 #include "common/memory.h"
 #include "common/process.h"
+#include "link/namespace.h"
 
 #define NFT_TIMEOUT_NS (120 * SECOND_NS)
 #define STANDARD_INPUT "/dev/stdin"
@@ -25,7 +27,8 @@ static void restate_error(const char *file)
 json_t *op_nft(const struct message *request)
 {
     const char *file;
-    if (!unpack(request->body, "{s:s}", "file", &file))
+    if (!unpack(request->body, "{s:s}", "file", &file) ||
+        (namespace_is_shared() && !journal_record("nft", json_null())))
         return NULL;
     AUTO_FREE char *printed = process_run((const char *[]){"nft", "-f", STANDARD_INPUT, NULL},
                                           request->attachment, NFT_TIMEOUT_NS);
@@ -37,4 +40,13 @@ json_t *op_nft(const struct message *request)
     AUTO_FREE char *ruleset = process_run((const char *[]){"nft", "-st", "list", "ruleset", NULL},
                                           (struct attachment){0}, NFT_TIMEOUT_NS);
     return ruleset ? json_pack("{s:o}", "ruleset", json_text(ruleset)) : NULL;
+}
+
+/* The table is the only one that a shared namespace gets. It may not have come about. */
+bool nft_remove(const json_t *unused)
+{
+    (void)unused;
+    free(process_run((const char *[]){"nft", "delete", "table", "inet", "fwdlab_path", NULL},
+                     (struct attachment){0}, NFT_TIMEOUT_NS));
+    return true;
 }

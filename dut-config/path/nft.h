@@ -4,3 +4,5 @@
 #include "common/serve.h"
 
 json_t *op_nft(const struct message *request);
+/* Undoes the journal's entries of the kind "nft". */
+bool nft_remove(const json_t *unused);

@@ -4,7 +4,7 @@
 #include <linux/netfilter/nfnetlink.h>
 #include <linux/netfilter/nfnetlink_conntrack.h>
 
-#include "link/ethtool.h"
+#include "common/ethtool.h"
 #include "link/netlink.h"
 
 enum { ROUTES_SAMPLED = 1000, FLOWS_SAMPLED = 100000 };

@@ -3,12 +3,11 @@
 #include <linux/fib_rules.h>
 #include <netlink/route/rule.h>
 
+#include "common/journal.h"
+#include "link/namespace.h"
 #include "link/netlink.h"
 
 enum { RULE_TABLE = 100, FIRST_RULE_PRIORITY = 1000 };
-
-static int rule_family;
-static uint32_t rule_count; /* of those that we have added */
 
 /* Returns -1 on failure. */
 static int count_rules(int family)
@@ -33,14 +32,16 @@ static struct rtnl_rule *make_rule(int family, uint32_t index)
     return rule;
 }
 
-bool rules_remove(void)
+bool rules_remove(const json_t *state)
 {
     bool removed = true;
-    for (; rule_count; rule_count--) {
-        struct rtnl_rule *rule = make_rule(rule_family, rule_count - 1);
-        removed &=
-            netlink_checked(rtnl_rule_delete(netlink_socket(), rule, 0), "remove", "a FIB rule");
+    for (uint32_t i = 0; i < json_get_count(state, "count"); i++) {
+        struct rtnl_rule *rule = make_rule((int)json_get_count(state, "family"), i);
+        int result = rtnl_rule_delete(netlink_socket(), rule, 0);
         rtnl_rule_put(rule);
+        if (result == -NLE_OBJ_NOTFOUND || result == -NLE_AF_NOSUPPORT || result == -NLE_OPNOTSUPP)
+            continue;
+        removed &= netlink_checked(result, "remove", "a FIB rule");
     }
     return removed;
 }
@@ -49,8 +50,6 @@ static bool add_rule(int family, uint32_t index)
 {
     struct rtnl_rule *rule = make_rule(family, index);
     int result = rtnl_rule_add(netlink_socket(), rule, 0);
-    rule_family = family;
-    rule_count += result == 0;
     rtnl_rule_put(rule);
     if (result == -NLE_AF_NOSUPPORT || result == -NLE_OPNOTSUPP)
         return fail_unsupported("the kernel has no IPv%d policy routing", family);
@@ -61,7 +60,8 @@ static bool add_rule(int family, uint32_t index)
 json_t *op_rules(const struct message *request)
 {
     int family, count;
-    if (!unpack(request->body, "{s:i, s:i}", "family", &family, "count", &count))
+    if (!unpack(request->body, "{s:i, s:i}", "family", &family, "count", &count) ||
+        (namespace_is_shared() && !journal_record("rules", json_incref(request->body))))
         return NULL;
     int before = count_rules(family);
     for (int i = 0; i < count; i++)

@@ -4,5 +4,5 @@
 #include "common/serve.h"
 
 json_t *op_rules(const struct message *request);
-/* Removes those that were added, for a namespace that will stay. */
-bool rules_remove(void);
+/* Undoes the journal's entries of the kind "rules". */
+bool rules_remove(const json_t *state);

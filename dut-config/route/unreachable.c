@@ -4,15 +4,12 @@
 #include <netinet/in.h>
 #include <netlink/route/route.h>
 
-#include "common/process.h"
+#include "common/journal.h"
 #include "link/netlink.h"
 #include "packet/space.h"
-#include "rules.h"
 
-#define NFT_TIMEOUT_NS (30 * SECOND_NS)
+#define ROUTE "the unreachable route for the lab's range"
 enum { LAST_PRIORITY = INT32_MAX };
-
-static struct rtnl_route *added;
 
 /* A route inside the lab range would lead frames past ours, and may be the one that SSH uses.
  */
@@ -53,34 +50,31 @@ static bool check_unreachable(const struct space *space)
                 "need a namespace of their own");
 }
 
-bool unreachable_add(int family)
+static int change_route(const struct space *space,
+                        int (*change)(struct nl_sock *, struct rtnl_route *, int), int flags)
 {
-    struct space space = space_make(family, true);
-    if (!check_range_is_free(&space))
-        return false;
     struct rtnl_route *route = rtnl_route_alloc();
-    AUTO_ADDRESS struct nl_addr *range = netlink_address(&space.range, family);
+    AUTO_ADDRESS struct nl_addr *range = netlink_address(&space->range, space->family);
     rtnl_route_set_dst(route, range);
     rtnl_route_set_type(route, RTN_UNREACHABLE);
     rtnl_route_set_scope(route, RT_SCOPE_UNIVERSE);
     rtnl_route_set_priority(route, LAST_PRIORITY);
-    if (!netlink_checked(rtnl_route_add(netlink_socket(), route, NLM_F_EXCL), "add",
-                         "an unreachable route for the lab's range")) {
-        rtnl_route_put(route);
-        return false;
-    }
-    added = route;
-    return check_unreachable(&space);
+    int result = change(netlink_socket(), route, flags);
+    rtnl_route_put(route);
+    return result;
 }
 
-bool unreachable_remove(void)
+bool unreachable_add(int family)
 {
-    if (!added)
-        return true;
-    free(process_run((const char *[]){"nft", "delete", "table", "inet", "fwdlab_path", NULL},
-                     (struct attachment){0}, NFT_TIMEOUT_NS)); /* there may be none */
-    bool removed = rules_remove();
-    return netlink_checked(rtnl_route_delete(netlink_socket(), added, 0), "remove",
-                           "the unreachable route for the lab's range") &&
-           removed;
+    struct space space = space_make(family, true);
+    return check_range_is_free(&space) && journal_record("unreachable", json_integer(family)) &&
+           netlink_checked(change_route(&space, rtnl_route_add, NLM_F_EXCL), "add", ROUTE) &&
+           check_unreachable(&space);
+}
+
+bool unreachable_remove(const json_t *family)
+{
+    struct space space = space_make((int)json_integer_value(family), true);
+    int result = change_route(&space, rtnl_route_delete, 0);
+    return result == -NLE_OBJ_NOTFOUND || netlink_checked(result, "remove", ROUTE);
 }

@@ -2,7 +2,8 @@
  * no frame of the lab may find the management route. */
 #pragma once
 
-#include "common/serve.h"
+#include "common/json.h"
 
 bool unreachable_add(int family);
-bool unreachable_remove(void);
+/* Undoes the journal's entries of the kind "unreachable". */
+bool unreachable_remove(const json_t *family);

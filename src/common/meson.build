@@ -15,4 +15,4 @@ common_sources += files(
   'sysctl.c',
   'text.c',
 )
-agent_sources += files('guard.c')
+agent_sources += files('ethtool.c', 'nic_use.c', 'journal.c', 'link_snapshot.c')

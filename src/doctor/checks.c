@@ -11,7 +11,7 @@ static const struct {
     {"nics", check_nics, false},
     {"iommu", check_iommu, true},
     {"huge-pages", check_huge_pages, true},
-    {"loans", check_loans, true},
+    {"journal", check_journal, true},
     {"numa", check_numa, false},
     {"governor", check_governor, false},
     {"boost", check_boost, false},

@@ -20,7 +20,7 @@ void check_cpus(const struct patient *patient, const struct chart *chart);
 void check_nics(const struct patient *patient, const struct chart *chart);
 void check_iommu(const struct patient *patient, const struct chart *chart);
 void check_huge_pages(const struct patient *patient, const struct chart *chart);
-void check_loans(const struct patient *patient, const struct chart *chart);
+void check_journal(const struct patient *patient, const struct chart *chart);
 void check_numa(const struct patient *patient, const struct chart *chart);
 
 /* noise.c: what will disturb a measurement. */

@@ -138,9 +138,9 @@ void check_huge_pages(const struct patient *patient, const struct chart *chart)
                   reserved, needed);
 }
 
-void check_loans(const struct patient *patient, const struct chart *chart)
+void check_journal(const struct patient *patient, const struct chart *chart)
 {
-    const char *journal = readings_find(patient->readings, "/run/fwdlab-loans.*", NULL);
+    const char *journal = readings_find(patient->readings, "/run/fwdlab-gen.undo.*", NULL);
     if (journal)
         chart_add(chart, HEALTH_NOISE, "sudo fwdlab-gen --give-back",
                   "%s lists NICs that another run has, or had when it was killed", journal);

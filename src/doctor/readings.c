@@ -16,7 +16,7 @@
 static const char script[] =
     "head -n 4096 /dev/null"
     " /proc/stat /proc/meminfo /proc/[0-9]*/comm /proc/sys/kernel/numa_balancing"
-    " /run/fwdlab-loans.*"
+    " /run/fwdlab-gen.undo.*"
     " /sys/class/iommu/*/uevent /sys/class/misc/kvm/dev /sys/class/net/*/device/numa_node"
     " /sys/class/net/*/ifindex /sys/bus/pci/devices/*/class /sys/bus/pci/devices/*/numa_node"
     " /sys/bus/pci/devices/*/uevent /sys/bus/pci/devices/*/net/*/ifindex"

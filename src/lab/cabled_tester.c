@@ -17,7 +17,7 @@ static json_t *describe_ports(const json_t *names)
         const char *name = list_text(names, side);
         json_array_append_new(ports, json_pack("{s:s, s:s, s:b}", "kind",
                                                port_is_pci(name) ? "pci" : "interface", "name",
-                                               name, "guard", true));
+                                               name, "must_be_unused", true));
     }
     return ports;
 }

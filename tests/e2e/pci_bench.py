@@ -49,7 +49,7 @@ def unchanged(booted):
     before = state(booted)
     yield booted
     booted("exec 4>&- 5<&-; wait; ip -n router neighbor flush all")
-    booted.wait_until("! pidof fwdlab-gen fwdlab-keeper")
+    booted.wait_until("! pidof fwdlab-gen fwdlab-watchdog")
     assert state(booted) == before
 
 
@@ -58,7 +58,8 @@ def pci(addresses, **more):
 
 
 def interfaces(**more):
-    return [{"kind": "interface", "name": name, "guard": True, **more} for name in ("nic0", "nic1")]
+    return [{"kind": "interface", "name": name, "must_be_unused": True, **more}
+            for name in ("nic0", "nic1")]
 
 
 def opened(guest, ports, cpus=1, frame_bytes=1518):

@@ -16,6 +16,7 @@ from pathlib import Path
 from conftest import BUILD
 
 GEN = BUILD / "traffic-gen" / "fwdlab-gen"
+DUT_AGENT = BUILD / "dut-config" / "fwdlab-dut"
 FWDLAB = BUILD / "src" / "fwdlab"
 SIDES = ("in", "out")
 VIRTIO = ("0000:81:00.0", "0000:82:00.0")  # on node 1, with four queues; named nic0 and nic1
@@ -72,7 +73,7 @@ def programs():
     plugins = [path for name in PLUGINS
                for path in Path("/usr/lib").glob(f"*/dpdk/pmds-*/librte_{name}.so.*.*")]
     tools = [f"/usr/sbin/{name}" for name in ("ethtool", "ip", "modprobe")]
-    own = [GEN, FWDLAB, BUILD / "dut-config" / "fwdlab-dut", *plugins, *tools]
+    own = [GEN, FWDLAB, DUT_AGENT, *plugins, *tools]
     return {*map(str, own), *(library for program in own for library in libraries(program)),
             *map(str, Path("/usr/lib").glob("*/bpf/xsk_def_xdp_prog*.o"))}
 
@@ -177,11 +178,11 @@ class Guest:
 
 
 class Generator:
-    """fwdlab-gen in the guest, behind two FIFOs. The guest's shell holds their other ends."""
+    """An agent in the guest, behind two FIFOs. The guest's shell holds their other ends."""
 
-    def __init__(self, guest):
+    def __init__(self, guest, program=GEN):
         self.guest = guest
-        self.pid = guest(f"rm -f to from; mkfifo to from; {GEN} <to >from 2>log & "
+        self.pid = guest(f"rm -f to from; mkfifo to from; {program} <to >from 2>log & "
                          "exec 4>to 5<from; echo $!")
 
     def request(self, operation, attached=b"", **members):

@@ -83,7 +83,7 @@ def test_under_sudo_ssh_and_commands_run_as_the_caller(bench):
 
 def test_a_lost_connection_restores_the_dut_and_the_campaign_resumes(bench):
     before = settled_state(bench)
-    words = [managed(bench), "rate=10k", "repeats=2", "--out", "kept"]
+    words = [managed(bench), "rate=10k", "src=valid", "src=random", "repeats=1", "--out", "kept"]
     reader, writer = os.pipe()  # full, so that the run stays where it prints its first record
     os.write(writer, bytes(fcntl.fcntl(writer, fcntl.F_GETPIPE_SZ)))
     run = bench.tester.start(bench.program, "run", "--json", *words, cwd=bench.folder,
@@ -101,7 +101,7 @@ def test_a_lost_connection_restores_the_dut_and_the_campaign_resumes(bench):
     assert [record["metrics"]["received"] for record in records] == [1000, 1000]
 
 
-def test_ports_that_cannot_move_are_fenced_in(bench):
+def test_ports_that_cannot_move_leak_nothing_to_the_management_link(bench):
     bench.dut.ip("link add br0 type bridge mcast_snooping 0", "link set d0 mtu 1500 master br0",
                  f"route add default via inet6 {CONTROLLER} dev mgmt")
     before = settled_state(bench)

@@ -6,7 +6,8 @@ import pytest
 from pci_bench import (DEVICES, POOL, assert_all_return, driver, interfaces, opened, pci, refusal,
                        second_reply, trial)
 from pci_bench import boot, unchanged  # noqa: F401 (fixtures)
-from pci_guest import E1000E, FWDLAB, GEN, ROUTER_MACS, TWINS, VIRTIO, VIRTIO_MACS, Generator
+from pci_guest import (DUT_AGENT, E1000E, FWDLAB, GEN, ROUTER_MACS, TWINS, VIRTIO, VIRTIO_MACS,
+                       Generator)
 
 pytestmark = [pytest.mark.slow, pytest.mark.once]
 
@@ -85,17 +86,17 @@ def test_an_interface_gets_as_many_queues_as_are_read(guest, cores):
 
 
 @pytest.mark.parametrize("ports", [pci(VIRTIO), interfaces()], ids=["pci", "interface"])
-def test_the_keeper_gives_back_after_kill_9(guest, ports):
+def test_the_watchdog_gives_back_after_kill_9(guest, ports):
     generator, _ = opened(guest, ports)
     guest(f"kill -9 {generator.pid}")
 
 
 @pytest.mark.parametrize("ports", [pci(VIRTIO), interfaces()], ids=["pci", "interface"])
-def test_a_new_start_gives_back_when_the_keeper_was_killed_too(guest, ports):
+def test_a_new_start_gives_back_when_the_watchdog_was_killed_too(guest, ports):
     generator, _ = opened(guest, ports)
-    guest(f"kill -9 $(pidof fwdlab-keeper) {generator.pid}")
+    guest(f"kill -9 $(pidof fwdlab-watchdog) {generator.pid}")
     generator.end(status=137)
-    assert "fwdlab-loans" in guest("ls /run")
+    assert "fwdlab-gen.undo" in guest("ls /run")
     assert guest("cat " + POOL.format(1, "nr")) == "0"
     generator, _ = opened(guest, ports)
     assert_all_return(generator)
@@ -105,10 +106,36 @@ def test_giving_back_by_hand_spares_a_running_generator(guest):
     generator, _ = opened(guest, pci(VIRTIO))
     guest(f"{GEN} --give-back")
     assert "another program is using it" in second_reply(guest, pci(VIRTIO))
-    guest(f"kill -9 $(pidof fwdlab-keeper) {generator.pid}")
+    guest(f"kill -9 $(pidof fwdlab-watchdog) {generator.pid}")
     generator.end(status=137)
     assert driver(guest, VIRTIO[0]) == "vfio-pci"
     guest(f"{GEN} --give-back")
+
+
+@pytest.mark.parametrize("namespace, watchdog_too", [(True, False), (True, True), (False, True)])
+def test_a_dut_whose_agent_is_killed_is_restored(guest, namespace, watchdog_too):
+    """The fixture compares the names, MTUs, flags and queues."""
+    rest = ("for irq in $(ls /sys/bus/pci/devices/0000:81:00.0/msi_irqs); do "
+            "cat /proc/irq/$irq/smp_affinity_list; done; ethtool -k nic0; "
+            "cat /proc/sys/net/core/netdev_max_backlog /proc/sys/net/ipv4/conf/nic0/arp_ignore")
+    guest("echo 2 >/proc/sys/net/ipv4/conf/nic0/arp_ignore")
+    before = guest(rest)
+    agent = Generator(guest, DUT_AGENT)
+    agent.ask("claim")
+    agent.ask("take_ports", ports=["nic0", "nic1"], mtu=2000, queues=2, family=4,
+              namespace=namespace, setup=[], teardown=[])
+    assert agent.ask("pin", cpus=[0, 3])["irqs"]
+    agent.ask("ethtool", name="in", settings={"feature.gro": 0})
+    agent.ask("sysctl", settings={"net.core.netdev_max_backlog": "4321"})
+    guest(f"kill -9 {'$(pidof fwdlab-watchdog)' * watchdog_too} {agent.pid}")
+    agent.end(status=137)
+    if watchdog_too:
+        assert "4321" in guest(rest, status=None)
+        later = Generator(guest, DUT_AGENT)
+        later.ask("claim")
+        later.end()
+    guest.wait_until("! pidof fwdlab-watchdog")
+    assert guest(rest) == before
 
 
 USES = {

@@ -40,7 +40,7 @@ def test_waiting_for_a_link_has_a_deadline(ask):
     ask.namespace.ip("link add name near type veth peer name far")
     assert "port 'near' has no link" in ask(
         "open", cpus=1, frame_bytes=1518, link_timeout_ns=10**8,
-        ports=[{"kind": "interface", "name": "near", "guard": True}])
+        ports=[{"kind": "interface", "name": "near", "must_be_unused": True}])
 
 
 @pytest.mark.live

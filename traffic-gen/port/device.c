@@ -89,7 +89,7 @@ static struct rte_mempool *make_pool(const struct port *port, uint16_t queue, in
 static bool start(struct port *port, const struct rte_eth_conf *settings)
 {
     int node = rte_eth_dev_socket_id(port->id);
-    uint16_t send_queues = port->queues * (port->fast_free ? LANES_PER_WORKER : 1);
+    uint16_t send_queues = port->queues * (port->fast_free ? TXQS_PER_WORKER : 1);
     uint16_t receive_ring = RECEIVE_RING, send_ring = SEND_RING;
     if (!checked(rte_eth_dev_configure(port->id, port->queues, send_queues, settings),
                  "configure it") ||
@@ -112,7 +112,7 @@ static bool start(struct port *port, const struct rte_eth_conf *settings)
 }
 
 /* Returns whether the port is to use another address than the device's own. */
-static bool settle_mac(struct port *port)
+static bool choose_mac(struct port *port)
 {
     struct rte_ether_addr own = {0};
     rte_eth_macaddr_get(port->id, &own);
@@ -129,7 +129,7 @@ bool device_open_virtual(struct port *port, const char *more)
     if (!checked(rte_eal_hotplug_add("vdev", device, arguments), "add it") ||
         !checked(rte_eth_dev_get_port_by_name(device, &port->id), "find it"))
         return false;
-    settle_mac(port);
+    choose_mac(port);
     return start(port, &(struct rte_eth_conf){0});
 }
 
@@ -182,14 +182,14 @@ static void choose_offloads(struct port *port, const struct rte_eth_dev_info *in
 {
     port->fast_free =
         info->tx_offload_capa & RTE_ETH_TX_OFFLOAD_MBUF_FAST_FREE &&
-        port->queues * LANES_PER_WORKER <= RTE_MIN((int)info->max_tx_queues, SEND_QUEUES_MAX);
+        port->queues * TXQS_PER_WORKER <= RTE_MIN((int)info->max_tx_queues, SEND_QUEUES_MAX);
     settings->txmode.offloads = port->fast_free ? RTE_ETH_TX_OFFLOAD_MBUF_FAST_FREE : 0;
 }
 
 /* IPv6 asks for a neighbor by multicast. A device that has no filter passes that anyway. */
 static bool open_filters(struct port *port)
 {
-    bool needed = settle_mac(port);
+    bool needed = choose_mac(port);
     if (!needed && rte_eth_allmulticast_enable(port->id) == 0)
         return true;
     int result = rte_eth_promiscuous_enable(port->id);

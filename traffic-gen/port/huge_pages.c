@@ -6,8 +6,8 @@
 #include <stdlib.h>
 
 #include "common/file.h"
+#include "common/journal.h"
 #include "common/memory.h"
-#include "loan.h"
 
 #define POOL "hugepages/hugepages-2048kB/"
 #define WHOLE_POOL "/sys/kernel/mm/" POOL
@@ -50,14 +50,14 @@ static bool resize(int node, long lasting)
 
 /* The kernel grows a pool by making its surplus pages last, such as another generator's, and only
  * then adds new ones. */
-bool huge_pages_borrow(int node, size_t megabytes)
+bool huge_pages_reserve(int node, size_t megabytes)
 {
     long needed = (long)(megabytes + PAGE_MEGABYTES - 1) / PAGE_MEGABYTES;
     long lacking = needed - count(node, "free");
     if (lacking <= 0)
         return true;
-    if (!loan_record("pages", json_pack("{s:i, s:I}", "node", node, "pages",
-                                        (json_int_t)count_lasting(node))) ||
+    if (!journal_record("pages", json_pack("{s:i, s:I}", "node", node, "pages",
+                                           (json_int_t)count_lasting(node))) ||
         !resize(node, count(node, "nr") + lacking))
         return fail_context("cannot reserve huge pages");
     long found = count(node, "free");
@@ -68,7 +68,7 @@ bool huge_pages_borrow(int node, size_t megabytes)
                node, found, needed);
 }
 
-bool huge_pages_give_back(const json_t *state)
+bool huge_pages_restore(const json_t *state)
 {
     int node;
     json_int_t pages;

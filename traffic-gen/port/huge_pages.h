@@ -6,6 +6,6 @@
 
 #include "common/json.h"
 
-/* Sees to it that the node has this much free, as a loan of the kind "pages". */
-bool huge_pages_borrow(int node, size_t megabytes);
-bool huge_pages_give_back(const json_t *state);
+/* Sees to it that the node has this much free, with an entry of the kind "pages" in the journal. */
+bool huge_pages_reserve(int node, size_t megabytes);
+bool huge_pages_restore(const json_t *state);

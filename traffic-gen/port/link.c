@@ -1,46 +1,23 @@
 #include "link.h"
 
 #include <bpf/libbpf.h>
+#include <errno.h>
+#include <linux/ethtool.h>
 #include <linux/if_link.h>
 #include <netlink/route/link.h>
-#include <string.h>
-#include <sys/ioctl.h>
 
-#include "common/clock.h"
+#include "common/ethtool.h"
+#include "common/file.h"
 #include "common/interface.h"
-#include "common/memory.h"
-#include "common/stop.h"
-#include "link_settings.h"
-#include "loan.h"
-#include "pci.h"
-
-/* For a driver to make its interface, and for the kernel to free a dead process's sockets. */
-#define RESTORE_TIMEOUT_NS (10 * SECOND_NS)
-
-struct link_loan {
-    const char *name, *pci_address;
-    unsigned settings[LINK_SETTINGS];
-};
-
-bool link_hardware(const char *name, struct link_hardware *hardware)
-{
-    struct ethtool_drvinfo driver = {.cmd = ETHTOOL_GDRVINFO};
-    struct ifreq address = {0};
-    if (strlen(name) >= IF_NAMESIZE || !interface_ioctl(name, SIOCGIFHWADDR, &address))
-        return fail("there is no such interface");
-    interface_ethtool(name, &driver);
-    snprintf(hardware->driver, sizeof hardware->driver, "%s", driver.driver);
-    snprintf(hardware->bus, sizeof hardware->bus, "%s", driver.bus_info);
-    memcpy(&hardware->mac, address.ifr_hwaddr.sa_data, sizeof hardware->mac);
-    return true;
-}
+#include "common/journal.h"
+#include "common/link_snapshot.h"
 
 /* A virtual link claims a speed that means nothing. */
 static uint32_t speed_mbps(const char *name)
 {
     struct ethtool_cmd modes = {.cmd = ETHTOOL_GSET};
-    struct link_hardware hardware;
-    bool known = link_hardware(name, &hardware) && *hardware.bus &&
+    struct interface hardware;
+    bool known = interface_read(name, &hardware) && *hardware.bus &&
                  interface_ethtool(name, &modes) &&
                  ethtool_cmd_speed(&modes) != (uint32_t)SPEED_UNKNOWN;
     return known ? ethtool_cmd_speed(&modes) : 0;
@@ -50,9 +27,9 @@ static uint32_t speed_mbps(const char *name)
 static bool has_carrier(const char *name)
 {
     struct ethtool_value carrier = {.cmd = ETHTOOL_GLINK};
-    struct ifreq flags = {0};
-    return (!interface_ethtool(name, &carrier) || carrier.data) &&
-           interface_ioctl(name, SIOCGIFFLAGS, &flags) && flags.ifr_flags & IFF_RUNNING;
+    struct interface link;
+    return (!interface_ethtool(name, &carrier) || carrier.data) && interface_read(name, &link) &&
+           link.flags & IFF_RUNNING;
 }
 
 struct link_status link_status(const char *name)
@@ -98,80 +75,36 @@ bool link_check(const char *name)
                 name, name);
 }
 
-bool link_record(const char *name, const char *pci_address)
+/* A queue without a socket would give its frames to the kernel. */
+static bool set_queues(const char *name, unsigned queues)
 {
-    unsigned settings[LINK_SETTINGS];
-    if (!link_settings_read(name, settings))
-        return false;
-    json_t *numbers = json_array();
-    for (size_t i = 0; i < LINK_SETTINGS; i++)
-        json_array_append_new(numbers, json_integer(settings[i]));
-    return loan_record("link", json_pack("{s:s, s:i, s:s*, s:o}", "name", name, "index",
-                                         (int)if_nametoindex(name), "pci_address", pci_address,
-                                         "settings", numbers));
+    struct ethtool_channels channels = {.cmd = ETHTOOL_GCHANNELS};
+    interface_ethtool(name, &channels);
+    if (queues > 1 && !channels.combined_count)
+        return fail("%s has no combined queues, so AF_XDP can use only one core on it", name);
+    return ethtool_set_queues(name, queues) ||
+           fail(
+               "%s; see 'ethtool -l', and clear any RSS table or flow rule that names other queues",
+               failure_message());
 }
 
-/* A driver that is bound again makes a new interface, with the first name that is free. */
-static bool restore_name(const struct link_loan *loan)
+bool link_take(const char *name, unsigned mtu, unsigned queues, bool promiscuous)
+{
+    unsigned flags = IFF_UP | IFF_ALLMULTI | (promiscuous ? IFF_PROMISC : 0);
+    if (!journal_record("link", link_snapshot(name)) || !set_queues(name, queues))
+        return false;
+    ethtool_refuse_pause_frames(name);
+    return interface_set_mtu(name, mtu) &&
+           (file_write_text("1", "/proc/sys/net/ipv6/conf/%s/disable_ipv6", name) ||
+            errno == ENOENT) &&
+           interface_set_flags(name, flags, flags);
+}
+
+/* The AF_XDP driver's program outlives a process that is killed. */
+bool link_give_back(const json_t *snapshot)
 {
     char name[IF_NAMESIZE];
-    struct ifreq request = {0};
-    if (!pci_interface(loan->pci_address, name))
-        return fail("%s has no interface", loan->pci_address);
-    snprintf(request.ifr_newname, sizeof request.ifr_newname, "%s", loan->name);
-    return strcmp(name, loan->name) == 0 || interface_ioctl(name, SIOCSIFNAME, &request) ||
-           fail("cannot rename %s to %s: %m", name, loan->name);
-}
-
-static bool restore(const void *context)
-{
-    const struct link_loan *loan = context;
-    return (!loan->pci_address || restore_name(loan)) &&
-           link_settings_write(loan->name, loan->settings);
-}
-
-bool link_give_back(const json_t *state)
-{
-    struct link_loan loan = {0};
-    char address[PCI_ADDRESS_BYTES];
-    int index;
-    json_t *numbers;
-    if (!unpack(state, "{s:s, s:i, s?s, s:o}", "name", &loan.name, "index", &index, "pci_address",
-                &loan.pci_address, "settings", &numbers))
-        return false;
-    if (loan.pci_address ? !pci_find(loan.pci_address, address)
-                         : (int)if_nametoindex(loan.name) != index)
-        return true; /* it is gone */
-    for (size_t i = 0; i < LINK_SETTINGS; i++)
-        loan.settings[i] = (unsigned)json_integer_value(json_array_get(numbers, i));
-    if (!loan.pci_address && xdp_mode(loan.name))
-        bpf_xdp_detach(index, xdp_mode(loan.name), NULL);
-    return keep_trying(restore, &loan, RESTORE_TIMEOUT_NS);
-}
-
-/* A NIC spreads frames over all its queues, and those of a queue without a socket go to the kernel.
- */
-static void choose_queues(unsigned settings[LINK_SETTINGS], unsigned queues)
-{
-    if (settings[LINK_COMBINED_QUEUES]) {
-        settings[LINK_COMBINED_QUEUES] = queues;
-        settings[LINK_RECEIVE_QUEUES] = 0;
-    } else if (settings[LINK_RECEIVE_QUEUES]) {
-        settings[LINK_RECEIVE_QUEUES] = queues;
-    }
-}
-
-bool link_borrow(const char *name, unsigned mtu, unsigned queues, bool promiscuous)
-{
-    unsigned settings[LINK_SETTINGS];
-    if (!link_settings_read(name, settings))
-        return false;
-    if (queues > 1 && !settings[LINK_COMBINED_QUEUES])
-        return fail("%s has no combined queues, so AF_XDP can use only one core on it", name);
-    choose_queues(settings, queues);
-    settings[LINK_PAUSE_NEGOTIATED] = settings[LINK_PAUSE_RECEIVED] = settings[LINK_PAUSE_SENT] = 0;
-    settings[LINK_MTU] = mtu;
-    settings[LINK_WITHOUT_IPV6] = true;
-    settings[LINK_FLAGS] |= IFF_UP | IFF_ALLMULTI | (promiscuous ? IFF_PROMISC : 0);
-    return link_record(name, NULL) && link_settings_write(name, settings);
+    if (link_find(snapshot, name) && xdp_mode(name))
+        bpf_xdp_detach((int)if_nametoindex(name), xdp_mode(name), NULL);
+    return link_restore(snapshot);
 }

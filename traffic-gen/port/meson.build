@@ -4,12 +4,11 @@ gen_sources += files(
   'eal.c',
   'huge_pages.c',
   'link.c',
-  'link_settings.c',
-  'loan.c',
   'pci.c',
-  'placement.c',
   'port.c',
   'resolve.c',
+  'setup.c',
+  'topology.c',
 )
 frames_sources += files(
   'neighbor.c',

@@ -10,12 +10,13 @@
 
 #include "common/clock.h"
 #include "common/file.h"
-#include "common/guard.h"
+#include "common/journal.h"
+#include "common/link_snapshot.h"
 #include "common/memory.h"
+#include "common/nic_use.h"
 #include "common/process.h"
 #include "common/stop.h"
 #include "link.h"
-#include "loan.h"
 
 #define DEVICES "/sys/bus/pci/devices/"
 #define DRIVERS "/sys/bus/pci/drivers/"
@@ -86,20 +87,13 @@ static void find_interfaces(const char *address, glob_t *found)
     glob(pattern, GLOB_BRACE, NULL, found);
 }
 
-bool pci_interface(const char *address, char name[IF_NAMESIZE])
-{
-    AUTO(globfree) glob_t found = {0};
-    find_interfaces(address, &found);
-    snprintf(name, IF_NAMESIZE, "%s", found.gl_pathc ? basename(found.gl_pathv[0]) : "");
-    return *name;
-}
-
 static bool check_interfaces(const char *address, const char *driver)
 {
     AUTO(globfree) glob_t found = {0};
     find_interfaces(address, &found);
     for (size_t i = 0; i < found.gl_pathc; i++)
-        if (!guard_check(basename(found.gl_pathv[i])) || !link_check(basename(found.gl_pathv[i])))
+        if (!nic_check_unused(basename(found.gl_pathv[i])) ||
+            !link_check(basename(found.gl_pathv[i])))
             return false;
     return found.gl_pathc || is_among(driver, harmless) ||
            fail("its driver is %s, but it has no interface in this network namespace, so something "
@@ -179,25 +173,26 @@ static bool rebind(const char *address, const char *driver, const char *override
            (stays || !*driver || file_write_text(address, DRIVERS "%s/bind", driver));
 }
 
-bool pci_borrow(const char *address)
+bool pci_take(const char *address)
 {
-    char interface[IF_NAMESIZE];
     AUTO_FREE char *driver = linked_name(address, "driver");
-    bool shared = is_among(driver, bifurcated);
-    if (pci_interface(address, interface) && !link_record(interface, shared ? NULL : address))
-        return false;
-    if (shared || strcmp(driver, VFIO) == 0)
+    AUTO(globfree) glob_t found = {0};
+    find_interfaces(address, &found);
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        if (!journal_record("link", link_snapshot(basename(found.gl_pathv[i]))))
+            return false;
+    if (is_among(driver, bifurcated) || strcmp(driver, VFIO) == 0)
         return true;
     AUTO_FREE char *override = file_read_text(DEVICES "%s/driver_override", address);
     return override && load_vfio() &&
-           loan_record("driver",
-                       json_pack("{s:s, s:s, s:s}", "address", address, "driver", driver,
-                                 "override", strcmp(override, "(null)") ? override : "")) &&
+           journal_record("driver",
+                          json_pack("{s:s, s:s, s:s}", "address", address, "driver", driver,
+                                    "override", strcmp(override, "(null)") ? override : "")) &&
            rebind(address, VFIO, VFIO);
 }
 
 /* Unbinding a device that a process has open would wait for ever. */
-bool pci_give_back(const json_t *state)
+bool pci_restore_driver(const json_t *state)
 {
     const char *address, *driver, *override;
     if (!unpack(state, "{s:s, s:s, s:s}", "address", &address, "driver", &driver, "override",

@@ -3,8 +3,6 @@
  */
 #pragma once
 
-#include <net/if.h>
-
 #include "common/json.h"
 
 enum { PCI_ADDRESS_BYTES = 20 };
@@ -15,13 +13,10 @@ bool pci_find(const char *text, char address[PCI_ADDRESS_BYTES]);
 /* -1 where the machine does not say, or there is no such device. */
 int pci_numa_node(const char *address);
 
-/* The device's first interface in this namespace. It leaves no failure message. */
-bool pci_interface(const char *address, char name[IF_NAMESIZE]);
-
 /* Refuses a device that is no NIC, is in use, or cannot be given to DPDK. `taken` is an array of
- * all the addresses that are about to be borrowed. */
+ * all the addresses that are about to be taken. */
 bool pci_check(const char *address, const json_t *taken);
 
 /* Binds it to vfio-pci, unless it is bound to that or its driver shares it with DPDK. */
-bool pci_borrow(const char *address);
-bool pci_give_back(const json_t *state);
+bool pci_take(const char *address);
+bool pci_restore_driver(const json_t *state);

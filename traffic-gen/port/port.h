@@ -3,11 +3,11 @@
 
 #include <rte_ethdev.h>
 
+#include "common/interface.h"
 #include "common/json.h"
 #include "link.h"
 #include "neighbor.h"
 #include "packet/space.h"
-#include "pci.h"
 #include "txq.h"
 
 enum { PORTS_MAX = 9, WORKERS_MAX = 16 }; /* each worker has a queue of its own on every port */
@@ -26,7 +26,7 @@ struct port_kind {
     bool (*open)(struct port *port);
 };
 
-/* Who drives a NIC that the port has borrowed. */
+/* Who drives a NIC that the port has taken. */
 enum port_nic { NIC_NONE, NIC_KERNEL, NIC_DPDK };
 
 struct port {
@@ -38,31 +38,13 @@ struct port {
 
     char *name;
     unsigned frame_bytes; /* the largest that it takes */
-    bool guarded, has_mac, promiscuous;
+    bool must_be_unused, has_mac, promiscuous;
     enum port_nic nic;
     int node; /* -1 for any */
-    char driver[LINK_TEXT_BYTES];
+    char driver[INTERFACE_TEXT_BYTES];
     bool rss, fast_free;
-    struct lanes lanes[WORKERS_MAX]; /* with fast free */
+    struct txqs txqs[WORKERS_MAX]; /* with fast free */
 };
-
-/* A port comes up in steps, of which opening.c does each for all ports before the next.
- * `description` is {"kind", "name", "mac", "guard"}; without a "mac" the port's own is used. */
-bool port_find(struct port *port, const json_t *description, unsigned frame_bytes);
-/* Refuses a NIC that is in use. `pci_addresses` are those of all the ports. */
-bool port_check(const struct port *port, const json_t *pci_addresses);
-/* Takes its NIC from the kernel, for `port->queues` workers. */
-bool port_borrow(struct port *port);
-/* Once DPDK has started. */
-bool port_open(struct port *port);
-/* After any of these, even if it failed. */
-void port_close(struct port *port);
-
-struct link_status port_status(const struct port *port);
-
-/* {"mac", "speed_mbps", "numa_node", "driver", "pause", "offloads", "queues", "promiscuous"}, with
- * null for what is unknown. */
-json_t *port_describe(const struct port *port);
 
 /* Makes the port with this index answer for `own`, or for the space's address if that is NULL. */
 bool port_take_addresses(struct port *port, size_t index, const struct space *space,

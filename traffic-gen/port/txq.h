@@ -1,25 +1,25 @@
 /* With fast free, a driver hands a batch of sent buffers to one pool without looking at them, so a
- * send queue must never see a second pool. Each worker then has a queue, or lane, for every pool.
+ * send queue must never see a second pool. Each worker then has a TX queue for every pool.
  */
 #pragma once
 
 #include <stdbool.h>
 
-/* Lane 0 is for neighbor replies. The rest suffice for four streams with three pools each. */
-enum { LANES_PER_WORKER = 13 };
+/* Queue 0 is for neighbor replies. The rest suffice for four streams with three pools each. */
+enum { TXQS_PER_WORKER = 13 };
 
-struct lanes {
-    const void *pools[LANES_PER_WORKER];
+struct txqs {
+    const void *pools[TXQS_PER_WORKER];
 };
 
-/* The pool's lane, which is the next free one when it is first seen; 0 if none is left. */
-static inline unsigned lanes_find(struct lanes *lanes, const void *pool)
+/* The pool's queue, which is the next free one when it is first seen; 0 if none is left. */
+static inline unsigned txqs_find(struct txqs *txqs, const void *pool)
 {
-    for (unsigned lane = 1; lane < LANES_PER_WORKER; lane++) {
-        if (!lanes->pools[lane])
-            lanes->pools[lane] = pool;
-        if (lanes->pools[lane] == pool)
-            return lane;
+    for (unsigned queue = 1; queue < TXQS_PER_WORKER; queue++) {
+        if (!txqs->pools[queue])
+            txqs->pools[queue] = pool;
+        if (txqs->pools[queue] == pool)
+            return queue;
     }
     return 0;
 }

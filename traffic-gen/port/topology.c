@@ -1,4 +1,4 @@
-#include "placement.h"
+#include "topology.h"
 
 #include <numa.h>
 #include <sched.h>
@@ -14,12 +14,12 @@ static int node_of(int cpu)
     return node < 0 ? 0 : node;
 }
 
-int placement_node_of_cpu(const json_t *cpu)
+int topology_node_of_cpu(const json_t *cpu)
 {
     return node_of((int)json_integer_value(cpu));
 }
 
-void placement_prefer(int node)
+void topology_prefer(int node)
 {
     if (node >= 0 && numa_available() >= 0)
         numa_set_preferred(node);
@@ -104,7 +104,7 @@ static bool copy_listed(const json_t *wish, json_t *cpus)
     return true;
 }
 
-json_t *placement_choose_cpus(const json_t *wish, int node, size_t most)
+json_t *topology_choose_cpus(const json_t *wish, int node, size_t most)
 {
     size_t count = json_is_array(wish) ? json_array_size(wish) : (size_t)json_integer_value(wish);
     json_auto_t *cpus = json_array();

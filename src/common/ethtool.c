@@ -7,11 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/interface.h"
-#include "common/memory.h"
-#include "common/text.h"
+#include "interface.h"
+#include "memory.h"
+#include "text.h"
 
-enum { FEATURES_MAX = 256, FEATURE_BLOCKS = FEATURES_MAX / 32 };
+enum { FEATURES_MAX = 256, FEATURE_BLOCKS = FEATURES_MAX / 32, GROUP_WORDS = 32 };
 
 #define RING(member) \
     ETHTOOL_GRINGPARAM, ETHTOOL_SRINGPARAM, offsetof(struct ethtool_ringparam, member)
@@ -56,18 +56,9 @@ static const char *const aliases[][2] = {
     {"rxhash", "rx-hashing"},
 };
 
-static json_t *originals; /* [[link, name, value], ...], in the order of the changes */
-
-static void remember(const char *link, const char *group, const char *name, unsigned value)
-{
-    if (!originals)
-        originals = json_array();
-    json_array_append_new(originals, json_pack("[s, s+, I]", link, group, name, (json_int_t)value));
-}
-
 static bool set_parameter(const char *link, const struct parameter *parameter, unsigned value)
 {
-    uint32_t words[32] = {parameter->get}, *word = &words[parameter->offset / 4];
+    uint32_t words[GROUP_WORDS] = {parameter->get}, *word = &words[parameter->offset / 4];
     if (!interface_ethtool(link, words))
         return fail_unsupported("the driver of link %s has no %s: %m", link, parameter->name);
     unsigned before = *word;
@@ -78,7 +69,6 @@ static bool set_parameter(const char *link, const struct parameter *parameter, u
                    ? fail_unsupported("the driver of link %s cannot change %s", link,
                                       parameter->name)
                    : fail("link %s refused %s=%u: %m", link, parameter->name, value);
-    remember(link, "", parameter->name, before);
     words[0] = parameter->get;
     return (interface_ethtool(link, words) && *word == value) ||
            fail("%s of link %s was set to %u but reads back as %u", parameter->name, link, value,
@@ -107,6 +97,15 @@ static bool features_read(const char *link, struct features *features)
     return (interface_ethtool(link, features->names) &&
             interface_ethtool(link, features->states)) ||
            fail("cannot read the features of link %s: %m", link);
+}
+
+/* One that changes nothing yet. The caller frees it. */
+static struct ethtool_sfeatures *features_change(const struct features *features)
+{
+    struct ethtool_sfeatures *change =
+        allocate(1, sizeof *change + FEATURE_BLOCKS * sizeof *change->features);
+    *change = (struct ethtool_sfeatures){ETHTOOL_SFEATURES, features->states->size};
+    return change;
 }
 
 static const char *feature_name(const struct features *features, unsigned index)
@@ -140,9 +139,7 @@ static bool set_feature(const char *link, const char *name, bool on)
         pattern = strcmp(name, aliases[i][0]) == 0 ? aliases[i][1] : pattern;
         suggestion_offer(&suggestion, aliases[i][0]);
     }
-    AUTO_FREE struct ethtool_sfeatures *change =
-        allocate(1, sizeof *change + FEATURE_BLOCKS * sizeof *change->features);
-    *change = (struct ethtool_sfeatures){ETHTOOL_SFEATURES, features.states->size};
+    AUTO_FREE struct ethtool_sfeatures *change = features_change(&features);
     bool known = false;
     for (unsigned i = 0; i < features.names->len; i++) {
         suggestion_offer(&suggestion, feature_name(&features, i));
@@ -153,8 +150,6 @@ static bool set_feature(const char *link, const char *name, bool on)
         known = true;
         change->features[i / 32].valid |= bit;
         change->features[i / 32].requested |= on ? bit : 0;
-        if (bit)
-            remember(link, "feature.", feature_name(&features, i), !!(state->requested & bit));
     }
     if (!known) {
         (void)fail_as(FAILURE_NO_SUCH_NAME, "the DUT has no feature %s", name);
@@ -186,29 +181,105 @@ bool ethtool_set(const char *link, const char *name, unsigned value)
     return false;
 }
 
-void ethtool_restore(void)
+/* A NIC spreads frames over all its queues, be they combined or for receiving only. */
+bool ethtool_set_queues(const char *link, unsigned count)
 {
-    json_auto_t *changes = originals;
-    originals = NULL;
-    for (size_t left = json_array_size(changes); left; left--) {
-        const char *link, *name;
-        json_int_t value;
-        if (unpack(json_array_get(changes, left - 1), "[s, s, I]", &link, &name, &value))
-            ethtool_set(link, name, (unsigned)value);
-    }
-    json_decref(originals);
-    originals = NULL;
+    struct ethtool_channels channels = {.cmd = ETHTOOL_GCHANNELS};
+    interface_ethtool(link, &channels);
+    if (channels.combined_count)
+        return ethtool_set(link, "channel.combined", count) && ethtool_set(link, "channel.rx", 0);
+    return !channels.max_rx ||
+           (ethtool_set(link, "channel.rx", count) &&
+            (channels.max_tx < count || ethtool_set(link, "channel.tx", count)));
 }
 
-/* "settings" maps names to whole numbers. */
-json_t *op_ethtool(const struct message *request)
+/* Some drivers refuse a change to the negotiation, and take the rest. */
+static void set_pause(const char *link, struct ethtool_pauseparam wanted)
 {
-    const char *link, *name;
-    json_t *settings, *value;
-    if (!unpack(request->body, "{s:s, s:o}", "name", &link, "settings", &settings))
+    struct ethtool_pauseparam found = {.cmd = wanted.cmd = ETHTOOL_GPAUSEPARAM};
+    if (!interface_ethtool(link, &found) || memcmp(&found, &wanted, sizeof found) == 0)
+        return;
+    wanted.cmd = ETHTOOL_SPAUSEPARAM;
+    if (!interface_ethtool(link, &wanted)) {
+        wanted.autoneg = !wanted.autoneg;
+        interface_ethtool(link, &wanted);
+    }
+}
+
+void ethtool_refuse_pause_frames(const char *link)
+{
+    set_pause(link, (struct ethtool_pauseparam){0});
+}
+
+/* Each is a structure of 32-bit words, which a driver checks as a whole. */
+static const struct group {
+    const char *name;
+    uint32_t get, set;
+} groups[] = {
+    {"channels", ETHTOOL_GCHANNELS, ETHTOOL_SCHANNELS},
+    {"rings", ETHTOOL_GRINGPARAM, ETHTOOL_SRINGPARAM},
+    {"coalescing", ETHTOOL_GCOALESCE, ETHTOOL_SCOALESCE},
+};
+
+/* All zeros where the driver has none. */
+static json_t *group_read(const char *link, const struct group *group)
+{
+    uint32_t words[GROUP_WORDS] = {group->get};
+    interface_ethtool(link, words);
+    json_t *list = json_array();
+    for (size_t i = 1; i < GROUP_WORDS; i++)
+        json_array_append_new(list, json_integer(words[i]));
+    return list;
+}
+
+static uint32_t word_at(const json_t *list, size_t index)
+{
+    return (uint32_t)json_integer_value(json_array_get(list, index));
+}
+
+static bool group_restore(const char *link, const struct group *group, const json_t *list)
+{
+    json_auto_t *found = group_read(link, group);
+    uint32_t words[GROUP_WORDS] = {group->set};
+    for (size_t i = 1; i < GROUP_WORDS; i++)
+        words[i] = word_at(list, i - 1);
+    return json_equal(found, list) || interface_ethtool(link, words) ||
+           fail("link %s does not take its %s back: %m", link, group->name);
+}
+
+json_t *ethtool_snapshot(const char *link)
+{
+    AUTO(features_free) struct features features = {0};
+    struct ethtool_pauseparam pause = {.cmd = ETHTOOL_GPAUSEPARAM};
+    interface_ethtool(link, &pause);
+    if (!features_read(link, &features))
         return NULL;
-    json_object_foreach(settings, name, value)
-        if (!ethtool_set(link, name, (unsigned)json_integer_value(value)))
-            return NULL;
-    return json_object();
+    json_t *requested = json_array();
+    for (size_t i = 0; i < features.states->size; i++)
+        json_array_append_new(requested, json_integer(features.states->features[i].requested));
+    json_t *snapshot = json_pack("{s:o, s:[i, i, i]}", "features", requested, "pause",
+                                 pause.autoneg, pause.rx_pause, pause.tx_pause);
+    for (size_t i = 0; i < COUNT_OF(groups); i++)
+        json_object_set_new(snapshot, groups[i].name, group_read(link, &groups[i]));
+    return snapshot;
+}
+
+bool ethtool_restore(const char *link, const json_t *snapshot)
+{
+    AUTO(features_free) struct features features = {0};
+    if (!features_read(link, &features))
+        return false;
+    AUTO_FREE struct ethtool_sfeatures *change = features_change(&features);
+    for (size_t i = 0; i < change->size; i++)
+        change->features[i] =
+            (struct ethtool_set_features_block){features.states->features[i].available,
+                                                word_at(json_object_get(snapshot, "features"), i)};
+    bool restored = interface_ethtool(link, change) ||
+                    fail("link %s does not take its features back: %m", link);
+    for (size_t i = 0; i < COUNT_OF(groups); i++)
+        restored &= group_restore(link, &groups[i], json_object_get(snapshot, groups[i].name));
+    const json_t *pause = json_object_get(snapshot, "pause");
+    set_pause(link, (struct ethtool_pauseparam){0, word_at(pause, 0), word_at(pause, 1),
+                                                word_at(pause, 2)});
+    return restored;
 }

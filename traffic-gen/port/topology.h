@@ -4,9 +4,9 @@
 #include "common/json.h"
 
 /* `wish` is an array of CPUs, or how many to choose. Returns the array of those to use, or NULL. */
-json_t *placement_choose_cpus(const json_t *wish, int node, size_t most);
+json_t *topology_choose_cpus(const json_t *wish, int node, size_t most);
 
-int placement_node_of_cpu(const json_t *cpu);
+int topology_node_of_cpu(const json_t *cpu);
 
 /* Makes this thread, and those that it starts, take their memory from the node while it has any. */
-void placement_prefer(int node);
+void topology_prefer(int node);

@@ -1,4 +1,4 @@
-#include "guard.h"
+#include "nic_use.h"
 
 #include <net/if.h>
 #include <netlink/route/addr.h>
@@ -87,7 +87,7 @@ static bool check_session(const char *interface)
     return !connection || !strstr(connection, scope) || fail("carries this SSH session");
 }
 
-bool guard_check(const char *interface)
+bool nic_check_unused(const char *interface)
 {
     int index = (int)if_nametoindex(interface);
     if (!index)

@@ -1,15 +1,16 @@
-#include "opening.h"
+#include "open.h"
 
 #include <rte_version.h>
 
 #include "common/clock.h"
+#include "common/journal.h"
 #include "common/memory.h"
 #include "common/stop.h"
 #include "port/device.h"
 #include "port/eal.h"
 #include "port/huge_pages.h"
-#include "port/loan.h"
-#include "port/placement.h"
+#include "port/setup.h"
+#include "port/topology.h"
 
 #define LINK_TIMEOUT_NS (20 * SECOND_NS) /* 10GBASE-T can take half of that */
 enum { DRIVER_BYTES = 16 << 20 };        /* on each node, for the tables of DPDK and its drivers */
@@ -46,7 +47,7 @@ static bool find_ports(struct tester *tester, const json_t *ports, unsigned fram
 static void plan_memory(const struct tester *tester, struct eal_needs *needs)
 {
     size_t queues[RTE_MAX_NUMA_NODES] = {0}, streams[RTE_MAX_NUMA_NODES] = {0};
-    int home = placement_node_of_cpu(json_array_get(needs->cpus, 0));
+    int home = topology_node_of_cpu(json_array_get(needs->cpus, 0));
     for (size_t i = 0; i < tester->port_count; i++) {
         const struct port *port = &tester->ports[i];
         int node =
@@ -65,9 +66,9 @@ static bool start_dpdk(const struct eal_needs *needs)
 {
     bool started = true;
     for (int node = 0; started && node < RTE_MAX_NUMA_NODES; node++)
-        started = !needs->megabytes[node] || huge_pages_borrow(node, needs->megabytes[node]);
+        started = !needs->megabytes[node] || huge_pages_reserve(node, needs->megabytes[node]);
     started = started && eal_start(needs);
-    return loans_settle("pages") && started;
+    return journal_undo("pages") && started;
 }
 
 static bool for_each_port(struct tester *tester, bool (*step)(struct port *port))
@@ -83,23 +84,23 @@ static bool take_ports(struct tester *tester, const struct eal_needs *needs)
     for (size_t i = 0; i < tester->port_count; i++)
         if (!port_check(&tester->ports[i], needs->pci_addresses))
             return false;
-    return for_each_port(tester, port_borrow) && start_dpdk(needs) &&
+    return for_each_port(tester, port_take) && start_dpdk(needs) &&
            for_each_port(tester, port_open);
 }
 
 static bool start(struct tester *tester, struct eal_needs *needs)
 {
-    bool borrows = false;
+    bool takes_nics = false;
     tester->worker_count = json_array_size(needs->cpus);
     for (size_t i = 0; i < tester->port_count; i++) {
         tester->ports[i].queues = (uint16_t)tester->worker_count;
-        borrows |= tester->ports[i].nic != NIC_NONE;
+        takes_nics |= tester->ports[i].nic != NIC_NONE;
     }
     if (json_array_size(needs->pci_addresses))
         plan_memory(tester, needs);
-    placement_prefer(tester->ports[SIDE_IN].node);
-    bool started = (!borrows || loans_begin()) && take_ports(tester, needs);
-    loans_end();
+    topology_prefer(tester->ports[SIDE_IN].node);
+    bool started = (!takes_nics || journal_lock()) && take_ports(tester, needs);
+    journal_unlock();
     return started;
 }
 
@@ -118,11 +119,11 @@ static void warn_about(const struct port *port, const json_t *cpus, json_t *warn
 {
     for (size_t i = 0; port->node >= 0 && i < json_array_size(cpus); i++) {
         const json_t *cpu = json_array_get(cpus, i);
-        if (placement_node_of_cpu(cpu) != port->node)
+        if (topology_node_of_cpu(cpu) != port->node)
             json_array_append_new(warnings,
                                   json_sprintf("CPU %d is on NUMA node %d, and port %s on node %d",
                                                (int)json_integer_value(cpu),
-                                               placement_node_of_cpu(cpu), port->name, port->node));
+                                               topology_node_of_cpu(cpu), port->name, port->node));
     }
     if (port_status(port).pause)
         json_array_append_new(
@@ -160,13 +161,13 @@ static json_t *open_all(struct tester *tester, const json_t *request)
                 "ports", &ports, "link_timeout_ns", &link_timeout_ns) ||
         !find_ports(tester, ports, frame_bytes, pci_addresses))
         return NULL;
-    json_auto_t *cpus = placement_choose_cpus(wish, tester->ports[SIDE_IN].node, WORKERS_MAX);
+    json_auto_t *cpus = topology_choose_cpus(wish, tester->ports[SIDE_IN].node, WORKERS_MAX);
     struct eal_needs needs = {.cpus = cpus, .pci_addresses = pci_addresses};
     bool open = cpus && start(tester, &needs) && keep_trying(links_are_up, tester, link_timeout_ns);
     return open ? describe(tester, &needs) : NULL;
 }
 
-json_t *opening_run(struct tester *tester, const json_t *request)
+json_t *open_tester(struct tester *tester, const json_t *request)
 {
     if (eal_was_started()) {
         failure_set("the ports are open already");
