@@ -6,6 +6,7 @@
 #include "common/stop.h"
 #include "lab/lifecycle.h"
 #include "lab/router.h"
+#include "measure/take.h"
 
 enum { ATTEMPTS_MAX = 3 };
 

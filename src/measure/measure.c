@@ -4,9 +4,6 @@
 
 #include "common/memory.h"
 #include "common/text.h"
-#include "destinations.h"
-#include "lab/paths.h"
-#include "profile.h"
 
 extern const struct measure measure_max, measure_load, measure_throughput, measure_curve,
     measure_burst, measure_lookup, measure_flood, measure_churn;
@@ -34,40 +31,6 @@ const struct measure *measure_find(const char *name)
     return NULL;
 }
 
-/* A flowtable keeps in software the flows that the hardware did not take, and says so only there.
- */
-static bool add_offloads(struct measurement *measurement)
-{
-    const struct cell *cell = measurement->cell;
-    json_t *offloads = path_offloads(measurement->lab, cell);
-    json_object_set_new(measurement->lab->dut_facts, "offloads", offloads);
-    double ratio = json_get_number(measurement->metrics, "fast_path_ratio");
-    if (cell->path->has_flows && cell->path->in_hardware && ratio > 0) {
-        ratio *= json_get_number(offloads, "flows_in_hardware") /
-                 json_get_number(offloads, "flows_in_flowtable");
-        measurement_set(measurement, "fast_path_ratio", json_measured(ratio));
-    }
-    if (cell->path->set_up && ratio < 0.5 && !measurement->note)
-        measurement->note = format_text(
-            "forward=%s carried only %.0f%% of the frames%s", cell->path->name, 100 * ratio,
-            cell->path->has_flows
-                ? "; it takes a UDP flow from its second packet, given a route back"
-                : "");
-    return offloads;
-}
-
-static bool take(struct measurement *measurement, const char *folder, unsigned repeat)
-{
-    const struct cell *cell = measurement->cell;
-    const struct replay *replay = cell->replay ? cell_replay(cell, cell->table.family) : NULL;
-    if (replay)
-        measurement_set(measurement, "replay", json_incref(replay->counts));
-    AUTO_FREE char *name = format_text("profiles/%zu-%u.folded", cell->index, repeat);
-    return (cell->counts_instructions ? cell->measure->count : cell->measure->run)(measurement) &&
-           (!cell->sends || !agent_running(&measurement->lab->dut) || add_offloads(measurement)) &&
-           (!cell->profiles || profile_take(measurement, folder, name));
-}
-
 double measurement_link_pps(const struct measurement *measurement)
 {
     const struct cell *cell = measurement->cell;
@@ -76,34 +39,6 @@ double measurement_link_pps(const struct measurement *measurement)
     return link.value > 0
                ? rate_pps(link, shape_mean_bytes(&cell->traffic.shape, cell->table.family))
                : INFINITY;
-}
-
-/* A link's speed is known only once its ports are open. `cell` is the measurement's. */
-static bool fit_to_link(const struct measurement *measurement, struct cell *cell)
-{
-    double link_bps = measurement->lab->link_bps;
-    if (cell_set_link(cell, link_bps) && link_bps == 0)
-        return fail("the tester's ports report no speed; state it in the lab file, as in link = "
-                    "\"10Gbps\"");
-    double link_pps = measurement_link_pps(measurement);
-    return cell_rate_pps(cell) <= ceil(link_pps) ||
-           fail("rate=%s is more than the %.0f pps that the link carries",
-                json_string_value(json_object_get(cell->params, "rate")), link_pps);
-}
-
-bool measurement_take(struct measurement *measurement, const char *folder, unsigned repeat)
-{
-    struct lab *lab = measurement->lab;
-    const struct cell *planned = measurement->cell;
-    struct cell cell = *planned;
-    measurement->cell = &cell;
-    bool taken = (!cell.sends || fit_to_link(measurement, &cell)) &&
-                 take(measurement, folder, repeat) &&
-                 (!lab->kind->verify || lab->kind->verify(lab));
-    measurement->cell = planned;
-    json_object_set(measurement->metrics, "tester_latency_ns",
-                    cell.sends ? json_object_get(lab->tester_facts, "latency_ns") : NULL);
-    return taken;
 }
 
 void measurement_spoil(struct measurement *measurement, const char *reason)

@@ -55,9 +55,6 @@ void measures_declare(void);
 /* Fails with the nearest name. */
 const struct measure *measure_find(const char *name);
 
-/* Runs the cell's measure, and what goes with it. Bulky evidence goes into `folder`. */
-bool measurement_take(struct measurement *measurement, const char *folder, unsigned repeat);
-
 /* How many of the cell's frames fill the link each second; infinite where it has no speed. */
 double measurement_link_pps(const struct measurement *measurement);
 

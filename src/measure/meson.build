@@ -17,6 +17,7 @@ core_sources += files(
   'metrics.c',
   'profile.c',
   'slices.c',
+  'take.c',
   'throughput.c',
   'timings.c',
   'trial.c',
