@@ -177,7 +177,7 @@ const struct key keys[] = {
      as_share, .offset = AT(width)},
     {"min_rate", "1k", "1k, 1Mbps", "the lowest load that a search tries",
      as_rate, .offset = AT(min_rate)},
-    {"shortcuts", "on", NULL, "off runs searches by the book",
+    {"shortcuts", "on", NULL, "off: a plain bisection, in whole trials",
      as_choice, AT(shortcuts), CHOICES("off", "on")},
     {"forward", "stack", "stack, xdp, xdp-redirect, xdp-broadcast, xdp:FILE.o, flowtable, flowtable-hw, tc, tc-hw",
      "the DUT's forwarding path", as_path, .needs = CAN_CONFIGURE, .cost = COST_NAMESPACE},
