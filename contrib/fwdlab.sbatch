@@ -37,6 +37,5 @@ for shard in "$folder"/shard-*-of-*/; do
     fi
 done
 
-export FWDLAB_SUDO="${FWDLAB_SUDO-sudo}"
 exec "${FWDLAB:-fwdlab}" run --shard "$SLURM_ARRAY_TASK_ID/$count" \
     --out "$folder/shard-$SLURM_ARRAY_TASK_ID-of-$count" "$@"

@@ -12,8 +12,9 @@ fwdlab - measure how many packets a Linux router forwards, and how late
 
 A DPDK generator sends frames through a device under test and counts what
 returns, across kernels, route tables, traffic mixes and forwarding paths. By
-default the router is a sealed network namespace of this machine, which takes
-root. Under *sudo*(8), results belong to the user who called it. *list*,
+default the router is an isolated network namespace of this machine, which takes
+root. *fwdlab* calls *sudo*(8) once, for the agents and QEMU alone. Started under
+sudo, it becomes the user who called it for all else. *list*,
 *routes*, *show*, *compare* and *report* need no root.
 
 Results go to standard output, and progress to standard error. Every command
@@ -130,8 +131,8 @@ Says what this machine or lab can do, what will add noise, and how to fix each.
 # ENVIRONMENT
 
 *FWDLAB_SUDO*
-	A program, such as sudo, through which *fwdlab* starts itself again when a
-	lab takes root.
+	The program through which *fwdlab* starts its launcher when a lab takes root,
+	by default sudo. If it is empty, such a lab is refused.
 
 *FWDLAB_CACHE*
 	The folder for cached tables and kernels, by default _fwdlab_ in
@@ -145,7 +146,7 @@ Says what this machine or lab can do, what will add noise, and how to fix each.
 Valid against random sources, over a small and a large table:
 
 ```
-sudo fwdlab run quickstart --out first
+fwdlab run quickstart --out first
 fwdlab compare first --by src
 ```
 

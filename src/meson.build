@@ -9,6 +9,8 @@ common_library = static_library('common', common_sources + agent_sources,
                    .partial_dependency(compile_args: true)])
 common = declare_dependency(link_with: common_library, include_directories: '.')
 
+subdir('launcher')
+
 # Each folder adds its files and libraries.
 core_sources = []
 core_dependencies = [common, jansson, threads, libm]
@@ -44,4 +46,5 @@ fwdlab = executable('fwdlab', files(
     'cli/run.c',
     'cli/show.c',
   ),
-  dependencies: [core, dependency('popt')], install: true, install_dir: home / 'src')
+  dependencies: [core, dependency('popt')], link_depends: fwdlab_launcher,
+  install: true, install_dir: home / 'src')

@@ -88,9 +88,7 @@ static bool run_command(const json_t *words)
         argv[i] = json_string_value(json_array_get(words, i));
     if (!argv[0])
         return fail("a command has no words");
-    AUTO_FREE char *printed =
-        process_run_prepared((struct launch){.argv = argv, .drops_lifeline = true},
-                             (struct attachment){0}, COMMAND_TIMEOUT_NS);
+    AUTO_FREE char *printed = process_run(argv, (struct attachment){0}, COMMAND_TIMEOUT_NS);
     return printed ||
            fail("%s failed%s%s", argv[0], *failure_message() ? ": " : "", failure_message());
 }

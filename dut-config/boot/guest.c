@@ -105,6 +105,7 @@ void guest_begin(char **argv)
     program_invocation_short_name = (char *)"fwdlab-dut";
     json_t *result = getenv(RENEWED) ? json_object() : set_up_guest(argv);
     enter_new_namespace();
+    serve_without_heartbeats();
     struct channel channel;
     channel_init(&channel, STDIN_FILENO, STDOUT_FILENO);
     AUTO(message_free) struct message greeting = {.body = json_pack("{s:o}", "ok", result)};

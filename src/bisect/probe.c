@@ -7,6 +7,7 @@
 #include "common/memory.h"
 #include "host/child.h"
 #include "host/command.h"
+#include "host/launcher.h"
 #include "host/progress.h"
 #include "host/scratch.h"
 #include "kernel/git.h"
@@ -53,7 +54,7 @@ static bool run_campaign(const struct question *question, const char *kernel, co
                           .output = log,
                           .errors = log,
                           .timeout_ns = RUN_TIMEOUT_NS,
-                          .keeps_root = true};
+                          .shares_launcher = launcher_is_root()};
     return log >= 0 && scratch_remove(out) && child_run(&child, status);
 }
 

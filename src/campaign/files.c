@@ -9,6 +9,7 @@
 #include "common/file.h"
 #include "common/memory.h"
 #include "common/random.h"
+#include "host/capture.h"
 #include "host/shipped.h"
 #include "kernel/git.h"
 #include "kernel/kernel.h"
@@ -127,7 +128,7 @@ bool outputs_note(json_t *outputs, const struct cell *cell)
     if (cell->capture && !claim(outputs, cell->capture))
         return fail("capture=%s would be overwritten; give each cell a file of its own",
                     cell->capture);
-    if (cell->capture && !file_check_writable(cell->capture))
+    if (cell->capture && !capture_check(cell->capture))
         return false;
     return cell->lab->capabilities & CAN_KEEP_TIME ||
            (claim(outputs, cell->lab_argument) && cell->repeats == 1) ||

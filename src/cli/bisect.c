@@ -9,9 +9,9 @@
 #include "common/stop.h"
 #include "common/text.h"
 #include "host/command.h"
+#include "host/launcher.h"
 #include "host/progress.h"
 #include "kernel/git.h"
-#include "privilege.h"
 #include "results/store/members.h"
 
 enum { DEFAULT_BOOTS = 6, BOOTS_MAX = 100 };
@@ -82,12 +82,12 @@ static bool all_count_instructions(const struct plan *plan)
     return true;
 }
 
-static bool read_plan(struct question *question, int argc, const char **argv)
+static bool read_plan(struct question *question)
 {
     AUTO(plan_free) struct plan plan = {0};
     AUTO(survey_free) struct survey survey = {0};
     if (!build_plan(question, &plan) || !survey_plan(&plan, (struct shard){0, 1}, &survey) ||
-        (survey.needs_root && !become_root(argc, argv)) || !survey_try_settings(&survey, &plan))
+        (survey.needs_root && !launcher_start_as_root()) || !survey_try_settings(&survey, &plan))
         return false;
     question->counts_instructions = all_count_instructions(&plan);
     size_t i;
@@ -144,9 +144,8 @@ int command_bisect(int argc, const char **argv)
         argc, argv, options, "--repo DIR --good REV --bad REV [SCENARIO] [KEY=VALUE]...");
     struct question *question = &request.question;
     *question = (struct question){.words = words.words, .word_count = (size_t)words.count};
-    use_callers_files();
     if (!read_criteria(&request, question) || !read_recipe(&request, &question->recipe) ||
-        !read_ends(&request, question) || !read_plan(question, argc, argv))
+        !read_ends(&request, question) || !read_plan(question))
         return report_failure(EXIT_BAD_USAGE);
     return bisect(&request);
 }

@@ -2,13 +2,14 @@
 #include "doctor/doctor.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "commands.h"
 #include "common/memory.h"
 #include "common/stop.h"
+#include "host/launcher.h"
 #include "lab/lab.h"
 #include "plan/plan.h"
-#include "privilege.h"
 
 static char *join(struct operands words)
 {
@@ -43,13 +44,12 @@ int command_doctor(int argc, const char **argv)
         {"json", 0, POPT_ARG_NONE, &json, 0, "print each finding as a line of JSON", NULL},
         POPT_TABLEEND};
     struct operands words = parse_options(argc, argv, table, "[lab=LAB] [KEY=VALUE]...");
-    use_callers_files();
     AUTO(plan_free) struct plan plan = {0};
     AUTO(cell_free) struct cell cell = {0};
     if (!read_cell(words, &plan, &cell))
         return report_failure(EXIT_BAD_USAGE);
-    if (words.count && cell.lab->needs_root)
-        become_root(argc, argv); /* without, there is only less to tell */
+    if (cell.lab->needs_root && (words.count || geteuid() == 0))
+        launcher_start_as_root(); /* without, there is only less to tell */
     stop_on_signals();
     AUTO_FREE char *arguments = join(words);
     json_auto_t *findings = doctor_examine(&cell, arguments);

@@ -7,20 +7,22 @@
 #include "common/text.h"
 #include "measure/measure.h"
 #include "plan/scenario.h"
+#include "privilege.h"
 
 static const struct command {
     const char *name;
     int (*run)(int argc, const char **argv);
     const char *help;
+    bool starts_labs;
 } commands[] = {
-    {"run", command_run, "run a campaign: [SCENARIO] [KEY=VALUE]..."},
-    {"list", command_list, "the shipped scenarios, and every key"},
-    {"routes", command_routes, "describe a route table"},
-    {"show", command_show, "print results as a table, JSON, CSV or Markdown"},
-    {"compare", command_compare, "differences between results, with confidence intervals"},
-    {"report", command_report, "write results as one HTML page"},
-    {"bisect", command_bisect, "find the kernel commit that made a metric worse"},
-    {"doctor", command_doctor, "what this machine or lab can do, and what will add noise"},
+    {"run", command_run, "run a campaign: [SCENARIO] [KEY=VALUE]...", true},
+    {"list", command_list, "the shipped scenarios, and every key", false},
+    {"routes", command_routes, "describe a route table", false},
+    {"show", command_show, "print results as a table, JSON, CSV or Markdown", false},
+    {"compare", command_compare, "differences between results, with confidence intervals", false},
+    {"report", command_report, "write results as one HTML page", false},
+    {"bisect", command_bisect, "find the kernel commit that made a metric worse", true},
+    {"doctor", command_doctor, "what this machine or lab can do, and what will add noise", true},
 };
 
 static int print_usage(FILE *out, enum exit_status status)
@@ -52,7 +54,8 @@ static int dispatch(int argc, const char **argv)
         if (strcmp(argv[0], commands[i].name) == 0) {
             AUTO_FREE char *title = format_text("fwdlab %s", commands[i].name);
             argv[0] = title;
-            return commands[i].run(argc, argv);
+            return give_up_root(commands[i].starts_labs) ? commands[i].run(argc, argv)
+                                                         : report_failure(EXIT_BAD_USAGE);
         }
         suggestion_offer(&suggestion, commands[i].name);
     }

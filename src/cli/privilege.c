@@ -2,47 +2,41 @@
 
 #include <fcntl.h>
 #include <grp.h>
+#include <pwd.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/fsuid.h>
 #include <unistd.h>
 
-#include "common/memory.h"
+#include "common/fail.h"
+#include "host/launcher.h"
 
-void use_callers_files(void)
+static bool become(const struct passwd *user, gid_t group)
 {
-    const char *name = getenv("SUDO_USER"), *user = getenv("SUDO_UID"), *group = getenv("SUDO_GID");
-    if (geteuid() != 0 || !name || !user || !group)
-        return;
-    initgroups(name, (gid_t)atol(group));
-    setfsgid((gid_t)atol(group));
-    setfsuid((uid_t)atol(user));
-    if (faccessat(AT_FDCWD, ".", X_OK, AT_EACCESS) < 0) { /* as in root's home after sudo -i */
-        setfsuid(0);
-        setfsgid(0);
-    }
+    if (setresgid(group, group, group) < 0 ||
+        setresuid(user->pw_uid, user->pw_uid, user->pw_uid) < 0)
+        return fail("cannot give up root: %m");
+    setenv("HOME", user->pw_dir, true);
+    setenv("USER", user->pw_name, true);
+    setenv("LOGNAME", user->pw_name, true);
+    return true;
 }
 
-bool become_root(int argc, const char **argv)
+/* access() judges by the real ids, so only those are the user's for the while. */
+static bool can_enter_folder(const struct passwd *user, gid_t group)
 {
-    const char *sudo = getenv("FWDLAB_SUDO");
-    if (geteuid() == 0)
+    bool can = initgroups(user->pw_name, group) == 0 && setresgid(group, 0, 0) == 0 &&
+               setresuid(user->pw_uid, 0, 0) == 0 && access(".", X_OK) == 0;
+    return setresuid(0, 0, 0) == 0 && setresgid(0, 0, 0) == 0 && can;
+}
+
+bool give_up_root(bool keeps_launcher)
+{
+    const char *id = getenv("SUDO_UID"), *group_id = getenv("SUDO_GID");
+    if (geteuid() != 0 || !id || atol(id) == 0)
         return true;
-    if (!sudo || !*sudo)
-        return fail("this lab makes network namespaces, which takes root; run it with sudo");
-    AUTO_FREE char *program = realpath("/proc/self/exe", NULL);
-    const char *ssh_agent = getenv("SSH_AUTH_SOCK"); /* sudo would drop it */
-    AUTO_FREE char *setting = format_text("SSH_AUTH_SOCK=%s", ssh_agent ? ssh_agent : "");
-    AUTO_FREE const char **words = allocate((size_t)argc + 5, sizeof *words);
-    const char **next = words;
-    *next++ = sudo;
-    if (ssh_agent) {
-        *next++ = "env";
-        *next++ = setting;
-    }
-    *next++ = program;
-    *next++ = strchr(argv[0], ' ') + 1;
-    memcpy(next, argv + 1, ((size_t)argc - 1) * sizeof *words);
-    execvp(sudo, (char *const *)words);
-    return fail("this lab takes root, and %s did not start: %m", sudo);
+    const struct passwd *user = getpwuid((uid_t)atol(id));
+    if (!user)
+        return fail("SUDO_UID=%s names no user; unset it to stay root", id);
+    gid_t group = group_id ? (gid_t)atol(group_id) : user->pw_gid;
+    return !can_enter_folder(user, group) ||
+           ((!keeps_launcher || launcher_start_as_root()) && become(user, group));
 }

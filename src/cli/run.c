@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "campaign/member.h"
 #include "campaign/runner.h"
@@ -10,8 +11,8 @@
 #include "common/memory.h"
 #include "common/stop.h"
 #include "common/text.h"
+#include "host/launcher.h"
 #include "host/progress.h"
-#include "privilege.h"
 #include "report/report.h"
 #include "results/render/show.h"
 
@@ -161,14 +162,13 @@ int command_run(int argc, const char **argv)
          "print the cells and an estimate of the time", NULL},
         POPT_TABLEEND};
     struct operands words = parse_options(argc, argv, table, "[SCENARIO] [KEY=VALUE]...");
-    use_callers_files();
     AUTO(plan_free) struct plan plan = {0};
     AUTO(survey_free) struct survey survey = {0};
     struct shard shard;
     int status;
     if (!plan_build(words.words, (size_t)words.count, &plan) ||
         !parse_shard(options.shard, &shard) || !survey_plan(&plan, shard, &survey) ||
-        (survey.needs_root && !options.dry_run && !become_root(argc, argv)) ||
+        (survey.needs_root && (!options.dry_run || geteuid() == 0) && !launcher_start_as_root()) ||
         !survey_try_settings(&survey, &plan))
         status = report_failure(EXIT_BAD_USAGE);
     else if (options.dry_run)

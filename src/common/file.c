@@ -3,7 +3,6 @@
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -116,17 +115,6 @@ bool file_digest(const char *path, uint64_t *digest)
             *digest = random_next(&(uint64_t){*digest + words[i]});
     }
     return (file && !ferror(file)) || fail("cannot read %s: %m", path);
-}
-
-bool file_check_writable(const char *path)
-{
-    struct stat status;
-    AUTO_FREE char *copy = format_text("%s", path);
-    bool exists = stat(path, &status) == 0;
-    if (exists && S_ISDIR(status.st_mode))
-        return fail("cannot write %s: it is a folder", path);
-    return faccessat(AT_FDCWD, exists ? path : dirname(copy), W_OK, AT_EACCESS) == 0 ||
-           fail("cannot write %s: %m", path);
 }
 
 bool folder_make(const char *path)

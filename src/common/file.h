@@ -21,9 +21,6 @@ char *file_read_source(const char *path);
 /* A hash of the content, to tell whether it has changed. It is no defence against forgery. */
 bool file_digest(const char *path, uint64_t *digest);
 
-/* Fails unless the file could be made or replaced. It changes nothing. */
-bool file_check_writable(const char *path);
-
 /* Makes a folder and those above it, unless they exist. */
 bool folder_make(const char *path);
 

@@ -12,6 +12,13 @@
 #include "fail.h"
 #include "stop.h"
 
+static int64_t silence_ns = HEARTBEAT_LOST_NS;
+
+void serve_without_heartbeats(void)
+{
+    silence_ns = INT64_C(365) * 24 * 3600 * SECOND_NS;
+}
+
 /* A thread of its own reads the input, so that its end is noticed in the middle of a trial. */
 struct inbox {
     struct channel channel;
@@ -23,7 +30,7 @@ static void *fill_inbox(void *argument)
 {
     struct inbox *inbox = argument;
     struct message request;
-    while (channel_receive(&inbox->channel, &request, HEARTBEAT_LOST_NS)) {
+    while (channel_receive(&inbox->channel, &request, silence_ns)) {
         (void)TEMP_FAILURE_RETRY(sem_wait(&inbox->emptied));
         inbox->request = request;
         sem_post(&inbox->filled);
@@ -62,7 +69,7 @@ static void reply(struct channel *channel, json_t *result)
                                       failure_code());
     struct message message = {body, attached};
     attached = (struct attachment){0};
-    if (!channel_send(channel, &message, HEARTBEAT_LOST_NS))
+    if (!channel_send(channel, &message, silence_ns))
         stop_request(SIGHUP);
     message_free(&message);
 }

@@ -14,6 +14,9 @@ struct operation {
  * that a library prints on standard output goes to standard error. */
 void serve(const struct operation *operations, size_t count);
 
+/* For a guest, which may be paused for any time, and is killed when its controller goes. */
+void serve_without_heartbeats(void);
+
 /* For an operation: its reply carries these bytes, which are freed once they are sent. */
 void serve_attach(struct attachment attachment);
 

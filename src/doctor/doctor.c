@@ -106,7 +106,7 @@ json_t *doctor_examine(const struct cell *cell, const char *arguments)
     AUTO_FREE char *as_root = format_text("sudo fwdlab doctor%s", arguments);
     struct chart chart = {findings, title, "cabling"};
     json_auto_t *dut_facts = NULL;
-    if (cell->lab->needs_root && geteuid() != 0)
+    if (cell->lab->needs_root && !launcher_is_root())
         chart_add(&chart, HEALTH_UNKNOWN, as_root, "a probe through this lab takes root");
     else if (cell->lab->capabilities & CAN_KEEP_TIME) /* lab=pcap would overwrite its file */
         dut_facts = try_lab(&chart, cell);

@@ -55,13 +55,17 @@ json_t *readings_take(const struct site *site)
 {
     struct site unprivileged = {.ssh = site->ssh, .ssh_config = site->ssh_config};
     json_auto_t *words = json_pack("[s, s, s]", "sh", "-c", script);
-    AUTO_FREE char *printed = site_read(&unprivileged, words, (struct attachment){0}, TIMEOUT_NS);
-    if (!printed) {
-        if (strstr(failure_message(), BEFORE_PATH))
-            failure_set("the connection ended before all was read");
+    AUTO(command_free) struct command command = site_command(&unprivileged, words);
+    AUTO(printed_free) struct printed printed = {0};
+    if (!process_capture((struct launch){.argv = command.argv}, (struct attachment){0}, TIMEOUT_NS,
+                         &printed))
+        return NULL;
+    if (printed.status != 0) {
+        failure_set("%s",
+                    *printed.errors ? printed.errors : "the connection ended before all was read");
         return NULL;
     }
-    json_auto_t *readings = readings_parse(printed);
+    json_auto_t *readings = readings_parse(printed.output);
     if (reading(readings, "/proc/stat"))
         return json_incref(readings);
     failure_set("it has no /proc of Linux's");

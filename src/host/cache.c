@@ -2,8 +2,8 @@
 
 #include <pwd.h>
 #include <stdlib.h>
+#include <unistd.h>
 
-#include "child.h"
 #include "common/file.h"
 #include "common/memory.h"
 
@@ -14,7 +14,7 @@ static char *cache_root(void)
         return format_text("%s", own);
     if (shared && *shared)
         return format_text("%s/fwdlab", shared);
-    const struct passwd *user = getpwuid(caller_id());
+    const struct passwd *user = getpwuid(geteuid());
     return format_text("%s/.cache/fwdlab", user ? user->pw_dir : ".");
 }
 

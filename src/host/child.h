@@ -1,21 +1,17 @@
-/* The programs that fetch, build or bisect kernels. They run as the user who called sudo, and end
- * with all their own children when fwdlab is interrupted or killed. */
+/* The programs that fetch, build or bisect kernels. They end with all their own children when
+ * fwdlab is interrupted or killed. */
 #pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
-#include <sys/types.h>
 
 struct child {
     const char *const *argv;
     const char *folder; /* NULL for the current one */
     int output, errors;
     int64_t timeout_ns;
-    bool keeps_root;
+    bool shares_launcher; /* for another fwdlab, which so needs no sudo of its own */
 };
-
-/* The user whose files we use: under sudo, the one who called it. */
-uid_t caller_id(void);
 
 /* Gives the exit status, or 128 plus the signal that ended it. A program that is absent gives 127.
  * Fails if it could not be tried or ran out of time, or a stop was requested. */

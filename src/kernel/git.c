@@ -15,7 +15,7 @@
 static bool check_caller(void)
 {
     const char *user = getenv("SUDO_UID");
-    return caller_id() != 0 || !user || atol(user) == 0 ||
+    return geteuid() != 0 || !user || atol(user) == 0 ||
            fail("under sudo, git and builds run as user %s, who cannot enter this folder; start "
                 "from another, or unset SUDO_UID to build as root",
                 user);

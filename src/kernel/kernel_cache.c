@@ -39,13 +39,13 @@ static bool make_entry(const char *entry, bool (*fill)(const char *, const char 
 char *kernel_cache_get(const char *name, bool (*fill)(const char *source, const char *folder),
                        const char *source)
 {
-    AUTO_FREE char *shelf = cache_folder("kernels");
-    if (!shelf)
+    AUTO_FREE char *cache = cache_folder("kernels");
+    if (!cache)
         return NULL;
-    AUTO_FREE char *entry = format_text("%s/%s", shelf, name);
+    AUTO_FREE char *entry = format_text("%s/%s", cache, name);
     AUTO_FREE char *image = format_text("%s/" KERNEL_CACHE_IMAGE, entry);
     if (access(image, F_OK) < 0) {
-        AUTO_CLOSE int lock = scratch_lock(shelf);
+        AUTO_CLOSE int lock = scratch_lock(cache);
         if (lock < 0 || (access(image, F_OK) < 0 && !make_entry(entry, fill, source)))
             return NULL;
     }

@@ -12,7 +12,7 @@
 #include "kernel_cache.h"
 #include "sources.h"
 
-/* The kernel's own rule strips and signs its modules. The shelf runs depmod. */
+/* The kernel's own rule strips and signs its modules. The cache runs depmod. */
 static bool install(const char *tree, const char *folder)
 {
     AUTO_FREE char *image = format_text("%s/" KERNEL_CACHE_IMAGE, folder);

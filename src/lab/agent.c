@@ -1,6 +1,7 @@
 #include "agent.h"
 
 #include <fcntl.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
@@ -10,13 +11,12 @@
 #include "common/memory.h"
 #include "common/stop.h"
 
-#define STOP_TIMEOUT_NS (20 * SECOND_NS)
 enum { LOG_TAIL_BYTES = 600, PIPE_BYTES = 1 << 20 };
 
 static void *send_heartbeats(void *argument)
 {
     struct agent *agent = argument;
-    while (!semaphore_wait(&agent->stopping, HEARTBEAT_NS)) {
+    while (!agent->is_guest && !semaphore_wait(&agent->stopping, HEARTBEAT_NS)) {
         pthread_mutex_lock(&agent->sending);
         ssize_t written = write(agent->channel.output, "\n", 1);
         (void)written; /* the next request finds out */
@@ -25,7 +25,20 @@ static void *send_heartbeats(void *argument)
     return NULL;
 }
 
-bool agent_start(struct agent *agent, const char *role, struct launch launch)
+static bool start_process(struct agent *agent, const struct job *job, const char *const *argv,
+                          const int standard[3])
+{
+    if (!job)
+        return process_start(
+            &(struct launch){argv, standard[0], standard[1], .errors = standard[2]},
+            &agent->process);
+    agent->is_guest = job->program == PROGRAM_QEMU;
+    agent->job = job_start(job, standard, &agent->process.pid);
+    return agent->job >= 0;
+}
+
+static bool start(struct agent *agent, const char *role, const struct job *job,
+                  const char *const *argv)
 {
     int requests[2], replies[2];
     if (pipe2(requests, O_CLOEXEC) < 0 || pipe2(replies, O_CLOEXEC) < 0)
@@ -33,10 +46,7 @@ bool agent_start(struct agent *agent, const char *role, struct launch launch)
     fcntl(requests[1], F_SETPIPE_SZ, PIPE_BYTES);
     *agent = (struct agent){.role = role, .log = memfd_create("log", MFD_CLOEXEC)};
     channel_init(&agent->channel, replies[0], requests[1]);
-    launch.input = requests[0];
-    launch.output = replies[1];
-    launch.errors = agent->log;
-    bool started = process_start(&launch, &agent->process);
+    bool started = start_process(agent, job, argv, (int[]){requests[0], replies[1], agent->log});
     close(requests[0]);
     close(replies[1]);
     if (!started) {
@@ -52,6 +62,29 @@ bool agent_start(struct agent *agent, const char *role, struct launch launch)
     return true;
 }
 
+bool agent_start(struct agent *agent, const char *role, struct job job)
+{
+    return start(agent, role, &job, NULL);
+}
+
+bool agent_start_remote(struct agent *agent, const char *role, const char *const *argv)
+{
+    return start(agent, role, NULL, argv);
+}
+
+void agent_pause(struct agent *agent)
+{
+    if (agent->is_guest && !agent->paused)
+        agent->paused = job_signal(agent->job, SIGSTOP);
+}
+
+void agent_resume(struct agent *agent)
+{
+    if (agent->paused)
+        job_signal(agent->job, SIGCONT);
+    agent->paused = false;
+}
+
 static char *read_log(const struct agent *agent)
 {
     return file_read_text("/proc/self/fd/%d", agent->log);
@@ -65,8 +98,10 @@ void agent_stop(struct agent *agent)
     pthread_join(agent->heart, NULL);
     close(agent->channel.output);
     bool hung = agent->lost && !agent->channel.closed && !stop_requested();
-    int status = process_wait(&agent->process, hung ? SECOND_NS : STOP_TIMEOUT_NS);
-    if (status && !agent->lost) {
+    int64_t timeout_ns = agent->is_guest ? 0 : hung ? SECOND_NS : JOB_STOP_NS;
+    int status =
+        agent->job ? job_wait(agent->job, timeout_ns) : process_wait(&agent->process, timeout_ns);
+    if (status && !agent->lost && !agent->is_guest) {
         AUTO_FREE char *log = read_log(agent);
         fprintf(stderr, "fwdlab: %s did not end cleanly\n%s\n", agent->role, log ? log : "");
     }
@@ -91,6 +126,7 @@ static bool exchange(struct agent *agent, const struct message *request, struct 
     if (agent->lost || !agent_running(agent))
         return fail_as(FAILURE_AGENT_LOST, "%s is not running",
                        agent->role ? agent->role : "an agent");
+    agent_resume(agent);
     pthread_mutex_lock(&agent->sending);
     bool sent =
         !json_object_get(request->body, "op") || channel_send(&agent->channel, request, timeout_ns);

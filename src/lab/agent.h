@@ -1,17 +1,19 @@
-/* An agent, seen from fwdlab: a child process that answers requests on a pair of pipes. */
+/* An agent, seen from fwdlab: a process that answers requests on a pair of pipes. */
 #pragma once
 
 #include <pthread.h>
 #include <semaphore.h>
 
-#include "common/process.h"
+#include "host/launcher.h"
 
 #define REQUEST_TIMEOUT_NS (60 * SECOND_NS)
 
 /* Not running when all zeros. */
 struct agent {
-    const char *role; /* for messages: "the tester" */
-    struct process process;
+    const char *role;       /* for messages: "the tester" */
+    struct process process; /* of a job, only the pid */
+    int job;                /* its socket, if the launcher started it; or 0 */
+    bool is_guest, paused;
     struct channel channel;
     int log;    /* what it has written to standard error */
     bool lost;  /* it ended, hung or was interrupted, so it takes no more requests */
@@ -21,9 +23,17 @@ struct agent {
     sem_t stopping;
 };
 
-/* `launch` names the program and how to prepare its process; the descriptors are set here. */
-bool agent_start(struct agent *agent, const char *role, struct launch launch);
-/* Closes its input, so that it undoes what it did, and waits for its end. */
+/* On this machine, through the launcher; and on another, through a command such as ssh. */
+bool agent_start(struct agent *agent, const char *role, struct job job);
+bool agent_start_remote(struct agent *agent, const char *role, const char *const *argv);
+
+/* Takes a guest off its CPU, for any length of time, and lets it go on; a request does the latter
+ * too. Other agents use no CPU between requests, and are left alone. If either fails, the next
+ * request finds out why. */
+void agent_pause(struct agent *agent);
+void agent_resume(struct agent *agent);
+
+/* Closes its input, so that it undoes what it did, and waits for its end. A guest is killed. */
 void agent_stop(struct agent *agent);
 
 static inline bool agent_running(const struct agent *agent)

@@ -1,18 +1,21 @@
 /* The labs with no router: null, loop and pcap. */
-#include <fcntl.h>
-
-#include "common/file.h"
 #include "common/memory.h"
+#include "host/capture.h"
 #include "tester.h"
 
 #define CAPTURE_BYTES_MAX 20e9
 enum { CAPTURE_OVERHEAD_BYTES = 12 }; /* a record's header, less the FCS */
 
-static bool start(struct lab *lab, const struct cell *cell)
+static bool start_job(struct lab *lab, const struct cell *cell, struct job job)
 {
     json_t *port =
         tester_port(cell->lab->name, cell->lab_argument ? cell->lab_argument : "", SIDE_IN);
-    return tester_start(lab, (struct launch){0}, json_pack("[o]", port), 0);
+    return tester_start(lab, job, json_pack("[o]", port), 0);
+}
+
+static bool start(struct lab *lab, const struct cell *cell)
+{
+    return start_job(lab, cell, (struct job){0});
 }
 
 static bool check_cores(const struct cell *cell)
@@ -29,14 +32,14 @@ static bool check_capture(const struct cell *cell)
     if (bytes > CAPTURE_BYTES_MAX)
         return fail("%s would take %.0f GB, and the limit is %.0f GB", path, bytes / 1e9,
                     CAPTURE_BYTES_MAX / 1e9);
-    return file_check_writable(path);
+    return capture_check(path);
 }
 
-/* The file is made here, so that it belongs to the user even if the agent runs as root. */
+/* The generator may be root, so it gets the open file, and the name only for its messages. */
 static bool start_capture(struct lab *lab, const struct cell *cell)
 {
-    AUTO_CLOSE int file = open(cell->lab_argument, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
-    return file >= 0 ? start(lab, cell) : fail("cannot write %s: %m", cell->lab_argument);
+    AUTO_CLOSE int file = capture_create(cell->lab_argument);
+    return file >= 0 && start_job(lab, cell, (struct job){.files = {file}});
 }
 
 const struct lab_kind lab_null = {

@@ -35,7 +35,7 @@ static char *verdict_path(void)
 static enum kvm_verdict recall(void)
 {
     const char *wish = getenv("FWDLAB_KVM");
-    if ((wish && strcmp(wish, "off") == 0) || access("/dev/kvm", R_OK | W_OK) < 0)
+    if ((wish && strcmp(wish, "off") == 0) || access("/dev/kvm", F_OK) < 0)
         return KVM_FAILS;
     char kept[128] = "";
     AUTO_FREE char *path = verdict_path();
@@ -76,7 +76,7 @@ static enum kvm_verdict try_kvm(const struct machine *machine)
     bool works = qemu_start(&test, &agent) && shows_banner_soon(test.console) &&
                  wait_for(agent.channel.input, POLLIN, TEST_BOOT_NS) &&
                  agent_tell(&agent, NULL, NULL);
-    qemu_stop(&agent);
+    agent_stop(&agent);
     return works ? KVM_WORKS : KVM_FAILS;
 }
 

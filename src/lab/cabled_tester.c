@@ -47,7 +47,7 @@ static bool open_ports(struct lab *lab, const struct cell *cell, const json_t *n
     json_auto_t *program = json_pack("[s]", file->program ? file->program : "fwdlab-gen");
     bool started = file->tester.ssh
                        ? site_start_agent(&file->tester, program, &lab->tester, "the tester")
-                       : tester_launch(lab, (struct launch){0});
+                       : agent_start(&lab->tester, "the tester", (struct job){0});
     return started &&
            tester_open(lab, cores_pack(&cores), describe_ports(names), lab_frame_bytes(cell)) &&
            learn_ports(lab);

@@ -1,41 +1,16 @@
 #include "namespace.h"
 
-#include <sched.h>
-#include <sys/mount.h>
-#include <sys/pidfd.h>
-
-#include "common/memory.h"
-#include "host/shipped.h"
 #include "packet/space.h"
-
-/* /sys shows the links of the namespace that mounted it, so the process gets mounts of its own.
- * That includes one for the BPF objects that libxdp pins, which would otherwise stay behind. */
-static const char *enter(const void *context)
-{
-    const struct agent *owner = context;
-    if (owner ? setns(pidfd_open(owner->process.pid, 0), CLONE_NEWNET) : unshare(CLONE_NEWNET))
-        return "entering a network namespace";
-    if (unshare(CLONE_NEWNS) || mount(NULL, "/", NULL, MS_REC | MS_SLAVE, NULL))
-        return "making a mount namespace";
-    if (mount("sysfs", "/sys", "sysfs", 0, NULL))
-        return "mounting /sys";
-    if (owner && mount("bpf", "/sys/fs/bpf", "bpf", 0, NULL))
-        return "mounting /sys/fs/bpf";
-    if (owner && mount("tmpfs", NAMESPACE_SCRATCH, "tmpfs", 0, "mode=700"))
-        return "mounting " NAMESPACE_SCRATCH;
-    return NULL;
-}
 
 bool namespace_start_agent(struct agent *agent, const char *role)
 {
-    AUTO_FREE char *program = shipped_path("dut-config/fwdlab-dut");
-    return agent_start(agent, role,
-                       (struct launch){.argv = (const char *[]){program, NULL}, .prepare = enter});
+    return agent_start(agent, role, (struct job){.program = PROGRAM_DUT, .new_namespace = true});
 }
 
-struct launch namespace_join(const struct agent *owner)
+struct job namespace_join(const struct agent *owner)
 {
-    return (struct launch){.prepare = enter, .context = owner};
+    /* Never 0, which would mean the host's namespace. */
+    return (struct job){.joins = agent_running(owner) ? owner->process.pid : -1};
 }
 
 bool namespace_own_lab_range(struct agent *agent, int family)

@@ -4,14 +4,11 @@
 
 #include "agent.h"
 
-/* In a process that joins a namespace, this is a folder of its own, which ends with it. */
-#define NAMESPACE_SCRATCH "/dev/shm"
-
 /* Starts fwdlab-dut in a new namespace. */
 bool namespace_start_agent(struct agent *agent, const char *role);
 
-/* A launch into the namespace of a running agent, which must outlive the launch. */
-struct launch namespace_join(const struct agent *owner);
+/* A job in the namespace of a running agent. */
+struct job namespace_join(const struct agent *owner);
 
 /* Makes the family's lab range local to the agent's namespace, and keeps its later links silent. */
 bool namespace_own_lab_range(struct agent *agent, int family);

@@ -1,11 +1,10 @@
-/* The netns lab: a tester and a kernel router in two sealed namespaces, joined by two veth pairs.
+/* The netns lab: a tester and a kernel router in two isolated namespaces, joined by two veth pairs.
  *
  * A plain veth would forward inside the sender's own system call and could never be overloaded.
  * With GRO on at the DUT's ingress and TSO off at its peer, frames go through a ring to a NAPI
  * thread, which has a core of its own. */
 #include <fnmatch.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "common/memory.h"
 #include "common/sysctl.h"
@@ -169,7 +168,8 @@ static bool check(const struct cell *cell)
     json_auto_t *settings = cell_group(cell, "sysctl"), *ethtool = cell_group(cell, "ethtool");
     if (!check_sysctl_names(settings) || !check_ethtool_names(ethtool))
         return false;
-    if (geteuid() != 0 || (!cell->nft && !json_object_size(settings) && !json_object_size(ethtool)))
+    if (!launcher_is_root() ||
+        (!cell->nft && !json_object_size(settings) && !json_object_size(ethtool)))
         return true;
     struct lab lab = {.kind = &lab_netns, .dut_facts = json_object()};
     bool accepted = start(&lab, cell) && try_ethtool(&lab, cell) &&

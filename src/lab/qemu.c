@@ -1,42 +1,35 @@
 #include "qemu.h"
 
 #include <fcntl.h>
-#include <signal.h>
-#include <sys/fsuid.h>
 #include <unistd.h>
 
-#include "common/cpu.h"
 #include "common/memory.h"
 #include "host/command.h"
 #include "host/shipped.h"
 #include "kernel/initramfs.h"
 #include "namespace.h"
 
-#define QEMU "qemu-system-x86_64"
 #define MEMORY "2G"
 #define HELP_TIMEOUT_NS (30 * SECOND_NS)
-/* Any oops ends the guest at once. The timer check is a race that a busy host makes it lose. */
-#define OWN_FLAGS "console=ttyS0 earlyprintk=ttyS0 oops=panic panic=-1 no_timer_check"
+/* Any oops ends the guest at once. The timer check is a race that a busy host makes it lose.
+ * After a pause, the watchdog of the clock source would give the TSC up for a slow timer. */
+#define OWN_FLAGS "console=ttyS0 earlyprintk=ttyS0 oops=panic panic=-1 no_timer_check tsc=reliable"
 /* One instruction is one tick of the TSC, so tell the kernel and spare it a rounded guess. To
  * calibrate the APIC's timer it would poll for 200 million of them, which takes seconds. */
-#define COUNTING_FLAGS " tsc=reliable tsc_early_khz=1000000 nolapic_timer"
+#define COUNTING_FLAGS " tsc_early_khz=1000000 nolapic_timer"
 enum { SEND_RING_FRAMES = 1024 };
 
 /* An option and its formatted value. */
 #define add(command, option, ...) (command_add(command, option), command_add(command, __VA_ARGS__))
 
-enum inherited { INHERITED_IMAGE, INHERITED_INITRAMFS, INHERITED_CONSOLE, INHERITED_COUNT };
-
-struct preparation {
-    struct launch sealed;
-    int files[INHERITED_COUNT];
-};
+/* QEMU is root, so it gets no path that the user chose, only files that we could open. */
+enum { INHERITED_IMAGE = LAUNCH_FIRST_FILE, INHERITED_INITRAMFS, INHERITED_CONSOLE };
 
 /* With no defaults there is no NIC, and so no way to the host's network. */
 static void add_machine(struct command *command, const struct machine *machine)
 {
     command_add_all(command,
-                    (const char *[]){QEMU, "-nodefaults", "-no-user-config", "-no-reboot", NULL});
+                    (const char *[]){"-nodefaults", "-no-user-config", "-no-reboot", NULL});
     add(command, "-display", "none");
     add(command, "-sandbox", "on,obsolete=deny,elevateprivileges=deny,spawn=deny");
     add(command, "-accel", "%s", machine->kvm ? "kvm" : "tcg");
@@ -52,13 +45,13 @@ static void add_machine(struct command *command, const struct machine *machine)
         add(command, "-icount", "shift=0,sleep=on");
 }
 
-static void add_boot(struct command *command, const struct machine *machine, const int *files)
+static void add_boot(struct command *command, const struct machine *machine)
 {
-    add(command, "-kernel", "/proc/self/fd/%d", files[INHERITED_IMAGE]);
-    add(command, "-initrd", "/proc/self/fd/%d", files[INHERITED_INITRAMFS]);
+    add(command, "-kernel", "/proc/self/fd/%d", INHERITED_IMAGE);
+    add(command, "-initrd", "/proc/self/fd/%d", INHERITED_INITRAMFS);
     add(command, "-append", OWN_FLAGS "%s%s%s", machine->counts_instructions ? COUNTING_FLAGS : "",
         *machine->flags ? " " : "", machine->flags);
-    add(command, "-serial", "file:/proc/self/fd/%d", files[INHERITED_CONSOLE]);
+    add(command, "-serial", "file:/proc/self/fd/%d", INHERITED_CONSOLE);
     add(command, "-chardev", "stdio,id=control,signal=off");
     add(command, "-device", "virtio-serial-pci,max_ports=2");
     add(command, "-device", "virtserialport,chardev=control,nr=1");
@@ -75,30 +68,19 @@ static void add_nic(struct command *command, const struct machine *machine, enum
         lab_mac(side, HOST_DUT), SEND_RING_FRAMES, machine->kvm ? "" : ",vectors=0");
 }
 
-static const char *prepare(const void *context)
-{
-    const struct preparation *preparation = context;
-    for (size_t i = 0; i < INHERITED_COUNT; i++)
-        fcntl(preparation->files[i], F_SETFD, 0);
-    /* Under sudo exec would make these changes, and with them forget the parent's death signal. */
-    setfsuid(geteuid());
-    setfsgid(getegid());
-    const char *failed = preparation->sealed.prepare(preparation->sealed.context);
-    return failed ? failed : process_die_with_parent();
-}
-
 static bool launch(const struct machine *machine, int image, int initramfs, struct agent *agent)
 {
-    struct preparation preparation = {namespace_join(machine->namespace),
-                                      {image, initramfs, machine->console}};
     AUTO(command_free) struct command command = {0};
     add_machine(&command, machine);
-    add_boot(&command, machine, preparation.files);
+    add_boot(&command, machine);
     for (enum side side = 0; machine->sockets && side < SIDE_COUNT; side++)
         add_nic(&command, machine, side);
-    return agent_start(
-        agent, "the guest",
-        (struct launch){.argv = command.argv, .prepare = prepare, .context = &preparation});
+    return agent_start(agent, "the guest",
+                       (struct job){.program = PROGRAM_QEMU,
+                                    .arguments = command.argv,
+                                    .joins = namespace_join(machine->namespace).joins,
+                                    .cpu = machine->host_cpu < 0 ? NULL : &machine->host_cpu,
+                                    .files = {image, initramfs, machine->console}});
 }
 
 bool qemu_start(const struct machine *machine, struct agent *agent)
@@ -108,18 +90,7 @@ bool qemu_start(const struct machine *machine, struct agent *agent)
         return fail("cannot read %s: %m", machine->kernel->image);
     AUTO_FREE char *init = shipped_path("dut-config/fwdlab-dut");
     AUTO_CLOSE int initramfs = initramfs_make(machine->kernel, init);
-    /* QEMU has made no thread yet, so all of them inherit the CPU. */
-    return initramfs >= 0 && launch(machine, image, initramfs, agent) &&
-           (machine->host_cpu < 0 || cpu_dedicate(agent->process.pid, machine->host_cpu));
-}
-
-void qemu_stop(struct agent *agent)
-{
-    if (!agent_running(agent))
-        return;
-    agent->lost = true; /* a guest has nothing to undo */
-    kill(agent->process.pid, SIGKILL);
-    agent_stop(agent);
+    return initramfs >= 0 && launch(machine, image, initramfs, agent);
 }
 
 /* Each model starts a line, in older versions after "x86". A blank line ends them; flags follow. */

@@ -12,7 +12,7 @@ struct machine {
     bool kvm;
     bool counts_instructions;
     const char *sockets; /* a folder with a vhost-user socket for each side; NULL for no NICs */
-    const struct agent *namespace; /* the sealed one that QEMU joins */
+    const struct agent *namespace; /* the isolated one that QEMU joins */
     int host_cpu;                  /* to pin QEMU to, or -1 */
     int console;                   /* a file for what the guest prints */
 };
@@ -22,4 +22,3 @@ bool qemu_check(const char *cpu);
 
 /* Returns once QEMU runs. It ends with us, however we end. */
 bool qemu_start(const struct machine *machine, struct agent *agent);
-void qemu_stop(struct agent *agent);

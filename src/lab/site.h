@@ -2,19 +2,17 @@
 #pragma once
 
 #include "agent.h"
+#include "host/command.h"
 #include "model/lab_file.h"
 
-/* `words` is the argument vector. It arrives as it is, whatever a shell would make of it.
- * ssh and local commands run as the user who called sudo. */
+/* `words` is the argument vector. It arrives as it is, whatever a shell would make of it. */
+struct command site_command(const struct site *site, const json_t *words);
 
 /* Starts an agent on a remote site. */
 bool site_start_agent(const struct site *site, const json_t *words, struct agent *agent,
                       const char *role);
 
-/* Runs a command to its end, as process_run() does. */
-char *site_read(const struct site *site, const json_t *words, struct attachment input,
-                int64_t timeout_ns);
-/* The same for a lab file's command. If it fails, the message has its name and what it printed. */
+/* Runs a lab file's command. If it fails, the message has its name and what it printed. */
 bool site_run(const struct site *site, const json_t *words, struct attachment input);
 
 /* A word in the quotes of a POSIX shell. The caller frees it. */

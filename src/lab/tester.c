@@ -3,19 +3,12 @@
 #include <stdlib.h>
 
 #include "common/memory.h"
-#include "host/shipped.h"
+#include "host/capture.h"
 #include "packet/addresses.h"
 
 #define PROBE_TIMEOUT_NS (10 * SECOND_NS)
 #define PROBE_WAIT_NS (20 * MILLISECOND_NS)
 enum { PROBE_FRAME_BYTES = 78 };
-
-bool tester_launch(struct lab *lab, struct launch launch)
-{
-    AUTO_FREE char *program = shipped_path("traffic-gen/fwdlab-gen");
-    launch.argv = (const char *[]){program, NULL};
-    return agent_start(&lab->tester, "the tester", launch);
-}
 
 bool tester_open(struct lab *lab, json_t *cpus, json_t *ports, unsigned frame_bytes)
 {
@@ -26,9 +19,9 @@ bool tester_open(struct lab *lab, json_t *cpus, json_t *ports, unsigned frame_by
     return lab->tester_facts;
 }
 
-bool tester_start(struct lab *lab, struct launch launch, json_t *ports, unsigned frame_bytes)
+bool tester_start(struct lab *lab, struct job job, json_t *ports, unsigned frame_bytes)
 {
-    if (!tester_launch(lab, launch)) {
+    if (!agent_start(&lab->tester, "the tester", job)) {
         json_decref(ports);
         return false;
     }
@@ -130,7 +123,10 @@ bool tester_save_sample(struct lab *lab, const char *path)
     if (!result)
         return false;
     AUTO_FREE void *data = pcap.data;
-    AUTO_FCLOSE FILE *file = fopen(path, "we");
+    int descriptor = capture_create(path);
+    if (descriptor < 0)
+        return false;
+    AUTO_FCLOSE FILE *file = fdopen(descriptor, "w");
     return (file && fwrite(data, pcap.bytes, 1, file) == 1 && fflush(file) == 0) ||
            fail("cannot write %s: %m", path);
 }

@@ -41,10 +41,9 @@ struct trial_request {
 /* What an agent needs to make a stream's frames. */
 json_t *stream_pack(const struct stream_request *stream, const struct lab *lab);
 
-/* Starts the agent with `launch`'s preparation, and opens `ports`, which it steals. */
-bool tester_start(struct lab *lab, struct launch launch, json_t *ports, unsigned frame_bytes);
-/* Its two halves. `cpus` is a list or a count, and is stolen too. */
-bool tester_launch(struct lab *lab, struct launch launch);
+/* Starts the agent as `job` says, and opens `ports`, which it steals. */
+bool tester_start(struct lab *lab, struct job job, json_t *ports, unsigned frame_bytes);
+/* Its second half. `cpus` is a list or a count, and is stolen too. */
 bool tester_open(struct lab *lab, json_t *cpus, json_t *ports, unsigned frame_bytes);
 json_t *tester_port(const char *kind, const char *name, enum side side);
 

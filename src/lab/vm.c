@@ -1,4 +1,4 @@
-/* The vm lab: a kernel of choice in QEMU, beside the tester in a sealed namespace.
+/* The vm lab: a kernel of choice in QEMU, beside the tester in an isolated namespace.
  *
  * Frames pass through DPDK's vhost ports and virtio-net. Where the guest's clock counts
  * instructions there is no tester, and the router's ports are veth pairs inside the guest. Each
@@ -148,7 +148,7 @@ static void stop(struct lab *lab)
     struct guest *guest = lab->guest;
     if (!guest)
         return;
-    qemu_stop(&lab->dut);
+    agent_stop(&lab->dut);
     agent_stop(&guest->namespace);
     close(guest->console);
     json_decref(guest->greeting);

@@ -76,6 +76,7 @@ def test_an_unknown_host_key_is_refused_whatever_the_configuration_says(bench):
 def test_under_sudo_ssh_and_commands_run_as_the_caller(bench):
     lab = bench.lab('managed = false, setup = { { "sh", "-c", "id -un; echo $HOME; exit 1" } }')
     caller = {"SUDO_UID": "65534", "PATH": os.environ["PATH"]}
+    os.chown(bench.folder, 65534, 65534)
     assert bench.record(lab, status=1, env=caller)["reason"].endswith("nobody\n/nonexistent")
     reason = bench.record(managed(bench), status=1, env=caller)["reason"]
     assert "Permission denied" in reason  # root's key is not the caller's to read

@@ -1,4 +1,5 @@
 """Campaigns that are interrupted, killed, resumed, or run side by side."""
+import contextlib
 import json
 import os
 import pty
@@ -36,13 +37,27 @@ def wait_until(condition):
     return result
 
 
+def descendants(pid):
+    found = []
+    with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+        for thread in os.listdir(f"/proc/{pid}/task"):
+            with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+                found += Path(f"/proc/{pid}/task/{thread}/children").read_text().split()
+    return [each for child in found for each in (child, *descendants(child))]
+
+
 def children(process):
-    return subprocess.run(["pgrep", "-P", str(process.pid)], text=True,
-                          capture_output=True).stdout.split()
+    """Its agents and guests, oldest first, without the launcher that started them."""
+    launchers = named(descendants(process.pid), "fwdlab-launcher")
+    return [pid for launcher in launchers for pid in descendants(launcher)]
 
 
 def named(pids, name):
-    return [pid for pid in pids if Path(f"/proc/{pid}/comm").read_text().strip() == name]
+    found = []
+    for pid in pids:
+        with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+            found += [pid] if Path(f"/proc/{pid}/comm").read_text().strip() == name else []
+    return found
 
 
 def has_ended(pid):

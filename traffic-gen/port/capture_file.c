@@ -2,6 +2,7 @@
 
 #include <pcap/pcap.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "common/clock.h"
 #include "common/memory.h"
@@ -12,9 +13,9 @@ struct capture_file {
     char buffer[1 << 18];
 };
 
-struct capture_file *capture_file_create(const char *path)
+struct capture_file *capture_file_create(int descriptor, const char *path)
 {
-    FILE *stream = fopen(path, "we");
+    FILE *stream = fdopen(dup(descriptor), "w");
     if (!stream) {
         failure_set("cannot write %s: %m", path);
         return NULL;

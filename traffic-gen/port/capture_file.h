@@ -7,7 +7,8 @@
 
 struct capture_file;
 
-struct capture_file *capture_file_create(const char *path);
+/* Writes to a copy of `descriptor`; `path` is for messages. */
+struct capture_file *capture_file_create(int descriptor, const char *path);
 void capture_file_write(struct capture_file *file, const uint8_t *frame, size_t length,
                         uint64_t time_ns);
 /* Fails if any write so far has failed. */

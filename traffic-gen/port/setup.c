@@ -7,6 +7,7 @@
 #include "common/mac.h"
 #include "common/memory.h"
 #include "common/nic_use.h"
+#include "common/process.h"
 #include "device.h"
 #include "packet/stamp.h"
 #include "pci.h"
@@ -36,7 +37,7 @@ static bool open_virtual(struct port *port)
 
 static bool open_file(struct port *port)
 {
-    port->file = capture_file_create(port->name);
+    port->file = capture_file_create(LAUNCH_FIRST_FILE, port->name);
     return port->file;
 }
 

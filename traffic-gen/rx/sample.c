@@ -41,8 +41,7 @@ bool sample_pack(const struct sample *sample, uint64_t start, double ticks_per_s
                  struct attachment *pcap)
 {
     AUTO_CLOSE int memory = memfd_create("sample", MFD_CLOEXEC);
-    AUTO_FREE char *path = format_text("/proc/self/fd/%d", memory);
-    struct capture_file *file = capture_file_create(path);
+    struct capture_file *file = capture_file_create(memory, "the sample");
     if (!file)
         return false;
     for (const struct sampled_frame *frame = sample->frames; frame < sample->frames + sample->count;
