@@ -43,12 +43,12 @@ def test_a_null_port_gives_only_the_offered_rate(fwdlab):
 
 
 def conntrack(rules, entries, buckets):
-    return (f"{{ nft = '{rules}', flood = {{ rate = '2k' }}, sysctl = {{ net = {{ netfilter = "
+    return (f"{{ nft = '{rules}', flood = {{ rate = '4k' }}, sysctl = {{ net = {{ netfilter = "
             f"{{ nf_conntrack_max = {entries}, nf_conntrack_buckets = {buckets} }} }} }} }}")
 
 
 def neighbors(limit):
-    return (f"{{ dst = 'on-link', flood = {{ src = 'valid', dst = 'neighbors', rate = '2k' }}, "
+    return (f"{{ dst = 'on-link', flood = {{ src = 'valid', dst = 'neighbors', rate = '4k' }}, "
             f"sysctl = {{ ['net.ipv4.neigh.default.gc_thresh3'] = {limit} }} }}")
 
 
@@ -59,7 +59,7 @@ def guest(tmp_path_factory):
              "default": conntrack("conntrack", 2048, 2048),
              "neighbors": neighbors(512), "roomy": neighbors(8192)}
     records = run_cells(Fwdlab(tmp_path_factory.mktemp("floods")), cells, KERNEL, "measure=flood",
-                        "rate=100", "duration=2s", "warmup=0")
+                        "rate=200", "duration=1s", "warmup=0")
     return {name: record["metrics"] for name, record in records.items()}
 
 
