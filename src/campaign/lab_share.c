@@ -17,7 +17,7 @@ static const char *const kept_keys[] = {"measure", "family", "size", "xdp_mode",
 
 bool lab_share_cell(const struct cell *cell, struct cell *lab_only)
 {
-    if (!cell->sends || cell->measure->turns != TURNS_BY_SLICE || cell->counts_instructions ||
+    if (!cell->sends || !cell->measure->slice_ns || cell->counts_instructions ||
         !(cell->lab->capabilities & CAN_CONFIGURE) || cell->lab->file || !cell->shortcuts ||
         cell->both_ways || cell->egress > 1 || cell->replay)
         return false;

@@ -68,7 +68,7 @@ static const char *contended_by(const struct cell *cell)
 {
     if (cell->lab->file)
         return "ports";
-    return is_guest(cell) && cell->measure->turns == TURNS_ONE ? cell->boot_identity : NULL;
+    return is_guest(cell) && !cell->measure->takes_turns ? cell->boot_identity : NULL;
 }
 
 static void find_wave(struct outliner *outliner, const struct cell *cell,

@@ -46,8 +46,8 @@ static void set_up(struct loop *loop)
     struct rounds *rounds = loop->rounds;
     const struct cell *cells[TESTBED_LABS_MAX];
     size_t routers = 0;
-    for (struct member *member = rounds->members; member < rounds->members + rounds->count;
-         member++) {
+    for (size_t i = 0; i < rounds->count; i++) {
+        struct member *member = loop->order[i] = &rounds->members[i];
         member_start(member);
         if (member->sets_up)
             cells[routers++] = &member->cell;
@@ -127,8 +127,6 @@ static bool open_round(struct rounds *rounds)
 bool rounds_run(struct rounds *rounds, struct testbed *testbed)
 {
     struct loop loop = {.rounds = rounds, .testbed = testbed, .random = rounds->id};
-    for (size_t i = 0; i < rounds->count; i++)
-        loop.order[i] = &rounds->members[i];
     set_up(&loop);
     first_round(&loop);
     for (unsigned round = 1; open_round(rounds); round++) {

@@ -221,7 +221,8 @@ const struct measure measure_lookup = {
     .name = "lookup",
     .view = &view,
     .needs = CAN_CONFIGURE,
-    .turns = TURNS_BY_SLICE,
+    .takes_turns = true,
+    .slice_ns = 5 * MILLISECOND_NS,
     .run = run,
     .count = count,
 };

@@ -22,9 +22,6 @@ struct measurement {
     unsigned trials; /* so far; each gets addresses of its own */
 };
 
-/* How often a measure lets the other routers of its group have the CPUs. */
-enum turns { TURNS_ONE, TURNS_BY_TRIAL, TURNS_BY_SLICE };
-
 struct measure {
     const char *name;
     const struct view *view;
@@ -32,7 +29,8 @@ struct measure {
     const char *const *keys;
     const char *implied_by; /* a key, or a group such as "flood.", that chooses it; or NULL */
     enum capability needs;
-    enum turns turns;
+    bool takes_turns; /* it lets the other routers of its group run between its trials or slices */
+    int64_t slice_ns; /* how long those are; 0 where trials must be unbroken */
     bool sends, floods;
     bool changes_dut;         /* so the next record needs a fresh one */
     const char *default_rate; /* NULL for the key's own */

@@ -9,10 +9,7 @@
 #include "lab/lifecycle.h"
 #include "trial.h"
 
-#define SLICE_NS (20 * MILLISECOND_NS)
-#define LEAD_IN_NS (5 * MILLISECOND_NS)
-
-enum { SLICES_MAX = 500, SPARE_ROUNDS = 4 };
+enum { SLICES_MAX = 500, SPARE_ROUNDS = 4, LEAD_INS_IN_A_SLICE = 4 };
 
 static bool has_peers(const struct measurement *measurement)
 {
@@ -49,9 +46,11 @@ struct slicing slicing_of(const struct measurement *measurement)
     if (!has_peers(measurement) || cell->counts_instructions || !cell->shortcuts)
         return (struct slicing){1, cell->duration_ns, 0};
     /* A guest may hold a frame for a while, so it needs longer to show its rate. */
-    int64_t slack_ns = measurement->lab->slack_ns;
-    int64_t count = MAX(1, MIN(cell->duration_ns / (SLICE_NS + slack_ns), SLICES_MAX));
-    return (struct slicing){(unsigned)count, cell->duration_ns / count, LEAD_IN_NS + slack_ns / 2};
+    int64_t slack_ns = cell->sends ? measurement->lab->slack_ns : 0;
+    int64_t count =
+        MAX(1, MIN(cell->duration_ns / (cell->measure->slice_ns + slack_ns), SLICES_MAX));
+    int64_t slice_ns = cell->duration_ns / count;
+    return (struct slicing){(unsigned)count, slice_ns, slice_ns / LEAD_INS_IN_A_SLICE};
 }
 
 /* Every list has an item for each round. */

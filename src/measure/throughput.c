@@ -221,7 +221,7 @@ const struct measure measure_throughput = {
     .keys = (const char *const[]){"loss_goal", "duration_sum", "exceed_ratio", "min_rate", "width",
                                   NULL},
     .needs = CAN_RECEIVE,
-    .turns = TURNS_BY_TRIAL,
+    .takes_turns = true,
     .sends = true,
     .default_rate = "max",
     .check = check,

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-BENCHES = ["generator", "commands", "lab", "routes", "search", "results", "report"]
+BENCHES = ["generator", "commands", "lab", "precision", "routes", "search", "results", "report"]
 HEADER = "What", "fwdlab", "Peer", "Ratio"
 
 
