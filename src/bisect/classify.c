@@ -2,16 +2,17 @@
 
 #include <math.h>
 
-static struct change judge(const struct ends *ends, const struct samples *from,
-                           const struct samples *to)
+static struct change judge(const struct ends *ends, const struct series *from,
+                           const struct series *to)
 {
-    return change_judge(from, to, ends->higher_is_better, (struct criteria){ends->threshold, 1});
+    return change_judge(difference_of(from, to, 1), ends->metric,
+                        (struct criteria){ends->threshold, 1});
 }
 
 /* Seen from one end, whether the commit has clearly gone more than half of the way to the other.
  * Taking the interval from the far end lets that end's own noise count against the verdict. */
-static bool is_past_halfway(const struct ends *ends, const struct samples *from,
-                            const struct samples *to, const struct samples *commit)
+static bool is_past_halfway(const struct ends *ends, const struct series *from,
+                            const struct series *to, const struct series *commit)
 {
     struct change whole = judge(ends, from, to), part = judge(ends, from, commit);
     if (whole.before == 0) /* as for a loss ratio; there is no share of zero */
@@ -20,7 +21,7 @@ static bool is_past_halfway(const struct ends *ends, const struct samples *from,
     return whole.share > 0 ? part.low > halfway : part.high < halfway;
 }
 
-enum side classify_commit(const struct ends *ends, const struct samples *commit, bool final)
+enum side classify_commit(const struct ends *ends, const struct series *commit, bool final)
 {
     bool bad = is_past_halfway(ends, &ends->good, &ends->bad, commit);
     bool good = is_past_halfway(ends, &ends->bad, &ends->good, commit);

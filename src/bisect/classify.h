@@ -6,12 +6,12 @@
 enum side { SIDE_UNCLEAR, SIDE_GOOD, SIDE_BAD };
 
 struct ends {
-    struct samples good, bad; /* not empty */
-    bool higher_is_better;
+    struct series good, bad; /* not empty */
+    const struct metric *metric;
     double threshold;
 };
 
 /* The end that the commit is nearer to, once its interval is clear of the point halfway between
  * them. When there will be no more repeats (`final`), a commit that is clearly worse than the good
  * end is bad wherever it lies, so that a regression in two equal halves leads to the first. */
-enum side classify_commit(const struct ends *ends, const struct samples *commit, bool final);
+enum side classify_commit(const struct ends *ends, const struct series *commit, bool final);

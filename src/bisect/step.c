@@ -12,13 +12,13 @@
 
 /* A commit's repeats of the checkpoint's metric. */
 struct reading {
-    struct samples samples;
+    struct series series;
     bool is_bound, emulated;
 };
 
 static void reading_free(struct reading *reading)
 {
-    samples_free(&reading->samples);
+    series_free(&reading->series);
 }
 
 static bool take_reading(const struct checkpoint *checkpoint, const char *commit,
@@ -30,7 +30,7 @@ static bool take_reading(const struct checkpoint *checkpoint, const char *commit
     const struct result *cell = probe_cell(&probe, checkpoint);
     if (!cell)
         return fail("the records of " SHORT_ID " lack cell %ld", commit, checkpoint->cell);
-    *reading = (struct reading){result_samples(cell, checkpoint->metric->path),
+    *reading = (struct reading){result_series(cell, checkpoint->metric),
                                 result_limit(cell, checkpoint->metric), result_is_emulated(cell)};
     return true;
 }
@@ -40,7 +40,7 @@ static bool read_end(const struct checkpoint *checkpoint, const char *commit, un
 {
     return (probe_measure(checkpoint, commit, boots, &(bool){false}) &&
             take_reading(checkpoint, commit, reading) &&
-            (reading->samples.count || fail("it has no %s", checkpoint->metric->path))) ||
+            (reading->series.samples.count || fail("it has no %s", checkpoint->metric->path))) ||
            fail_context("commit " SHORT_ID, commit);
 }
 
@@ -50,10 +50,8 @@ static bool enter(struct checkpoint *checkpoint, const char *commit, const char 
     json_t *step = history_describe(checkpoint->question->recipe.repository, commit);
     if (!step)
         return false;
-    const struct samples *samples = &reading->samples;
-    double mean = samples->count
-                      ? change_judge(samples, samples, true, (struct criteria){0, 1}).after
-                      : NAN; /* the mean that compare shows */
+    const struct samples *samples = &reading->series.samples;
+    double mean = estimate_mean(samples).value;
     json_object_update_new(
         step, json_pack("{s:s, s:o?, s:o, s:b, s:b, s:I, s:i}", "verdict", verdict, "reason",
                         reason ? json_text(reason) : NULL, "mean", json_measured(mean),
@@ -85,9 +83,8 @@ static bool classify_reading(const struct checkpoint *checkpoint, const struct r
     if (!read_end(checkpoint, question->good, boots, &good) ||
         !read_end(checkpoint, question->bad, boots, &bad))
         return false;
-    struct ends ends = {good.samples, bad.samples, checkpoint->metric->better == BETTER_HIGHER,
-                        question->threshold};
-    *side = classify_commit(&ends, &reading->samples, boots == question->boots_max);
+    struct ends ends = {good.series, bad.series, checkpoint->metric, question->threshold};
+    *side = classify_commit(&ends, &reading->series, boots == question->boots_max);
     if (reading->is_bound && *side == SIDE_BAD) /* the DUT may have had more to give */
         *side = SIDE_UNCLEAR;
     return true;
@@ -105,7 +102,7 @@ bool step_take(struct checkpoint *checkpoint, const char *commit)
         }
         if (!take_reading(checkpoint, commit, &reading))
             return false;
-        if (!reading.samples.count)
+        if (!reading.series.samples.count)
             return enter(checkpoint, commit, MARK_SKIP, &reading, "its records lack the metric");
         enum side side;
         if (!classify_reading(checkpoint, &reading, boots, &side))

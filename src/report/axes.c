@@ -2,7 +2,6 @@
 
 #include "common/memory.h"
 #include "common/text.h"
-#include "cost.h"
 #include "results/render/labels.h"
 #include "results/store/members.h"
 
@@ -21,11 +20,9 @@ static json_t *describe_value(const char *value, json_t *text)
 
 static json_t *describe_cost(const struct finding *finding)
 {
-    const struct change *change = &finding->change;
-    bool is_rate = finding->metric->unit == UNIT_PPS;
-    return json_pack("[ooo]", json_measured(finding_cost(finding, change->share)),
-                     json_measured(finding_cost(finding, is_rate ? change->high : change->low)),
-                     json_measured(finding_cost(finding, is_rate ? change->low : change->high)));
+    struct estimate cost = finding_cost(finding);
+    return json_pack("[ooo]", json_measured(cost.value), json_measured(cost.low),
+                     json_measured(cost.high));
 }
 
 static json_t *list_changes(const struct section *section, const struct comparison *comparison)
@@ -38,7 +35,7 @@ static json_t *list_changes(const struct section *section, const struct comparis
                 changes, json_pack("{sI sI ss ss so}", "before",
                                    (json_int_t)(finding->pair.before - section->cells), "after",
                                    (json_int_t)(finding->pair.after - section->cells), "metric",
-                                   finding->metric->path, "verdict", finding_verdict(finding),
+                                   finding->metric->path, "verdict", finding_direction(finding),
                                    "cost", describe_cost(finding)));
     }
     return changes;

@@ -5,6 +5,7 @@
 #include "evidence.h"
 #include "results/render/faults.h"
 #include "results/render/summary.h"
+#include "results/stats/series.h"
 #include "results/store/members.h"
 
 static json_t *table_texts(const struct result *cell, const json_t *medians)
@@ -15,7 +16,7 @@ static json_t *table_texts(const struct result *cell, const json_t *medians)
         if (column_is_shown(column, cell) && json_is_number(member_at(medians, column->path)))
             json_object_set_new(
                 texts, column->path,
-                json_string(result_median_text(cell, metric_at(column->path)).text));
+                json_string(result_figure_text(cell, metric_at(column->path)).text));
     return texts;
 }
 

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "common/memory.h"
-#include "cost.h"
 #include "results/render/labels.h"
 #include "results/store/members.h"
 
@@ -58,7 +57,7 @@ static struct phrase signed_percent(double share)
 /* Such as " (330 ns more per packet)": unlike a percentage, that carries over to other work. */
 static struct phrase cost_text(const struct section *section, const struct finding *finding)
 {
-    double cost = finding_cost(finding, finding->change.share);
+    double cost = finding_cost(finding).value;
     const char *each = view_of(section->measure)->per_lookup ? "lookup" : "packet";
     if (isnan(cost))
         return phrase_of("%s", "");

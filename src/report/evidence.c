@@ -89,7 +89,7 @@ json_t *section_evidence(const struct section *section)
         json_array_append_new(list, evidence);
         if (json_is_string(json_object_get(measured, "timeline")))
             floods[flood_count++] = (struct flood){
-                fmin(1, result_estimate(&section->cells[i], "valid_survival").median), i, measured};
+                fmin(1, result_estimate(&section->cells[i], "valid_survival").value), i, measured};
     }
     add_timelines(list, floods, flood_count);
     return list;

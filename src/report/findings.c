@@ -16,15 +16,15 @@ struct range {
     size_t count;
 };
 
-static void widen(struct range *range, const struct result *cell, double median)
+static void widen(struct range *range, const struct result *cell, double figure)
 {
-    if (!range->count || median < range->low) {
+    if (!range->count || figure < range->low) {
         range->least = cell;
-        range->low = median;
+        range->low = figure;
     }
-    if (!range->count || median >= range->high) {
+    if (!range->count || figure >= range->high) {
         range->most = cell;
-        range->high = median;
+        range->high = figure;
     }
     range->count++;
 }
@@ -36,14 +36,14 @@ static char *level_text(const struct section *section, const struct result *cell
     AUTO_FREE char *label = result_label(section->free_axes, cell);
     if (result_figure_is_emulated(cell, metric))
         text_append(&label, *label ? ", " : "", "emulated");
-    return format_text(*label ? "%s (%s)" : "%s", result_median_text(cell, metric).text, label);
+    return format_text(*label ? "%s (%s)" : "%s", result_figure_text(cell, metric).text, label);
 }
 
 static char *describe_one(const struct section *section, const struct result *cell,
                           const struct metric *metric)
 {
     AUTO(samples_free) struct samples samples = result_samples(cell, metric->path);
-    struct estimate estimate = estimate_median(&samples);
+    struct estimate estimate = result_figure(cell, metric);
     AUTO_FREE char *level = level_text(section, cell, metric);
     if (isnan(estimate.low))
         return format_text("%s is %s, from one repeat.", metric_noun(metric), level);
@@ -58,7 +58,7 @@ static char *describe_one(const struct section *section, const struct result *ce
 
 static struct phrase marked_level(const struct result *cell, const struct metric *metric)
 {
-    return phrase_of("%s%s", result_median_text(cell, metric).text,
+    return phrase_of("%s%s", result_figure_text(cell, metric).text,
                      result_figure_is_emulated(cell, metric) ? " (emulated)" : "");
 }
 
@@ -67,8 +67,8 @@ static char *describe_range(const struct section *section, const struct range *r
 {
     if (range->count == 1)
         return describe_one(section, range->least, metric);
-    struct phrase level = result_median_text(range->least, metric);
-    if (strcmp(level.text, result_median_text(range->most, metric).text) == 0 &&
+    struct phrase level = result_figure_text(range->least, metric);
+    if (strcmp(level.text, result_figure_text(range->most, metric).text) == 0 &&
         !result_figure_is_emulated(range->least, metric))
         return format_text("%s is %s in each of %zu cells.", metric_noun(metric), level.text,
                            range->count);
@@ -104,7 +104,7 @@ static void add_levels(json_t *sentences, const struct section *section)
          cell++) {
         const struct metric *metric = result_headline(cell);
         if (metric)
-            widen(&ranges[metric - all_metrics], cell, result_estimate(cell, metric->path).median);
+            widen(&ranges[metric - all_metrics], cell, result_figure(cell, metric).value);
     }
     for (size_t i = 0; i < metric_count; i++) {
         if (!ranges[i].count)

@@ -38,7 +38,6 @@ core_sources += files(
   'cautions.c',
   'cells.c',
   'command.c',
-  'cost.c',
   'document.c',
   'effect.c',
   'evidence.c',

@@ -52,7 +52,6 @@ static void split_keys(struct section *section)
     for (struct result *cell = section->cells; cell < section->cells + section->count; cell++) {
         json_t *own = json_object();
         copy_member(own, cell->params, "measure");
-        copy_member(own, cell->params, "rate");
         json_object_foreach(section->axes, key, unused)
             copy_member(own, cell->params, key);
         cell->params = own;
@@ -95,11 +94,10 @@ static void pair_along_axes(struct section *section)
     }
 }
 
-/* That a higher load is forwarded at a higher rate is no finding. */
 static bool is_worth_judging(const struct section *section, const struct contrast *contrast)
 {
     return contrast->pairing.count && json_object_get(section->free_axes, contrast->key) &&
-           strcmp(contrast->key, "rate") != 0;
+           key_is_worth_judging(contrast->key);
 }
 
 void section_make(struct section *section, const struct campaign *campaign, const char *measure)

@@ -16,7 +16,7 @@ struct contrast {
 /* It points into the campaign, which must outlive it. */
 struct section {
     const char *measure;
-    struct result *cells; /* copies, whose params are only the axes, "measure" and "rate" */
+    struct result *cells; /* copies, whose params are only the axes and "measure" */
     size_t count;
     json_t *fixed;     /* the params that don't vary */
     json_t *axes;      /* every key that varies, abbreviated as in labels.h */

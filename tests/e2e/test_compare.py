@@ -39,7 +39,7 @@ def test_a_slowdown_in_percent_and_nanoseconds_with_what_else_differed(fwdlab):
 def test_noise_is_no_regression_and_says_how_many_repeats_it_needs(fwdlab):
     write(fwdlab, "a", repeats(0, {}, near(100, 0.02)))
     write(fwdlab, "b", repeats(0, {}, near(97, 0.02)))
-    assert "too noisy: needs 5 repeats" in fwdlab("compare", "a", "b").stdout
+    assert "too noisy: up to 100 repeats" in fwdlab("compare", "a", "b").stdout
 
 
 def test_more_cells_widen_each_interval(fwdlab):

@@ -24,7 +24,7 @@ def test_the_table_has_the_varying_keys_rate_loss_causes_and_latency(fwdlab):
                   latency_ns=None, drops={}))
     assert words(fwdlab("show", "a").stdout)[:3] == [
         "src n forwarded latency p50 p99 loss lost to",
-        "valid 3 612 kpps ±4.9% - - 0%",
+        "valid 3 612 kpps ±5.0% - - 0%",
         "random 3 400 kpps ±0.0% 18.0 µs 1.20 ms 25.0% "
         "dut_ring_full 60%, rp_filter 30%, unexplained 10%"]
 
@@ -47,8 +47,8 @@ def test_headings_and_columns_name_only_the_keys_that_were_asked_for(fwdlab):
           repeats(2, {"measure": "flood", "rate": "1k", "dst": "valid", "flood.hits": "1"}, [1]),
           plan={"grids": grids})
     lines = words(fwdlab("show", "a").stdout)
-    assert (lines[0], lines[2], lines[6]) == (
-        "measure=load rate=2k", "routes n forwarded", "measure=flood")
+    assert (lines[0], lines[2]) == ("measure=load rate=2k", "routes n forwarded")
+    assert "measure=flood" in lines
 
 
 def test_a_default_that_differs_between_pooled_testbeds_keeps_its_column(fwdlab):
@@ -64,7 +64,7 @@ def test_a_floods_note_is_the_typical_repeats_and_recovery_claims_no_more_than_i
     records[1]["metrics"]["recovery_ms"] = None
     write(fwdlab, "a", records)
     lines = words(fwdlab("show", "a").stdout)
-    assert lines[1].startswith("3 [1][2] 20.0%") and lines[1].endswith("<10 ms")
+    assert lines[1].startswith("3 [1][2] 18.2% (4.57% to 72.2%)") and lines[1].endswith("<10 ms")
     assert lines[-2] == "[1] 0.2 survived." and "never recovered" in lines[-1]
 
 
@@ -177,8 +177,9 @@ def lookups(fwdlab, count):
 
 
 def test_many_histograms_would_bury_the_table(fwdlab):
-    assert words(lookups(fwdlab, 3))[4:] == [
-        "", "The histograms are in the report, and in fwdlab show --json."]
+    text = lookups(fwdlab, 3)
+    assert "│" not in text
+    assert text.endswith("\nThe histograms are in the report, and in fwdlab show --json.\n")
 
 
 def test_the_histogram_fits_a_commit_message(fwdlab):

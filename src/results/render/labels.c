@@ -35,21 +35,6 @@ void axes_abbreviate(json_t *axes)
         abbreviate(values);
 }
 
-void axes_drop_implied(json_t *axes, const struct result *cells, size_t count)
-{
-    const char *key;
-    json_t *unused;
-    void *next;
-    json_object_foreach_safe(axes, next, key, unused)
-    {
-        size_t implied = 0;
-        while (implied < count && result_implies(&cells[implied], key))
-            implied++;
-        if (implied == count)
-            json_object_del(axes, key);
-    }
-}
-
 static const char *last_part(const char *key)
 {
     return strncmp(key, "sysctl.", strlen("sysctl.")) == 0 ? strrchr(key, '.') + 1 : key;

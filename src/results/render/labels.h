@@ -14,9 +14,6 @@ static inline const char *value_text(const char *value)
  * without its folder where that stays unambiguous, and otherwise its value_text(). */
 void axes_abbreviate(json_t *axes);
 
-/* Removes the keys that all these cells only imply, such as the family of a table. */
-void axes_drop_implied(json_t *axes, const struct result *cells, size_t count);
-
 /* A column's title: "rp_filter" for a sysctl whose last part no other key in `axes` shares. */
 const char *axis_title(json_t *axes, const char *key);
 

@@ -1,4 +1,6 @@
 core_sources += files(
+  'answers.c',
+  'changes.c',
   'export.c',
   'faults.c',
   'footnotes.c',

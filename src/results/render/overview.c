@@ -2,13 +2,16 @@
 
 #include <math.h>
 
+#include "answers.h"
 #include "common/memory.h"
 #include "faults.h"
 #include "footnotes.h"
 #include "histogram.h"
 #include "labels.h"
-#include "results/stats/metric.h"
+#include "results/stats/series.h"
 #include "results/store/members.h"
+
+enum { MARGIN_PERCENT_MAX = 75 };
 
 /* The cells of one measure. */
 struct overview {
@@ -19,7 +22,7 @@ struct overview {
     json_t *legend;                  /* the sentences that explain the columns in use */
     const struct metric **headlines; /* one for each cell */
     struct grid grid;
-    bool has_interval, has_null_port, has_emulation, has_typical_note;
+    bool has_interval, has_answers, has_null_port, has_emulation, has_typical_note;
     const char *limit; /* what made some figure a lower bound */
 };
 
@@ -68,12 +71,17 @@ static void add_repeats(struct overview *view)
     }
 }
 
-/* The interval's longer arm, as a share of the median. */
-static struct phrase margin_text(struct estimate estimate)
+/* The interval's longer arm, as a share of the figure. Where that would mislead, its ends. */
+static struct phrase margin_text(struct estimate estimate, enum unit unit)
 {
-    double arm = fmax(estimate.high - estimate.median, estimate.median - estimate.low);
-    double percent = 100 * arm / fabs(estimate.median);
-    return isfinite(percent) ? phrase_of("±%.*f%%", percent < 9.95, percent) : phrase_of("%s", "");
+    double arm = fmax(estimate.high - estimate.value, estimate.value - estimate.low);
+    double percent = 100 * arm / fabs(estimate.value);
+    if (!isfinite(percent) || (unit == UNIT_RATIO && arm == 0))
+        return phrase_of("%s", "");
+    if (unit == UNIT_RATIO || percent > MARGIN_PERCENT_MAX)
+        return phrase_of("(%s to %s)", quantity(estimate.low, unit).text,
+                         quantity(estimate.high, unit).text);
+    return phrase_of("±%.*f%%", percent < 9.95, percent);
 }
 
 static void note_limit(struct overview *view, const char *limit)
@@ -87,15 +95,15 @@ static bool fill_metric(struct overview *view, size_t row, size_t column,
 {
     const struct result *cell = &view->cells[row];
     bool is_headline = view->headlines[row] == metric;
-    struct estimate estimate = result_estimate(cell, metric->path);
-    if (isnan(estimate.median))
+    struct estimate estimate = result_figure(cell, metric);
+    if (isnan(estimate.value))
         return false;
     const char *limit = result_limit(cell, metric);
     if (limit)
         note_limit(view, limit);
-    grid_set(&view->grid, row, column, result_median_text(cell, metric).text);
+    grid_set(&view->grid, row, column, bounded_quantity(estimate.value, metric->unit, limit).text);
     if (is_headline) {
-        struct phrase margin = margin_text(estimate);
+        struct phrase margin = margin_text(estimate, metric->unit);
         grid_set(&view->grid, row, column + 1, margin.text);
         view->has_interval |= *margin.text != '\0';
     }
@@ -139,13 +147,46 @@ static void add_sentence(json_t *sentences, bool applies, const char *sentence)
         json_array_append_new(sentences, json_string(sentence));
 }
 
+static struct phrase span_text(double least, double most, enum unit unit)
+{
+    struct phrase low = quantity(least, unit), high = quantity(most, unit);
+    return strcmp(low.text, high.text) ? phrase_of("%s to %s", low.text, high.text) : low;
+}
+
+static void add_lab_share(json_t *sentences, const struct overview *view)
+{
+    double least = NAN, most = NAN, least_share = NAN, most_share = NAN;
+    for (const struct result *cell = view->cells; cell < view->cells + view->count; cell++) {
+        double ns = result_estimate(cell, "lab_ns_per_packet").value;
+        if (isnan(ns))
+            continue;
+        double share = fmin(1, ns / result_figure(cell, metric_at("ns_per_packet")).value);
+        least = fmin(least, ns);
+        most = fmax(most, ns);
+        least_share = fmin(least_share, share);
+        most_share = fmax(most_share, share);
+    }
+    if (!isnan(least))
+        json_array_append_new(
+            sentences,
+            json_sprintf("The lab's own work is %s of CPU/packet (%s). It dilutes a change in "
+                         "percent, but not in ns.",
+                         span_text(least, most, UNIT_NS).text,
+                         span_text(least_share, most_share, UNIT_RATIO).text));
+}
+
 static void write_legend(const struct overview *view, enum output_format format, FILE *out)
 {
     json_auto_t *sentences = json_array();
     struct phrase bound =
         phrase_of("≥ marks a lower bound: the limit was the %s, not the DUT.", view->limit ?: "");
     add_sentence(sentences, view->has_interval,
-                 "Medians of n repeats; ± spans the 95% confidence interval.");
+                 "Rates, costs and the main result (with its 95% interval) are means of n repeats; "
+                 "the rest, medians.");
+    add_sentence(sentences, view->has_interval && view->has_answers,
+                 "A change is proven if its interval excludes zero. A table's intervals all hold "
+                 "with 95% confidence.");
+    add_lab_share(sentences, view);
     json_array_extend(sentences, view->legend);
     add_sentence(sentences, view->limit != NULL, bound.text);
     add_sentence(sentences, view->has_emulation, EMULATION_WARNING);
@@ -176,6 +217,7 @@ static void write_table(const struct result *cells, size_t count, enum output_fo
     add_metrics(&view);
     add_faults(&view.grid, cells);
     grid_write(&view.grid, format, out);
+    view.has_answers = answers_write(cells, count, axes, footnotes, format, out);
     write_legend(&view, format, out);
     grid_free(&view.grid);
     if (format == OUTPUT_TABLE)

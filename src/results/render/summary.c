@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "common/memory.h"
-#include "results/stats/metric.h"
+#include "results/stats/series.h"
 #include "results/store/folder.h"
 #include "results/store/members.h"
 #include "results/store/parse.h"
@@ -53,12 +53,12 @@ static json_t *merge_numbers(const struct merge *merge, const char *path, const 
     for (size_t i = 0; i < json_array_size(values); i++)
         if (json_is_number(json_array_get(values, i)))
             samples.values[samples.count++] = json_number_value(json_array_get(values, i));
-    struct estimate estimate = estimate_median(&samples);
+    struct estimate estimate = metric_confine(metric_at(path), estimate_median(&samples));
     if (!isnan(estimate.low))
         json_object_set_new_nocheck(
             merge->intervals, path,
             json_pack("[oo]", exact_number(estimate.low), exact_number(estimate.high)));
-    return exact_number(estimate.median);
+    return exact_number(estimate.value);
 }
 
 static json_t *merge_values(const struct merge *merge, const char *path, const json_t *values)
@@ -90,6 +90,22 @@ static json_t *mark_lower_bounds(const struct result *cell, json_t *merged)
     return paths;
 }
 
+static json_t *list_means(const struct result *cell)
+{
+    json_t *means = json_object();
+    const struct table_column *column = result_view(cell)->columns;
+    for (; column && column->path; column++) {
+        const struct metric *metric = metric_at(column->path);
+        if (!result_has(cell, metric->path) || !result_figure_is_mean(cell, metric))
+            continue;
+        struct estimate mean = result_figure(cell, metric);
+        json_object_set_new(means, metric->path,
+                            json_pack("[ooo]", exact_number(mean.value), exact_number(mean.low),
+                                      exact_number(mean.high)));
+    }
+    return means;
+}
+
 static json_t *list_left_out(const struct result *cell)
 {
     json_t *list = json_array(), *record;
@@ -111,7 +127,7 @@ json_t *result_summary(const struct result *cell)
     json_t *merged = merge_objects(&merge, "", repeats);
     const char *status = result_status(cell);
     /* clang-format off */
-    return json_pack("{so sO ss ss? ss? sI so sb so so so sO? sO?}",
+    return json_pack("{so sO ss ss? ss? sI so sb so so so so sO? sO?}",
         "cell", cell->index == NO_CELL ? json_null() : json_integer(cell->index),
         "params", cell->params,
         "status", status,
@@ -123,6 +139,7 @@ json_t *result_summary(const struct result *cell)
         "lower_bounds", mark_lower_bounds(cell, merged),
         "metrics", merged,
         "intervals", merge.intervals,
+        "means", list_means(cell),
         "dut", result_machine(cell, "dut"),
         "tester", result_machine(cell, "tester"));
     /* clang-format on */

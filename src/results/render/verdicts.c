@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "changes.h"
 #include "common/memory.h"
 #include "footnotes.h"
 #include "labels.h"
@@ -38,32 +39,18 @@ static void add_keys(struct grid *grid, const struct comparison *comparison, boo
     }
 }
 
-static struct phrase percent_text(double share)
-{
-    double percent = 100 * share;
-    if (!(fabs(percent) < 1e5))
-        return phrase_of("%s", isnan(share) ? "" : share > 0 ? "+∞" : "-∞");
-    return phrase_of("%+.*f%%", fabs(percent) < 99.95, percent);
-}
-
 static void fill_numbers(struct grid *grid, size_t row, size_t first, const struct finding *finding)
 {
     const struct change *change = &finding->change;
     const struct metric *metric = finding->metric;
-    double ns = finding->packet_ns;
+    struct change_texts texts = change_texts(finding);
     grid_set(grid, row, first + BEFORE,
              bounded_quantity(change->before, metric->unit, finding->before_is_bound).text);
     grid_set(grid, row, first + AFTER,
              bounded_quantity(change->after, metric->unit, finding->after_is_bound).text);
-    grid_set(grid, row, first + CHANGE, percent_text(change->share).text);
-    if (!isnan(change->low))
-        grid_set(
-            grid, row, first + INTERVAL,
-            phrase_of("%s to %s", percent_text(change->low).text, percent_text(change->high).text)
-                .text);
-    if (!isnan(ns))
-        grid_set(grid, row, first + PACKET_NS,
-                 phrase_of("%+.*f", significant_decimals(ns), ns).text);
+    grid_set(grid, row, first + CHANGE, texts.change.text);
+    grid_set(grid, row, first + INTERVAL, texts.interval.text);
+    grid_set(grid, row, first + PACKET_NS, texts.ns.text);
 }
 
 static void note_growth(struct pair pair, json_t *footnotes, char **marks)
@@ -86,17 +73,26 @@ static void note_growth(struct pair pair, json_t *footnotes, char **marks)
         footnote_add(footnotes, marks, text);
 }
 
+static bool is_noisy(const struct finding *finding)
+{
+    return finding->change.verdict == VERDICT_NOISY && !finding->broke;
+}
+
 static char *verdict_text(const struct finding *finding, json_t *footnotes)
 {
-    char *text = NULL;
-    unsigned needed = finding->change.repeats_needed;
-    if (finding->change.verdict != VERDICT_NOISY)
-        text = strdup(finding_verdict(finding));
-    else if (needed)
-        text = format_text("too noisy: needs %u repeats", needed);
-    else
-        text = format_text("too noisy: needs over %d repeats", REPEATS_WORTH_TRYING);
+    const struct change *change = &finding->change;
+    char *text = format_text("%s%s", is_noisy(finding) ? "too " : "", finding_verdict(finding));
+    if (is_noisy(finding) && change->repeats_needed)
+        text_append(&text, ": ",
+                    phrase_of("%s %u repeats", isnan(change->low) ? "needs" : "up to",
+                              change->repeats_needed)
+                        .text);
     AUTO_FREE char *marks = NULL;
+    if (strcmp(finding_direction(finding), finding_verdict(finding)) != 0)
+        footnote_add(footnotes, &marks,
+                     phrase_of("It is proven %s, but not by more than the threshold.",
+                               finding_direction(finding))
+                         .text);
     if (finding->remark)
         footnote_add(footnotes, &marks, finding->remark);
     note_growth(finding->pair, footnotes, &marks);
@@ -108,19 +104,6 @@ static char *verdict_text(const struct finding *finding, json_t *footnotes)
     if (marks)
         text_append(&text, " ", marks);
     return text;
-}
-
-/* The metric of every compared pair, or NULL if there are several. */
-static const struct metric *only_metric(const struct comparison *comparison)
-{
-    const struct metric *only = NULL;
-    for (size_t i = 0; i < comparison->count; i++) {
-        const struct metric *metric = comparison->findings[i].metric;
-        if (metric && only && metric != only)
-            return NULL;
-        only = metric ?: only;
-    }
-    return only;
 }
 
 static void add_findings(struct grid *grid, const struct comparison *comparison, json_t *footnotes)
@@ -146,10 +129,13 @@ static void write_method(const struct comparison *comparison, enum output_format
 {
     const struct metric *metric = only_metric(comparison);
     size_t count = comparison->criteria.comparisons;
-    AUTO_FREE char *text =
-        format_text("Means%s%s; threshold %g%%; 95%% confidence%s.", metric ? " of " : "",
-                    metric ? metric->path : "", 100 * comparison->criteria.threshold,
-                    count > 1 ? phrase_of(" for all %zu intervals together", count).text : "");
+    bool took_turns = false;
+    for (size_t i = 0; i < comparison->count; i++)
+        took_turns |= comparison->findings[i].took_turns;
+    AUTO_FREE char *text = format_text(
+        "%s%s%s; threshold %g%%; 95%% confidence%s.", took_turns ? "Paired means" : "Means",
+        metric ? " of " : "", metric ? metric->path : "", 100 * comparison->criteria.threshold,
+        count > 1 ? phrase_of(" for %zu intervals together", count).text : "");
     if (count)
         write_sentence(format, out, text);
 }

@@ -1,6 +1,7 @@
 /* A comparison for programs. docs/compare.md gives the fields. */
 #include "verdicts.h"
 
+#include "changes.h"
 #include "common/memory.h"
 #include "results/stats/differences.h"
 #include "results/stats/growth.h"
@@ -16,13 +17,17 @@ static json_t *describe_side(const struct result *cell, double mean, bool is_bou
 static json_t *describe_finding(const struct finding *finding)
 {
     const struct change *change = &finding->change;
+    struct estimate ns = finding_ns(finding);
     /* clang-format off */
-    return json_pack("{ss ss? so s[oo] so so ss? so so so}",
+    return json_pack("{ss sb sb ss? so s[oo] so s[oo] so ss? so so so}",
         "verdict", finding_verdict(finding),
+        "proven", change->proven,
+        "paired", finding->took_turns,
         "metric", finding->metric ? finding->metric->path : NULL,
         "change_percent", json_measured(100 * change->share),
         "interval_percent", json_measured(100 * change->low), json_measured(100 * change->high),
-        "change_ns", json_measured(finding->packet_ns),
+        "change_ns", json_measured(ns.value),
+        "interval_ns", json_measured(ns.low), json_measured(ns.high),
         "repeats_needed", change->repeats_needed ? json_integer(change->repeats_needed) : json_null(),
         "remark", finding->remark,
         "grown_symbols", pair_growth(finding->pair),

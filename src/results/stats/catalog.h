@@ -18,6 +18,7 @@ struct metric {
     const char *noun;    /* for sentences, such as "the forwarding rate" */
     const char *legend;  /* explains its column */
     const char *limiter; /* the metric that says when this one is only a lower bound */
+    const char *upper;   /* the metric with the upper end of a search's bracket */
     bool is_charted;     /* the report draws it where cells differ, also if it is no headline */
 };
 

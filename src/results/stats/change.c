@@ -1,105 +1,100 @@
 #include "change.h"
 
 #include <gsl/gsl_cdf.h>
-#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 #include <sys/param.h>
 
-#include "common/memory.h"
-
+#define RESOLUTION 1e-4  /* a share that no rate or time is measured to */
+#define SPREAD_DOUBT 0.2 /* the chance that the true spread exceeds the one that advice assumes */
 enum { REPEATS_FOR_A_SPREAD = 3 };
 
-/* Noise grows with the value, so means are taken over logarithms, where there are any. */
-struct scale {
-    bool logarithmic;
-    double baseline;
-};
-
-struct moments {
-    double mean, variance, count;
-};
-
-static struct moments moments_of(const struct samples *samples, bool logarithmic)
+static double to_share(const struct difference *scale, double amount)
 {
-    size_t count = samples->count;
-    AUTO_FREE double *values = allocate(count, sizeof *values);
-    for (size_t i = 0; i < count; i++)
-        values[i] = logarithmic ? log(samples->values[i]) : samples->values[i];
-    double mean = gsl_stats_mean(values, 1, count);
-    return (struct moments){mean, count > 1 ? gsl_stats_variance_m(values, 1, count, mean) : NAN,
-                            (double)count};
+    if (scale->logarithmic)
+        return expm1(amount);
+    return amount == 0 ? 0 : amount / fabs(scale->before);
 }
 
-static double to_share(struct scale scale, double difference)
+static double from_share(const struct difference *scale, double share)
 {
-    if (scale.logarithmic)
-        return expm1(difference);
-    return difference == 0 ? 0 : difference / fabs(scale.baseline);
+    return scale->logarithmic ? log1p(share) : share * fabs(scale->before);
 }
 
-static double from_share(struct scale scale, double share)
+static double to_value(const struct difference *scale, double mean)
 {
-    return scale.logarithmic ? log1p(share) : share * fabs(scale.baseline);
+    return scale->logarithmic ? exp(mean) : mean;
 }
 
-/* Half of Welch's interval, with Bonferroni's share of the risk. */
-static double margin_of(struct moments before, struct moments after, struct criteria criteria)
+/* No rate or time falls below zero, and no share rises above the whole. */
+static double keep_possible(const struct difference *scale, const struct metric *metric,
+                            double amount)
 {
-    double a = before.variance / before.count, b = after.variance / after.count;
-    if (!(a + b > 0))
-        return a + b;
-    double weight = a / (a + b);
-    double freedom =
-        1 / (pow(weight, 2) / (before.count - 1) + pow(1 - weight, 2) / (after.count - 1));
-    double risk = (1 - CONFIDENCE) / (double)criteria.comparisons;
-    return gsl_cdf_tdist_Qinv(risk / 2, freedom) * sqrt(a + b);
+    double whole = scale->logarithmic ? 0 : 1;
+    if (metric->unit == UNIT_RATIO && amount > whole - scale->before && scale->after <= whole)
+        return whole - scale->before;
+    bool stays_positive = !scale->logarithmic && scale->before >= 0 && scale->after >= 0;
+    return stays_positive && amount < -scale->before ? -scale->before : amount;
 }
 
-/* The fewest repeats that bring the margin under `room`, if means and spreads stay as they are. */
-static unsigned repeats_for(double room, struct moments before, struct moments after,
-                            struct criteria criteria)
+/* The change that was seen is mostly noise, and the spread of a few repeats is itself uncertain.
+ * So this asks for a margin within `room` at the upper end of the likely spreads, and rounds up. */
+static unsigned repeats_for(double room, struct difference difference, struct criteria criteria)
 {
-    unsigned least = (unsigned)MIN(before.count, after.count) + 1, most = REPEATS_WORTH_TRYING + 1;
-    while (least < most) {
-        unsigned middle = (least + most) / 2;
-        before.count = after.count = middle;
-        if (margin_of(before, after, criteria) < room)
-            most = middle;
-        else
-            least = middle + 1;
+    static const unsigned steps[] = {3, 5, 10, 20, 50, 100, 200, 500, REPEATS_WORTH_TRYING};
+    double taken = (double)difference.repeats;
+    double spread = difference.variance * taken * difference.freedom /
+                    gsl_cdf_chisq_Pinv(SPREAD_DOUBT, difference.freedom);
+    double freedom_each = difference.freedom / (taken - 1);
+    for (size_t i = 0; i < sizeof steps / sizeof *steps; i++) {
+        difference.variance = spread / steps[i];
+        difference.freedom = freedom_each * (steps[i] - 1);
+        if (steps[i] > taken && difference_margin(&difference, criteria.comparisons) <= room)
+            return steps[i];
     }
-    return least > REPEATS_WORTH_TRYING ? 0 : least;
+    return 0;
 }
 
-static bool all_positive(const struct samples *samples)
+static void advise(struct change *change, const struct difference *difference,
+                   struct criteria criteria)
 {
-    return gsl_stats_min(samples->values, 1, samples->count) > 0;
+    double room =
+        from_share(difference, criteria.threshold) - fmax(difference->below, difference->above);
+    change->needs_narrower_search = room < 0;
+    if (isnan(difference->variance))
+        change->repeats_needed = REPEATS_FOR_A_SPREAD;
+    else if (room > 0)
+        change->repeats_needed = repeats_for(room / 2, *difference, criteria);
 }
 
-struct change change_judge(const struct samples *before, const struct samples *after,
-                           bool higher_is_better, struct criteria criteria)
+struct change change_unknown(void)
 {
-    bool logarithmic = all_positive(before) && all_positive(after);
-    struct moments a = moments_of(before, logarithmic), b = moments_of(after, logarithmic);
-    struct scale scale = {logarithmic, a.mean};
-    double difference = b.mean - a.mean, margin = margin_of(a, b, criteria);
-    struct change change = {.before = logarithmic ? exp(a.mean) : a.mean,
-                            .after = logarithmic ? exp(b.mean) : b.mean,
-                            .share = to_share(scale, difference),
-                            .low = to_share(scale, difference - margin),
-                            .high = to_share(scale, difference + margin),
+    return (struct change){NAN, NAN, NAN, NAN, NAN, .added = {NAN, NAN, NAN}};
+}
+
+struct change change_judge(struct difference difference, const struct metric *metric,
+                           struct criteria criteria)
+{
+    const struct difference *scale = &difference;
+    double amount = difference.after - difference.before;
+    double margin = difference_margin(&difference, criteria.comparisons);
+    double low = keep_possible(scale, metric, amount - margin - difference.below);
+    double high = keep_possible(scale, metric, amount + margin + difference.above);
+    struct change change = {.before = to_value(scale, difference.before),
+                            .after = to_value(scale, difference.after),
+                            .share = to_share(scale, amount),
+                            .low = to_share(scale, low),
+                            .high = to_share(scale, high),
                             .verdict = VERDICT_NOISY};
-    bool matters = fabs(change.share) > criteria.threshold;
-    double room = matters ? fabs(difference)
-                          : fmin(from_share(scale, criteria.threshold) - difference,
-                                 difference - from_share(scale, -criteria.threshold));
-    if (isnan(margin))
-        change.repeats_needed = REPEATS_FOR_A_SPREAD;
-    else if (margin > room)
-        change.repeats_needed = repeats_for(room, a, b, criteria);
-    else if (matters)
-        change.verdict = (difference > 0) == higher_is_better ? VERDICT_BETTER : VERDICT_WORSE;
-    else
+    change.added = (struct estimate){change.after - change.before,
+                                     to_value(scale, difference.before + low) - change.before,
+                                     to_value(scale, difference.before + high) - change.before};
+    change.proven = (low > 0 || high < 0) && fabs(change.share) >= RESOLUTION;
+    if (change.proven && fabs(change.share) > criteria.threshold)
+        change.verdict =
+            (amount > 0) == (metric->better == BETTER_HIGHER) ? VERDICT_BETTER : VERDICT_WORSE;
+    else if (change.low >= -criteria.threshold && change.high <= criteria.threshold)
         change.verdict = VERDICT_SAME;
+    else
+        advise(&change, &difference, criteria);
     return change;
 }

@@ -1,9 +1,8 @@
-/* Decides from two sets of repeats whether a metric changed. docs/compare.md gives the method. */
+/* Turns a difference into a change that people can read, and a verdict. */
 #pragma once
 
-#include <stdbool.h>
-
-#include "estimate.h"
+#include "catalog.h"
+#include "difference.h"
 
 enum verdict {
     VERDICT_UNKNOWN, /* nothing to compare */
@@ -20,14 +19,19 @@ struct criteria {
     size_t comparisons; /* how many share the risk of a false verdict */
 };
 
+/* Intervals are NAN if a side has one repeat, and stay within what is possible. */
 struct change {
-    double before, after; /* the means */
-    double share;         /* after / before - 1 */
-    double low, high;     /* its interval; NAN if a side has one repeat */
+    double before, after;  /* the means */
+    double share;          /* after / before - 1 */
+    double low, high;      /* its interval */
+    struct estimate added; /* after - before */
+    bool proven;           /* the interval excludes zero, whatever the threshold */
     enum verdict verdict;
-    unsigned repeats_needed; /* on each side, if noisy; 0 if more than REPEATS_WORTH_TRYING */
+    bool needs_narrower_search; /* it is noisy, and the brackets alone would keep it so */
+    unsigned repeats_needed;    /* on each side, if noisy; 0 if more than REPEATS_WORTH_TRYING */
 };
 
-/* Neither side may be empty. */
-struct change change_judge(const struct samples *before, const struct samples *after,
-                           bool higher_is_better, struct criteria criteria);
+/* One with nothing to compare. */
+struct change change_unknown(void);
+struct change change_judge(struct difference difference, const struct metric *metric,
+                           struct criteria criteria);

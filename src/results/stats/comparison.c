@@ -2,9 +2,14 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
+#include "breakage.h"
 #include "common/memory.h"
 #include "results/store/members.h"
+
+#define LOAD_TOLERANCE 0.02
+#define BRACKET_WARNING "The searches' brackets are wider than the threshold; lower their width."
 
 static bool both_have(struct pair pair, const struct metric *metric)
 {
@@ -17,26 +22,43 @@ static char *explain_status(const struct result *cell, const char *side)
     return format_text("The %s is %s%s%s", side, status, reason ? ": " : ".", reason ?: "");
 }
 
+static double load_of(const struct result *cell)
+{
+    return result_estimate(cell, result_has(cell, "offered_pps") ? "offered_pps" : "forwarded_pps")
+        .value;
+}
+
+/* Below saturation, the time for a packet includes waking up, which depends on the load. */
+static const char *obstacle_to_cpu_time(const struct finding *finding, bool both_limited)
+{
+    struct pair pair = finding->pair;
+    if (finding->metric->unit != UNIT_PPS || !both_have(pair, metric_at("ns_per_packet")))
+        return "there is no CPU time to compare instead";
+    if (both_limited && fabs(load_of(pair.after) / load_of(pair.before) - 1) > LOAD_TOLERANCE)
+        return "CPU times can't be compared at unequal loads; set a rate that both reach";
+    return NULL;
+}
+
 /* A rate that the tester or the link held back says little about the DUT; its CPU time does. */
 static void allow_for_limits(struct finding *finding)
 {
-    struct pair pair = finding->pair;
-    const char *before = result_limit(pair.before, finding->metric);
-    const char *after = result_limit(pair.after, finding->metric);
+    const char *before = result_limit(finding->pair.before, finding->metric);
+    const char *after = result_limit(finding->pair.after, finding->metric);
     if (!before && !after)
         return;
-    const struct metric *cpu_time = metric_find("ns_per_packet");
-    bool can_switch = finding->metric->unit == UNIT_PPS && both_have(pair, cpu_time);
-    finding->remark = format_text(
-        "The %s was the limit, %s.", before ?: after,
-        can_switch ? "so this compares the DUT's CPU time per packet"
-                   : "so ≥ marks a lower bound, and there is no CPU time to compare instead");
-    if (can_switch) {
-        finding->metric = cpu_time;
-    } else {
-        finding->before_is_bound = before != NULL;
-        finding->after_is_bound = after != NULL;
+    const char *obstacle = obstacle_to_cpu_time(finding, before && after);
+    if (!obstacle && !finding->broke) {
+        finding->metric = metric_at("ns_per_packet");
+        finding->remark =
+            format_text("The %s was the limit, so this compares the DUT's CPU time per packet.",
+                        before ?: after);
+        return;
     }
+    finding->before_is_bound = before != NULL;
+    finding->after_is_bound = after != NULL;
+    if (!finding->broke)
+        finding->remark = format_text("The %s was the limit, so ≥ marks a lower bound, and %s.",
+                                      before ?: after, obstacle);
 }
 
 static void choose_metric(struct finding *finding, const struct metric *wanted)
@@ -50,21 +72,18 @@ static void choose_metric(struct finding *finding, const struct metric *wanted)
         finding->broke = strcmp(result_status(pair.after), "skipped") != 0;
     } else if (!metric) {
         finding->remark = strdup("The baseline has no main metric; choose one with --metric.");
+    } else if ((finding->remark = pair_lost_result(pair, metric))) {
+        finding->broke = true;
     } else if (!both_have(pair, metric)) {
         finding->remark = format_text(
             "The %s did not measure %s.",
             result_has(pair.before, metric->path) ? "candidate" : "baseline", metric->path);
     } else {
         finding->metric = metric;
+        finding->remark = pair_lost_frames(pair);
+        finding->broke = finding->remark != NULL;
         allow_for_limits(finding);
     }
-}
-
-static double packet_ns(enum unit unit, struct change change)
-{
-    if (unit == UNIT_PPS && change.before > 0 && change.after > 0)
-        return 1e9 / change.after - 1e9 / change.before;
-    return unit == UNIT_PACKET_NS ? change.after - change.before : NAN;
 }
 
 /* A lower bound still proves a change if it lies above the other side's true value. */
@@ -86,25 +105,33 @@ static bool all_came_before(const struct result *first, const struct result *sec
 static bool may_be_drift(const struct finding *finding)
 {
     const struct result *before = finding->pair.before, *after = finding->pair.after;
-    enum verdict verdict = finding->change.verdict;
-    return (verdict == VERDICT_BETTER || verdict == VERDICT_WORSE) &&
-           before->folder == after->folder && !member_is(before->params, "clock", "instructions") &&
+    return finding->change.proven && !finding->took_turns && !finding->broke &&
+           before->folder == after->folder &&
+           strcmp(result_key(before, "clock"), "instructions") != 0 &&
            (all_came_before(before, after) || all_came_before(after, before));
 }
 
+/* Cells that took turns share their risk with the whole campaign, so that a pair has the same
+ * interval wherever it is shown. */
 static void judge(struct finding *finding, struct criteria criteria)
 {
-    const struct metric *metric = finding->metric;
-    AUTO(samples_free) struct samples before = result_samples(finding->pair.before, metric->path);
-    AUTO(samples_free) struct samples after = result_samples(finding->pair.after, metric->path);
-    finding->change = change_judge(&before, &after, metric->better == BETTER_HIGHER, criteria);
-    finding->packet_ns = packet_ns(metric->unit, finding->change);
+    struct change *change = &finding->change;
+    finding->took_turns = pair_took_turns(finding->pair, finding->metric);
+    if (finding->took_turns)
+        criteria.comparisons = MAX(criteria.comparisons, finding->pair.after->compared_count);
+    finding->criteria = criteria;
+    finding->difference = pairs_difference(&finding->pair, 1, finding->metric);
+    *change = change_judge(finding->difference, finding->metric, criteria);
     if (!bounds_allow(finding)) {
-        finding->change.verdict = VERDICT_UNKNOWN;
-        finding->change.share = finding->change.low = finding->change.high = NAN;
-        finding->change.repeats_needed = 0;
-        finding->packet_ns = NAN;
+        struct change unknown = change_unknown();
+        unknown.before = change->before;
+        unknown.after = change->after;
+        *change = unknown;
     }
+    if (finding->broke && change->share == -1 && !isnan(change->low)) /* whatever the baseline */
+        change->low = change->high = -1;
+    if (change->needs_narrower_search && !finding->broke)
+        text_append(&finding->remark, " ", BRACKET_WARNING);
     finding->may_be_drift = may_be_drift(finding);
     if (finding->may_be_drift)
         text_append(&finding->remark, " ", DRIFT_WARNING);
@@ -114,18 +141,20 @@ bool comparison_make(struct comparison *comparison, const struct pairing *pairin
                      const struct metric *metric, double threshold)
 {
     struct finding *findings = allocate(pairing->count, sizeof *findings);
-    *comparison = (struct comparison){pairing, findings, pairing->count, {.threshold = threshold}};
+    struct criteria criteria = {.threshold = threshold};
+    *comparison = (struct comparison){pairing, findings, pairing->count, criteria};
     for (size_t i = 0; i < pairing->count; i++) {
-        findings[i] = (struct finding){.pair = pairing->pairs[i],
-                                       .change = {NAN, NAN, NAN, NAN, NAN, VERDICT_UNKNOWN, 0},
-                                       .packet_ns = NAN};
+        findings[i] = (struct finding){.pair = pairing->pairs[i], .change = change_unknown()};
         choose_metric(&findings[i], metric);
-        comparison->criteria.comparisons += findings[i].metric != NULL;
+        criteria.comparisons += findings[i].metric != NULL;
     }
-    for (size_t i = 0; i < pairing->count; i++)
+    for (size_t i = 0; i < pairing->count; i++) {
         if (findings[i].metric)
-            judge(&findings[i], comparison->criteria);
-    return comparison->criteria.comparisons || comparison_regressed(comparison) ||
+            judge(&findings[i], criteria);
+        comparison->criteria.comparisons =
+            MAX(comparison->criteria.comparisons, findings[i].criteria.comparisons);
+    }
+    return criteria.comparisons || comparison_regressed(comparison) ||
            fail("no pair of cells can be compared. %s", findings[0].remark);
 }
 
@@ -145,18 +174,55 @@ bool comparison_regressed(const struct comparison *comparison)
     return false;
 }
 
+static const char *name_direction(const struct finding *finding)
+{
+    bool is_better = (finding->change.share > 0) == (finding->metric->better == BETTER_HIGHER);
+    if (unit_is_speed(finding->metric->unit))
+        return is_better ? "faster" : "slower";
+    return is_better ? "better" : "worse";
+}
+
 const char *finding_verdict(const struct finding *finding)
 {
+    if (finding->broke)
+        return json_array_size(finding->pair.after->ok) ? "worse"
+                                                        : result_status(finding->pair.after);
     switch (finding->change.verdict) {
-    case VERDICT_BETTER:
-        return unit_is_speed(finding->metric->unit) ? "faster" : "better";
-    case VERDICT_WORSE:
-        return unit_is_speed(finding->metric->unit) ? "slower" : "worse";
+    case VERDICT_UNKNOWN:
+        return "unknown";
     case VERDICT_SAME:
         return "same";
     case VERDICT_NOISY:
         return "noisy";
     default:
-        return finding->broke ? result_status(finding->pair.after) : "unknown";
+        return name_direction(finding);
     }
+}
+
+const char *finding_direction(const struct finding *finding)
+{
+    return finding->change.proven && !finding->broke ? name_direction(finding)
+                                                     : finding_verdict(finding);
+}
+
+static bool has_set_load(const struct result *cell)
+{
+    return !result_view(cell)->finds_limit && strcmp(result_key(cell, "rate"), "max") != 0;
+}
+
+struct estimate finding_cost(const struct finding *finding)
+{
+    const struct change *change = &finding->change;
+    struct estimate none = {NAN, NAN, NAN};
+    if (!finding->metric || finding->broke || finding->before_is_bound || finding->after_is_bound)
+        return none;
+    enum unit unit = finding->metric->unit;
+    if (unit == UNIT_PACKET_NS || unit == UNIT_WORK)
+        return change->added;
+    if (unit != UNIT_PPS || has_set_load(finding->pair.before) || change->before <= 0 ||
+        change->after <= 0)
+        return none;
+    double ns = 1e9 / change->before;
+    return (struct estimate){ns / (1 + change->share) - ns, ns / (1 + change->high) - ns,
+                             ns / (1 + change->low) - ns};
 }

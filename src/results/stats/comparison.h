@@ -2,8 +2,7 @@
 #pragma once
 
 #include "change.h"
-#include "metric.h"
-#include "pairing.h"
+#include "series.h"
 
 #define DEFAULT_THRESHOLD 0.02
 #define DRIFT_WARNING                                                                           \
@@ -13,10 +12,13 @@
 struct finding {
     struct pair pair;
     const struct metric *metric; /* NULL if there is none to compare, and `change` is void */
+    struct difference difference;
+    struct criteria criteria;
     struct change change;
-    double packet_ns; /* how much longer a packet or a lookup takes; NAN if that has no meaning */
     bool before_is_bound, after_is_bound; /* the mean is only a lower bound */
-    bool broke;                           /* the candidate is failed or invalid; the baseline, ok */
+    bool took_turns;
+    bool
+        broke; /* a regression whatever `change` says: see breakage.h, or it failed or is invalid */
     bool may_be_drift; /* a change between cells of one campaign that were not interleaved */
     char *remark;      /* a sentence for the reader, or NULL */
 };
@@ -25,7 +27,7 @@ struct comparison {
     const struct pairing *pairing;
     struct finding *findings; /* one for each pair */
     size_t count;
-    struct criteria criteria;
+    struct criteria criteria; /* with the most comparisons that any finding allows for */
 };
 
 /* With no `metric`, each pair goes by its measure's headline. Fails if no pair can be compared and
@@ -37,5 +39,11 @@ void comparison_free(struct comparison *comparison);
 /* Whether any candidate is worse, or broke. */
 bool comparison_regressed(const struct comparison *comparison);
 /* "faster", "slower", "same", "noisy", "unknown", "failed" or "invalid"; for a metric that is not a
- * speed, "better" and "worse". */
+ * speed, or a candidate that broke, "better" and "worse". */
 const char *finding_verdict(const struct finding *finding);
+/* The same with no threshold: a proven change has its direction however small it is. */
+const char *finding_direction(const struct finding *finding);
+
+/* What the change adds to each packet or lookup, in nanoseconds or in instructions. NAN where that
+ * has no meaning: beside a lower bound or lost frames, or for a rate that a set load decided. */
+struct estimate finding_cost(const struct finding *finding);

@@ -7,7 +7,8 @@
 static bool is_incidental(const char *key)
 {
     const char *unit = strrchr(key, '_');
-    return strcmp(key, "repeats") == 0 || (unit && strcmp(unit, "_seconds") == 0);
+    return strcmp(key, "repeats") == 0 || strcmp(key, "precision") == 0 ||
+           strcmp(key, "time_limit") == 0 || (unit && strcmp(unit, "_seconds") == 0);
 }
 
 static void count_difference(json_t *found, const char *path, json_t *before, json_t *after)

@@ -14,6 +14,23 @@ void samples_free(struct samples *samples)
     free(samples->values);
 }
 
+bool samples_are_positive(const struct samples *samples)
+{
+    for (size_t i = 0; i < samples->count; i++)
+        if (!(samples->values[i] > 0))
+            return false;
+    return true;
+}
+
+double samples_mean(const struct samples *samples, bool logarithmic)
+{
+    double mean = 0; /* kept running, so that equal samples give exactly their value */
+    for (size_t i = 0; i < samples->count; i++)
+        mean +=
+            ((logarithmic ? log(samples->values[i]) : samples->values[i]) - mean) / (double)(i + 1);
+    return mean;
+}
+
 /* How many samples may be left out at each end. This holds for any distribution. */
 static size_t spare_ranks(size_t count)
 {
@@ -29,11 +46,27 @@ static size_t spare_ranks(size_t count)
 
 static double student_factor(size_t count)
 {
-    static _Thread_local double factors[RANKS_NEED];
-    if (factors[count] == 0)
-        factors[count] =
-            gsl_cdf_tdist_Qinv((1 - CONFIDENCE) / 2, (double)count - 1) / sqrt((double)count);
-    return factors[count];
+    static _Thread_local size_t last_count;
+    static _Thread_local double factor;
+    if (count != last_count)
+        factor = gsl_cdf_tdist_Qinv((1 - CONFIDENCE) / 2, (double)count - 1) / sqrt((double)count);
+    last_count = count;
+    return factor;
+}
+
+struct estimate estimate_mean(const struct samples *samples)
+{
+    size_t count = samples->count;
+    if (count < 2)
+        return (struct estimate){count ? samples->values[0] : NAN, NAN, NAN};
+    bool logarithmic = samples_are_positive(samples);
+    double mean = samples_mean(samples, logarithmic), squares = 0;
+    for (size_t i = 0; i < count; i++)
+        squares += pow((logarithmic ? log(samples->values[i]) : samples->values[i]) - mean, 2);
+    double margin = student_factor(count) * sqrt(squares / (double)(count - 1));
+    if (logarithmic)
+        return (struct estimate){exp(mean), exp(mean - margin), exp(mean + margin)};
+    return (struct estimate){mean, fmax(mean - margin, mean < 0 ? -INFINITY : 0), mean + margin};
 }
 
 struct estimate estimate_median(struct samples *samples)

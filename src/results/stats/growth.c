@@ -27,8 +27,8 @@ static json_t *mean_shares(const struct result *cell)
 
 static double cost_ns(const struct result *cell)
 {
-    double ns = result_estimate(cell, "ns_per_packet").median;
-    return isnan(ns) ? result_estimate(cell, "lookup_ns.p50").median : ns;
+    double ns = result_estimate(cell, "ns_per_packet").value;
+    return isnan(ns) ? result_estimate(cell, "lookup_ns.p50").value : ns;
 }
 
 json_t *pair_growth(struct pair pair)

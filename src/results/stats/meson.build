@@ -1,11 +1,17 @@
 core_sources += files(
+  'averages.c',
+  'breakage.c',
   'catalog.c',
   'change.c',
   'comparison.c',
+  'difference.c',
   'differences.c',
   'estimate.c',
   'growth.c',
   'metric.c',
   'pairing.c',
+  'precision.c',
+  'rounds.c',
+  'series.c',
   'units.c',
 )

@@ -84,10 +84,11 @@ const char *result_limit(const struct result *cell, const struct metric *metric)
     return NULL;
 }
 
-struct phrase result_median_text(const struct result *cell, const struct metric *metric)
+struct estimate metric_confine(const struct metric *metric, struct estimate estimate)
 {
-    return bounded_quantity(result_estimate(cell, metric->path).median, metric->unit,
-                            result_limit(cell, metric) != NULL);
+    if (metric && metric->unit == UNIT_RATIO && estimate.high > 1)
+        estimate.high = fmax(1, estimate.value);
+    return estimate;
 }
 
 bool result_figure_is_emulated(const struct result *cell, const struct metric *metric)
@@ -98,7 +99,7 @@ bool result_figure_is_emulated(const struct result *cell, const struct metric *m
 json_t *result_typical_record(const struct result *cell)
 {
     const struct metric *headline = json_array_size(cell->ok) > 1 ? result_headline(cell) : NULL;
-    double median = headline ? result_estimate(cell, headline->path).median : 0, least = INFINITY;
+    double median = headline ? result_estimate(cell, headline->path).value : 0, least = INFINITY;
     size_t typical = 0;
     for (size_t i = 0; headline && i < json_array_size(cell->ok); i++) {
         const json_t *value = repeat_value(cell, i, headline->path);

@@ -22,8 +22,8 @@ struct samples result_samples(const struct result *cell, const char *path);
 struct estimate result_estimate(const struct result *cell, const char *path);
 /* "tester" or "link" if that held back any repeat, making the metric a lower bound; else NULL. */
 const char *result_limit(const struct result *cell, const struct metric *metric);
-/* The median as tables print it, such as "≥612 kpps". */
-struct phrase result_median_text(const struct result *cell, const struct metric *metric);
+/* Keeps the interval of a share within the whole. `metric` may be NULL. */
+struct estimate metric_confine(const struct metric *metric, struct estimate estimate);
 /* Whether the figure comes from emulation and is not that of hardware, as an instruction count
  * still is. `metric` may be NULL. */
 bool result_figure_is_emulated(const struct result *cell, const struct metric *metric);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "common/memory.h"
+#include "metric.h"
 #include "results/store/members.h"
 
 /* The cell's values for a set of keys, as one string. */
@@ -188,6 +189,33 @@ bool pair_along(struct pairing *pairing, const struct campaign *campaign, const 
     json_object_foreach(groups, name, member)
         pair_within(pairing, campaign, member, key);
     return finish_pairing(pairing);
+}
+
+static bool load_decides(const struct result *cell)
+{
+    const struct metric *headline = result_headline(cell);
+    return headline && headline->unit == UNIT_PPS && !result_view(cell)->finds_limit &&
+           strcmp(result_key(cell, "rate"), result_key(cell->baseline, "rate")) != 0;
+}
+
+static int in_baseline_order(const void *left, const void *right)
+{
+    const struct pair *a = left, *b = right;
+    if (a->before != b->before)
+        return a->before < b->before ? -1 : 1;
+    return in_candidate_order(left, right);
+}
+
+bool pair_with_baselines(struct pairing *pairing, const struct result *cells, size_t count)
+{
+    start_pairing(pairing);
+    for (const struct result *cell = cells; cell < cells + count; cell++)
+        if (json_array_size(cell->ok) && !result_is_baseline(cell) && !load_decides(cell))
+            add_pair(pairing, cell->baseline, cell);
+    if (!pairing->count)
+        return fail("no cell has a baseline");
+    qsort(pairing->pairs, pairing->count, sizeof *pairing->pairs, in_baseline_order);
+    return true;
 }
 
 void pairing_free(struct pairing *pairing)

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "baseline.h"
 #include "common/memory.h"
 #include "folder.h"
 #include "members.h"
@@ -223,6 +224,7 @@ bool campaign_load(struct campaign *campaign, const char *const *paths, size_t c
     for (size_t i = 0; i < campaign->cell_count; i++)
         pick_ok(&campaign->cells[i]);
     find_grids(campaign);
+    baselines_link(campaign);
     return true;
 }
 

@@ -1,4 +1,5 @@
 core_sources += files(
+  'baseline.c',
   'campaign.c',
   'folder.c',
   'members.c',

@@ -1,6 +1,8 @@
 #include "parse.h"
 
 #include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "common/memory.h"
@@ -171,4 +173,20 @@ json_t *parse_deferred(const json_t *metrics, const char *name)
 {
     const char *text = json_string_value(json_object_get(metrics, name));
     return text ? json_loads(text, 0, NULL) : NULL;
+}
+
+double *parse_slices(const json_t *owner, const char *name, size_t *count)
+{
+    const char *text = json_string_value(json_object_get(owner, "slices")) ?: "";
+    AUTO_FREE char *key = format_text("\"%s\"", name);
+    const char *at = strstr(text, key);
+    *count = 0;
+    if (!at || !(at = strchr(at, '[')))
+        return NULL;
+    double *numbers = reallocate(NULL, strcspn(at, "]"), sizeof *numbers);
+    for (char *end; *at == '[' || *at == ','; at = end + strcspn(end, ",]")) {
+        double number = strtod(++at, &end);
+        numbers[(*count)++] = end == at ? NAN : number;
+    }
+    return numbers;
 }

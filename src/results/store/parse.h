@@ -13,3 +13,6 @@ json_t *parse_record(const char *text, size_t length, bool defer_lists, bool *un
 bool is_deferred_list(const char *name);
 /* A new reference to the deferred list `name` of a record's metrics, or NULL if there is none. */
 json_t *parse_deferred(const json_t *metrics, const char *name);
+/* The numbers of the list `name` in the deferred "slices" of `owner`, with NAN for anything else.
+ * The caller frees them. */
+double *parse_slices(const json_t *owner, const char *name, size_t *count);

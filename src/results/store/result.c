@@ -35,20 +35,49 @@ json_t *results_values(const struct result *cells, size_t count)
     return keys;
 }
 
+/* As in rules={0,0}, which compares a router with its like. */
+static bool is_listed_twice(const struct result *cell, const char *key)
+{
+    const json_t *values = json_object_get(cell->grid, key);
+    return json_array_size(values) > 1 &&
+           json_equal(json_array_get(values, 0), json_array_get(values, 1));
+}
+
 json_t *results_axes(const struct result *cells, size_t count)
 {
     json_auto_t *keys = results_values(cells, count);
     json_t *axes = json_object(), *values;
     const char *key;
     json_object_foreach(keys, key, values)
-        if (json_object_size(values) > 1)
+        if (json_object_size(values) > 1 || (count > 1 && is_listed_twice(cells, key)))
             json_object_set(axes, key, values);
+    json_object_del(axes, "time_limit"); /* it changes no result, and older records lack it */
     return axes;
+}
+
+const char *result_key(const struct result *cell, const char *key)
+{
+    return member_text(json_object_get(json_array_get(cell->records, 0), "params"), key);
 }
 
 bool result_implies(const struct result *cell, const char *key)
 {
     return cell->named_by_grid && !json_object_get(cell->grid, key);
+}
+
+void axes_drop_implied(json_t *axes, const struct result *cells, size_t count)
+{
+    const char *key;
+    json_t *unused;
+    void *next;
+    json_object_foreach_safe(axes, next, key, unused)
+    {
+        size_t implied = 0;
+        while (implied < count && result_implies(&cells[implied], key))
+            implied++;
+        if (implied == count)
+            json_object_del(axes, key);
+    }
 }
 
 const char *result_status(const struct result *cell)

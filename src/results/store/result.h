@@ -14,16 +14,29 @@ struct result {
     bool named_by_grid; /* those keys are enough to tell it from the other cells */
     json_t *records;    /* the newest record of each repeat in each folder */
     json_t *ok;         /* those of them that may enter statistics */
+    /* The plan's first cell with a result that has the same measure, lab and clock. */
+    const struct result *baseline;
+    size_t compared_count; /* the campaign's cells that have a result and are no baseline */
 };
+
+static inline bool result_is_baseline(const struct result *cell)
+{
+    return cell->baseline->arrival == cell->arrival;
+}
+
+/* A key's value in the cell's records, even if its own `params` were narrowed; "" if unset. */
+const char *result_key(const struct result *cell, const char *key);
 
 /* An object with a member for each key of these cells, which holds the set of its values, both in
  * order of appearance. A cell that lacks a key has the value "". */
 json_t *results_values(const struct result *cells, size_t count);
-/* The same, for only the keys that have several values. */
+/* The same, for only the keys that have several values, or that the plan lists twice. */
 json_t *results_axes(const struct result *cells, size_t count);
 
 /* Whether nobody asked for the key's value, which is a default or follows from other keys. */
 bool result_implies(const struct result *cell, const char *key);
+/* Removes the keys that all these cells only imply, such as the family of a table. */
+void axes_drop_implied(json_t *axes, const struct result *cells, size_t count);
 
 /* "ok" if any repeat is; otherwise the gravest status among them. */
 const char *result_status(const struct result *cell);

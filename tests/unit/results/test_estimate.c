@@ -10,10 +10,10 @@ static void few_repeats_use_students_t(void **state)
 {
     (void)state;
     struct estimate estimate = estimate_median(&(struct samples){(double[]){102, 98, 100}, 3});
-    assert_float_equal(estimate.median, 100, 0);
+    assert_float_equal(estimate.value, 100, 0);
     assert_float_equal(estimate.high, 100 + 4.302653 * 2 / sqrt(3), 1e-4);
     assert_true(isnan(estimate_median(&(struct samples){(double[]){7}, 1}).low));
-    assert_true(isnan(estimate_median(&(struct samples){NULL, 0}).median));
+    assert_true(isnan(estimate_median(&(struct samples){NULL, 0}).value));
     assert_float_equal(estimate_median(&(struct samples){(double[]){0, 0, 9}, 3}).low, 0, 0);
 }
 
@@ -22,7 +22,7 @@ static void many_repeats_use_ranks_and_shrug_off_an_outlier(void **state)
     (void)state;
     double values[] = {1e9, 9, 8, 7, 6, 5, 4, 3, 2, 1};
     struct estimate estimate = estimate_median(&(struct samples){values, 10});
-    assert_float_equal(estimate.median, 5.5, 0);
+    assert_float_equal(estimate.value, 5.5, 0);
     assert_float_equal(estimate.low, 2, 0);
     assert_float_equal(estimate.high, 9, 0);
 }
