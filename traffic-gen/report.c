@@ -41,21 +41,6 @@ uint64_t trial_missing(const struct tester *tester)
     return missing;
 }
 
-static json_t *latency_report(const struct histogram *latency, double ns_per_unit)
-{
-    static const struct {
-        const char *name;
-        double share;
-    } quantiles[] = {{"min", 0},    {"p50", 0.5},    {"p90", 0.9},
-                     {"p99", 0.99}, {"p999", 0.999}, {"max", 1}};
-    json_t *report = json_object();
-    for (size_t i = 0; i < COUNT_OF(quantiles); i++)
-        json_object_set_new(
-            report, quantiles[i].name,
-            json_rounded(histogram_quantile(latency, quantiles[i].share) * ns_per_unit));
-    return report;
-}
-
 /* "buckets" has the index and then the count of each that is not empty. */
 static json_t *histogram_report(const struct histogram *histogram, double ns_per_unit)
 {
@@ -105,7 +90,6 @@ static json_t *return_report(const struct tester *tester, const struct rx_stats 
         histogram_merge(latency, &stats[i]->latency);
     }
     double ns_per_unit = ldexp(1e9 / tester->ticks_per_s, (int)tester->clock.shift);
-    json_object_set_new(report, "latency_ns", latency_report(latency, ns_per_unit));
     json_object_set_new(report, "latency", histogram_report(latency, ns_per_unit));
     return report;
 }

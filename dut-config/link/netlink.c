@@ -69,7 +69,8 @@ void netlink_query(int protocol, struct nl_msg *request, nl_recvmsg_msg_cb_t tak
 void netlink_dump(int protocol, int type, int family, nl_recvmsg_msg_cb_t take, void *context)
 {
     struct nl_msg *request = nlmsg_alloc_simple(type, NLM_F_DUMP);
-    uint8_t header[4] = {(uint8_t)family}; /* every kind starts with the family */
-    nlmsg_append(request, header, sizeof header, NLMSG_ALIGNTO);
+    uint8_t header[sizeof(struct tcmsg)] = {
+        (uint8_t)family}; /* every kind starts with the family */
+    nlmsg_append(request, header, type == RTM_GETQDISC ? sizeof header : 4, NLMSG_ALIGNTO);
     netlink_query(protocol, request, take, context);
 }

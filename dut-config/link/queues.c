@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/cpu_times.h"
 #include "common/ethtool.h"
 #include "common/file.h"
 #include "common/interface.h"
@@ -116,11 +117,10 @@ static json_t *choose_cpus(size_t count)
 
 static bool check_online(const json_t *cpus)
 {
-    AUTO_FREE char *times = file_read_text("/proc/stat");
+    AUTO_FREE char *times = cpu_times_read();
     for (size_t i = 0; times && i < json_array_size(cpus); i++) {
         json_int_t cpu = json_integer_value(json_array_get(cpus, i));
-        AUTO_FREE char *label = format_text("\ncpu%lld ", cpu);
-        if (!strstr(times, label))
+        if (cpu < 0 || !cpu_times_find(times, (int)cpu, &(struct cpu_times){0}))
             return fail_unsupported("the DUT has no CPU %lld online", cpu);
     }
     return times && (json_array_size(cpus) || fail("no CPU was given"));

@@ -1,9 +1,10 @@
 /* Reads the counters that the kernel keeps anyway, so that counting adds nothing to the path being
- * measured. The result is one flat object of whole numbers, for the controller to subtract. */
+ * measured. They are whole numbers, for the controller to subtract. */
+#include <linux/pkt_sched.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "common/file.h"
+#include "cpu_clock.h"
 #include "link/netlink.h"
 #include "observe.h"
 #include "path/flower.h"
@@ -16,7 +17,7 @@ static void put(json_t *counters, const char *group, const char *name, uint64_t 
     json_object_set_new(counters, key, json_integer((json_int_t)value));
 }
 
-static bool read_link(json_t *counters, const char *name)
+static json_t *read_link(const char *name)
 {
     static const struct {
         const char *name;
@@ -27,9 +28,48 @@ static bool read_link(json_t *counters, const char *name)
         {"rx_missed", RTNL_LINK_RX_MISSED_ERR},
     };
     AUTO_LINK struct rtnl_link *link = netlink_link(name);
-    for (size_t i = 0; link && i < COUNT_OF(statistics); i++)
-        put(counters, name, statistics[i].name, rtnl_link_get_stat(link, statistics[i].id));
-    return link;
+    if (!link)
+        return NULL;
+    json_t *counters = json_object();
+    for (size_t i = 0; i < COUNT_OF(statistics); i++)
+        json_add_count(counters, statistics[i].name,
+                       (int64_t)rtnl_link_get_stat(link, statistics[i].id));
+    json_add_count(counters, "ifindex", rtnl_link_get_ifindex(link));
+    return counters;
+}
+
+static json_t *read_links(const json_t *names)
+{
+    json_auto_t *links = json_array();
+    for (size_t i = 0; i < json_array_size(names); i++)
+        if (json_array_append_new(links,
+                                  read_link(json_string_value(json_array_get(names, i)) ?: "")))
+            return NULL;
+    return json_incref(links);
+}
+
+/* A root qdisc's counts include those of its children. */
+static int take_qdisc(struct nl_msg *message, void *links)
+{
+    const struct tcmsg *qdisc = nlmsg_data(nlmsg_hdr(message));
+    struct tc_stats stats = {0};
+    if (!nla_memcpy(&stats, nlmsg_find_attr(nlmsg_hdr(message), sizeof *qdisc, TCA_STATS),
+                    sizeof stats))
+        return NL_OK;
+    size_t i;
+    json_t *link;
+    json_array_foreach(links, i, link) {
+        if (json_get_count(link, "ifindex") != qdisc->tcm_ifindex)
+            continue;
+        if (qdisc->tcm_parent == TC_H_INGRESS)
+            json_add_count(link, "ingress_qdisc_drops", stats.drops);
+        if (qdisc->tcm_parent != TC_H_ROOT)
+            continue;
+        json_add_count(link, "qdisc_drops", stats.drops);
+        json_add_count(link, "qdisc_overlimits", stats.overlimits);
+        json_add_count(link, "qdisc_backlog", stats.qlen);
+    }
+    return NL_OK;
 }
 
 /* Pairs of lines: "Group: Name Name ...", then "Group: 1 2 ...". */
@@ -60,54 +100,53 @@ static void read_ipv6_table(json_t *counters)
     }
 }
 
-/* The time that the threads have run. Those that are 0 do not exist. */
-static bool read_thread_time(json_t *counters, const json_t *threads)
+/* A line of names, then one of hexadecimal counts for each CPU. */
+static void read_stat_column(json_t *counters, const char *group, const char *file,
+                             const char *name)
 {
-    for (size_t i = 0; i < json_array_size(threads); i++) {
-        AUTO_FREE char *text = file_read_text("/proc/%d/schedstat",
-                                              (int)json_integer_value(json_array_get(threads, i)));
-        if (text)
-            json_add_count(counters, "cpu.busy_ns", strtoll(text, NULL, 10));
+    AUTO_FREE char *text = file_read_text("/proc/net/stat/%s", file);
+    char *rest = text, *names = strsep(&rest, "\n"), *place = NULL;
+    size_t column = 0;
+    const char *word = names ? strtok_r(names, " ", &place) : NULL;
+    for (; word && strcmp(word, name) != 0; word = strtok_r(NULL, " ", &place))
+        column++;
+    uint64_t sum = 0;
+    while (word && rest) {
+        char *next = strsep(&rest, "\n");
+        for (size_t i = 0; i < column; i++)
+            (void)strtoull(next, &next, 16);
+        sum += strtoull(next, NULL, 16);
     }
-    return json_object_get(counters, "cpu.busy_ns");
+    if (word)
+        put(counters, group, name, sum);
 }
 
-/* The time that all CPUs have not been idle. Idle time is exact on a tickless kernel, where the
- * busy columns of /proc/stat are only samples. */
-static void read_machine_time(json_t *counters)
-{
-    AUTO_FREE char *text = file_read_text("/proc/stat");
-    if (!text)
-        return;
-    char *next = text + strlen("cpu");
-    int64_t ticks[5]; /* user, nice, system, idle, iowait */
-    for (size_t i = 0; i < COUNT_OF(ticks); i++)
-        ticks[i] = strtoll(next, &next, 10);
-    int64_t idle_ns = (ticks[3] + ticks[4]) * (SECOND_NS / sysconf(_SC_CLK_TCK));
-    put(counters, "cpu", "busy_ns", (uint64_t)(now_ns() * sysconf(_SC_NPROCESSORS_ONLN) - idle_ns));
-}
-
-/* With no "family", only the links are read. */
+/* "links" names them. With no "family", nothing else is read. */
 json_t *op_counters(const struct message *request)
 {
     int family = 0;
-    json_t *threads = NULL;
-    json_auto_t *counters = json_object();
-    if (!unpack(request->body, "{s?i, s?o}", "family", &family, "threads", &threads) ||
-        !read_link(counters, "in") || !read_link(counters, "out"))
+    json_t *names, *threads = NULL;
+    if (!unpack(request->body, "{s:o, s?i, s?o}", "links", &names, "family", &family, "threads",
+                &threads))
         return NULL;
+    json_t *counters = json_pack("{s:o}", "links", read_links(names));
+    if (!counters || !family)
+        return counters;
+    netlink_dump(NETLINK_ROUTE, RTM_GETQDISC, AF_UNSPEC, take_qdisc,
+                 json_object_get(counters, "links"));
     if (family == 4) {
         read_ipv4_table(counters, "/proc/net/snmp");
         read_ipv4_table(counters, "/proc/net/netstat");
-    } else if (family == 6) {
+        read_stat_column(counters, "ip", "rt_cache", "gc_dst_overflow");
+    } else {
         read_ipv6_table(counters);
     }
-    if (family) {
-        tables_read(counters, family);
-        xdp_count(counters);
-        flower_count(counters);
-    }
-    if (family && !read_thread_time(counters, threads))
-        read_machine_time(counters);
-    return json_incref(counters);
+    read_stat_column(counters, "neighbor", family == 4 ? "arp_cache" : "ndisc_cache",
+                     "unresolved_discards");
+    tables_read(counters, family);
+    tables_count_unresolved(counters, family);
+    xdp_count(counters);
+    flower_count(counters);
+    put(counters, "cpu", "busy_ns", (uint64_t)cpu_clock_busy_ns(threads));
+    return counters;
 }

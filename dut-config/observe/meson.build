@@ -1,5 +1,6 @@
 dut_sources += files(
   'counters.c',
+  'cpu_clock.c',
   'describe.c',
   'inject.c',
   'noise.c',

@@ -21,8 +21,23 @@ static int take_neighbor_table(struct nl_msg *message, void *counters)
     nla_memcpy(&stats, attributes[NDTA_STATS], sizeof stats);
     json_add_count(counters, "neighbor.entries", config.ndtc_entries);
     json_add_count(counters, "neighbor.limit", nla_get_u32(attributes[NDTA_THRESH3]));
-    json_add_count(counters, "neighbor.table_fulls", (int64_t)stats.ndts_table_fulls);
+    json_add_count(counters, "neighbor.res_failed", (int64_t)stats.ndts_res_failed);
+    if (nla_len(attributes[NDTA_STATS]) >= (int)sizeof stats) /* from Linux 4.3 */
+        json_add_count(counters, "neighbor.table_fulls", (int64_t)stats.ndts_table_fulls);
     return NL_OK;
+}
+
+static int take_neighbor(struct nl_msg *message, void *counters)
+{
+    const struct ndmsg *neighbor = nlmsg_data(nlmsg_hdr(message));
+    json_add_count(counters, "neighbor.unresolved",
+                   (neighbor->ndm_state & (NUD_INCOMPLETE | NUD_FAILED)) != 0);
+    return NL_OK;
+}
+
+void tables_count_unresolved(json_t *counters, int family)
+{
+    netlink_dump(NETLINK_ROUTE, RTM_GETNEIGH, socket_family(family), take_neighbor, counters);
 }
 
 /* There is a message for each CPU. */

@@ -11,6 +11,7 @@
 #include "common/file.h"
 #include "common/memory.h"
 #include "common/stop.h"
+#include "cpu_clock.h"
 #include "observe.h"
 #include "tables.h"
 
@@ -18,38 +19,19 @@ enum { WAKES_IN_A_SAMPLE = 5, MESSAGES_MAX = 10, KERNEL_RECORD_BYTES = 8192 };
 
 static struct watch {
     json_t *samples; /* NULL while it does not run */
-    int family, cpu, own_cpu_only;
+    json_t *threads;
+    int family, cpu;
     int64_t period_ns;
     int kernel_log;
     pthread_t thread;
     sem_t ending;
 } watch;
 
-/* Lines of "cpuN user nice system idle iowait irq softirq ...", in clock ticks. */
-static void read_cores(json_t *sample)
-{
-    json_t *idle = json_array(), *softirq = json_array();
-    AUTO_FREE char *text = file_read_text("/proc/stat");
-    const int64_t tick_ns = SECOND_NS / sysconf(_SC_CLK_TCK);
-    for (char *line = text; line && (line = strstr(line, "\ncpu"));) {
-        long cpu = strtol(line + strlen("\ncpu"), &line, 10);
-        int64_t ticks[7];
-        for (size_t i = 0; i < COUNT_OF(ticks); i++)
-            ticks[i] = strtoll(line, &line, 10);
-        if (watch.own_cpu_only && cpu != watch.cpu)
-            continue;
-        json_array_append_new(idle, json_integer((ticks[3] + ticks[4]) * tick_ns));
-        json_array_append_new(softirq, json_integer(ticks[6] * tick_ns));
-    }
-    json_object_set_new(sample, "idle_ns", idle);
-    json_object_set_new(sample, "softirq_ns", softirq);
-}
-
 static void take_sample(int64_t start_ns, int64_t delay_ns)
 {
     json_t *sample = json_pack("{s:I, s:I}", "t_ns", (json_int_t)(now_ns() - start_ns), "delay_ns",
                                (json_int_t)delay_ns);
-    read_cores(sample);
+    json_object_set_new(sample, "cores", cpu_clock_cores(watch.threads));
     tables_read(sample, watch.family);
     AUTO_FREE char *memory = file_read_text("/proc/meminfo");
     const char *available = memory ? strstr(memory, "MemAvailable:") : NULL;
@@ -85,8 +67,8 @@ json_t *op_watch(const struct message *request)
     json_int_t period_ns;
     if (watch.samples)
         return result_of(fail("the DUT is being watched already"));
-    if (!unpack(request->body, "{s:i, s:i, s:b, s:I}", "family", &watch.family, "cpu", &watch.cpu,
-                "own_cpu_only", &watch.own_cpu_only, "period_ns", &period_ns))
+    if (!unpack(request->body, "{s:i, s:i, s:O, s:I}", "family", &watch.family, "cpu", &watch.cpu,
+                "threads", &watch.threads, "period_ns", &period_ns))
         return NULL;
     watch.period_ns = MAX(period_ns, MILLISECOND_NS);
     watch.kernel_log = open("/dev/kmsg", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
@@ -147,6 +129,7 @@ json_t *op_watch_end(const struct message *request)
     json_t *result =
         json_pack("{s:o, s:o}", "samples", watch.samples, "kernel_messages", read_complaints());
     close_indirect(&watch.kernel_log);
+    json_decref(watch.threads);
     watch.samples = NULL;
     return result;
 }

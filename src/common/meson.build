@@ -1,6 +1,7 @@
 common_sources += files(
   'channel.c',
   'cpu.c',
+  'cpu_times.c',
   'fail.c',
   'file.c',
   'interface.c',

@@ -2,10 +2,10 @@
 #include <stdlib.h>
 
 #include "checks.h"
+#include "common/cpu_times.h"
 #include "common/memory.h"
 
 #define STEAL_SHARE_MAX 0.001
-enum { STEAL_COLUMN = 7 }; /* of /proc/stat; the columns after it repeat time counted before it */
 
 static cpu_set_t cores_in_use(const struct patient *patient)
 {
@@ -118,10 +118,9 @@ void check_siblings(const struct patient *patient, const struct chart *chart)
 
 void check_steal(const struct patient *patient, const struct chart *chart)
 {
-    char *next = strchr(reading(patient->readings, "/proc/stat"), ' ');
-    double total = 0, stolen = 0;
-    for (int column = 0; next && column <= STEAL_COLUMN; column++)
-        total += stolen = strtod(next, &next);
+    struct cpu_times times;
+    cpu_times_find(reading(patient->readings, "/proc/stat"), ALL_CPUS, &times);
+    double total = (double)times.total_ns, stolen = (double)times.steal_ns;
     if (stolen > STEAL_SHARE_MAX * total)
         chart_add(chart, HEALTH_NOISE,
                   "virsh vcpupin GUEST VCPU CPU # on the host, for a CPU that nothing else uses",

@@ -61,12 +61,12 @@ static json_t *time_loop(struct lab *lab)
     request.streams[0].rate_pps = LOOP_RATE_PPS;
     request.streams[0].frames = LOOP_FRAMES;
     request.streams[0].duration_ns = LOOP_TRIAL_NS;
-    json_auto_t *report = tester_probe(lab) ? tester_trial(lab, &request) : NULL;
-    json_t *latency;
-    if (!report ||
-        !unpack(report, "{s:[{s:[{s:o}]}]}", "streams", "returns", "latency_ns", &latency))
+    AUTO(tester_report_free) struct tester_report report = {0};
+    if (!tester_probe(lab) || !tester_trial(lab, &request, &report))
         return NULL;
-    return json_incref(latency);
+    double ns[LATENCY_QUANTILES];
+    latency_quantiles(&report.streams[0].returns[0].latency, ns);
+    return latency_json(ns);
 }
 
 static bool learn_own_latency(const struct lab *lab, const struct cell *cell)

@@ -15,7 +15,6 @@
 #include "host/progress.h"
 
 #define CPU_FOLDER "/sys/devices/system/cpu/cpu%d/"
-enum { STEAL_COLUMN = 7 }; /* of /proc/stat */
 
 size_t cores_available(void)
 {
@@ -117,19 +116,6 @@ void cores_release(struct cores *cores)
         close_indirect(&cores->locks[i]);
     }
     *cores = (struct cores){0};
-}
-
-int64_t cpu_stolen_ns(int cpu)
-{
-    AUTO_FREE char *text = file_read_text("/proc/stat"), *label = format_text("\ncpu%d ", cpu);
-    char *next = text ? strstr(text, label) : NULL;
-    if (!next)
-        return 0;
-    int64_t ticks = 0;
-    next += strlen(label);
-    for (int column = 0; column <= STEAL_COLUMN; column++)
-        ticks = strtoll(next, &next, 10);
-    return ticks * (SECOND_NS / sysconf(_SC_CLK_TCK));
 }
 
 static bool lock_cpu(int lock, int cpu)

@@ -29,9 +29,6 @@ json_t *cores_pack(const struct core_wish *wish);
 void cores_choose(struct cores *cores, const struct core_wish *wish);
 void cores_release(struct cores *cores);
 
-/* The time for which a hypervisor has kept this machine from running on a CPU. */
-int64_t cpu_stolen_ns(int cpu);
-
 /* Where runs have had to choose the same CPU, one waits until the other has finished a group. */
 bool cores_lock(struct cores *cores);
 void cores_unlock(struct cores *cores);

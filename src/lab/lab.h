@@ -66,8 +66,9 @@ struct lab {
     char *table_identity;
     char *destinations_identity[2]; /* of those that an agent holds */
     json_t *tester_facts, *dut_facts;
-    bool drops_early;             /* an XDP program or tc rules see frames before the stack does */
-    bool filters, filters_egress; /* the DUT has a netfilter ruleset; with an egress hook */
+    bool drops_early; /* an XDP program or tc rules see frames before the stack does */
+    bool filters;     /* the DUT has a netfilter ruleset */
+    bool filters_postrouting, filters_egress; /* with such a hook */
 };
 
 extern const struct lab_kind lab_netns, lab_vm, lab_null, lab_loop, lab_pcap;

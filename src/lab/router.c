@@ -196,6 +196,7 @@ static bool load_ruleset(struct lab *lab, const char *path)
     if (!result || !unpack(result, "{s:s}", "ruleset", &ruleset))
         return false;
     lab->filters |= !!strstr(ruleset, " hook ");
+    lab->filters_postrouting = strstr(ruleset, " hook postrouting ");
     lab->filters_egress = strstr(ruleset, " hook egress ");
     AUTO_FREE char *kept = format_text("%.*s%s", RULESET_BYTES_KEPT, ruleset,
                                        strlen(ruleset) > RULESET_BYTES_KEPT ? "..." : "");

@@ -50,15 +50,15 @@ bool send_destinations(struct agent *agent, unsigned stream, const struct table 
     return result;
 }
 
-static json_t *ask_with_drain(struct lab *lab, const char *operation, json_t *members,
-                              int64_t sending_ns, struct drain drain)
+static bool ask_with_drain(struct lab *lab, struct request request, struct drain drain,
+                           struct tester_report *report)
 {
     drain.quiet_ns += lab->slack_ns;
-    json_add_count(members, "quiet_ns", drain.quiet_ns);
-    json_add_count(members, "linger_ns", drain.linger_ns);
-    return agent_request(
-        &lab->tester, (struct request){operation, members,
-                                       .lasts_ns = sending_ns + drain.quiet_ns + drain.linger_ns});
+    json_add_count(request.members, "quiet_ns", drain.quiet_ns);
+    json_add_count(request.members, "linger_ns", drain.linger_ns);
+    request.lasts_ns += drain.quiet_ns + drain.linger_ns;
+    json_auto_t *reply = agent_request(&lab->tester, request);
+    return reply && tester_report_decode(reply, report);
 }
 
 json_t *stream_pack(const struct stream_request *stream, const struct lab *lab)
@@ -88,7 +88,8 @@ static json_t *own_addresses(const struct space *space)
     return addresses;
 }
 
-json_t *tester_trial(struct lab *lab, const struct trial_request *request)
+bool tester_trial(struct lab *lab, const struct trial_request *request,
+                  struct tester_report *report)
 {
     json_t *streams = json_array();
     int64_t sending_ns = 0;
@@ -102,6 +103,7 @@ json_t *tester_trial(struct lab *lab, const struct trial_request *request)
     json_t *members = json_pack("{s:i, s:b, s:o}", "family", lab->space.family, "folded",
                                 lab->space.folded, "streams", streams);
     json_add_count(members, "sample", request->sample);
+    json_add_count(members, "lead_in_ns", request->lead_in_ns);
     json_object_set_new(members, "own_addresses", own_addresses(&lab->space));
     if (request->limits_loss)
         json_add_count(members, "loss_limit", (int64_t)request->loss_limit);
@@ -113,7 +115,8 @@ json_t *tester_trial(struct lab *lab, const struct trial_request *request)
                                       (json_int_t)timeline->slots, "latency_from",
                                       (json_int_t)timeline->latency_from, "latency_end",
                                       (json_int_t)timeline->latency_end));
-    return ask_with_drain(lab, "trial", members, sending_ns, request->drain);
+    return ask_with_drain(lab, (struct request){"trial", members, .lasts_ns = sending_ns},
+                          request->drain, report);
 }
 
 bool tester_save_sample(struct lab *lab, const char *path)
@@ -131,9 +134,10 @@ bool tester_save_sample(struct lab *lab, const char *path)
            fail("cannot write %s: %m", path);
 }
 
-json_t *tester_drain(struct lab *lab, struct drain drain)
+bool tester_drain(struct lab *lab, struct drain drain, struct tester_report *report)
 {
-    return ask_with_drain(lab, "drain", json_object(), 0, drain);
+    return ask_with_drain(lab, (struct request){.operation = "drain", .members = json_object()},
+                          drain, report);
 }
 
 struct trial_request tester_probe_request(const struct lab *lab)
@@ -157,11 +161,10 @@ bool tester_probe(struct lab *lab)
     if (!send_destinations(&lab->tester, 0, &destination, 0))
         return false;
     for (int64_t end_ns = now_ns() + PROBE_TIMEOUT_NS; now_ns() < end_ns;) {
-        json_auto_t *report = tester_trial(lab, &probe);
-        if (!report)
+        AUTO(tester_report_free) struct tester_report report = {0};
+        if (!tester_trial(lab, &probe, &report))
             return false;
-        const json_t *stream = json_array_get(json_object_get(report, "streams"), 0);
-        if (json_get_count(json_array_get(json_object_get(stream, "returns"), 0), "received"))
+        if (report.streams[0].returns[0].received)
             return true;
     }
     lab->dut_is_silent = true;

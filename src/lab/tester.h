@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lab.h"
+#include "model/tester_report.h"
 #include "packet/sampler.h"
 
 struct stream_request {
@@ -29,9 +30,10 @@ struct timeline_request {
 };
 
 struct trial_request {
-    struct stream_request streams[2];
+    struct stream_request streams[TRIAL_STREAMS];
     size_t stream_count;
-    bool limits_loss; /* cut it short past `loss_limit` lost frames of the first stream */
+    int64_t lead_in_ns; /* at the start, in which no frame is timed */
+    bool limits_loss;   /* cut it short past `loss_limit` lost frames of the first stream */
     uint64_t loss_limit;
     unsigned sample; /* how many of the frames that come back to keep */
     struct drain drain;
@@ -51,12 +53,13 @@ json_t *tester_port(const char *kind, const char *name, enum side side);
 bool send_destinations(struct agent *agent, unsigned stream, const struct table *prefixes,
                        size_t unrouted);
 
-/* Runs a trial and returns the agent's report. */
-json_t *tester_trial(struct lab *lab, const struct trial_request *request);
+/* Runs a trial. The caller frees `report`, even on failure. */
+bool tester_trial(struct lab *lab, const struct trial_request *request,
+                  struct tester_report *report);
 /* Writes the last trial's sample as a pcap file. */
 bool tester_save_sample(struct lab *lab, const char *path);
-/* Listens for longer, and returns the report on the last trial again. */
-json_t *tester_drain(struct lab *lab, struct drain drain);
+/* Listens for longer, and replaces the report on the last trial. */
+bool tester_drain(struct lab *lab, struct drain drain, struct tester_report *report);
 
 /* Sends single frames across the DUT until one returns, which also resolves its next hop. */
 bool tester_probe(struct lab *lab);

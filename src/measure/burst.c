@@ -20,9 +20,10 @@ static enum burst_outcome outcome_of(const struct trial *trial, const struct tri
 {
     if (trial->losses.counts[CAUSE_TESTER_RING_FULL])
         return BURST_TESTER_SHORT;
-    if (trial->lost + trial->corrupted)
+    if (counts_unforwarded(&trial->counts) > 0)
         return BURST_LOST;
-    bool whole = (uint64_t)(trial->sent + trial->unrouted) == trial->plan.burst_frames;
+    bool whole =
+        (uint64_t)(trial->counts.sent + trial->counts.unrouted) == trial->plan.burst_frames;
     bool slow = trial->plan.burst_frames >= TIMED_BURST_FRAMES &&
                 trial->offered_pps < back_to_back_pps(top);
     return whole && !slow ? BURST_PASSED : BURST_TESTER_SHORT;
@@ -35,7 +36,8 @@ static bool run(struct measurement *measurement)
     struct trial top, trial;
     if (!trial_warm_up(measurement, 0) || !trial_run_steady(measurement, plan, &top))
         return false;
-    struct burst_search search = {.max_frames = (uint64_t)MAX(1, top.sent + top.unrouted),
+    struct burst_search search = {.max_frames =
+                                      (uint64_t)MAX(1, top.counts.sent + top.counts.unrouted),
                                   .width = cell->width};
     json_auto_t *trials = json_pack("[o]", trial_summary(&top));
     double burst_pps = top.offered_pps;

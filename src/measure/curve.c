@@ -15,9 +15,9 @@ static bool descend(struct measurement *measurement, const struct trial *top, js
         AUTO_FREE char *percentage = format_text("%u", 100 - 10 * curve.trials);
         json_object_set_new(losses, percentage,
                             flaw ? json_null() : json_measured(trial.loss_ratio));
-        curve_report(&curve, flaw                           ? CURVE_TESTER_SHORT
-                             : trial.lost + trial.corrupted ? CURVE_LOST
-                                                            : CURVE_LOSSLESS);
+        curve_report(&curve, flaw                   ? CURVE_TESTER_SHORT
+                             : trial.loss_ratio > 0 ? CURVE_LOST
+                                                    : CURVE_LOSSLESS);
         json_t *summary = trial_summary(&trial);
         json_object_update_new(summary, json_pack("{s:s?}", "discarded", flaw));
         json_array_append_new(trials, summary);

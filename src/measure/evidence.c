@@ -3,174 +3,224 @@
 #include <math.h>
 #include <sys/param.h>
 
+#include "common/cpu_times.h"
 #include "common/memory.h"
+#include "lab/paths.h"
+#include "sustained.h"
+#include "verdict.h"
 
-void counters_free(struct counters *counters)
+void evidence_free(struct evidence *evidence)
 {
-    json_decref(counters->dut);
-    json_decref(counters->far_ends);
-    *counters = (struct counters){0};
+    tester_report_free(&evidence->report);
 }
 
-bool counters_read(struct lab *lab, struct counters *counters)
+/* Steals `members`. */
+static bool ask_counters(struct agent *agent, const struct cell *cell, json_t *members,
+                         struct dut_counters *counters)
 {
-    if (agent_running(&lab->dut)) {
-        counters->stolen_ns = lab->cores.count == CORE_ROLES && !lab->kind->file
-                                  ? cpu_stolen_ns(lab->cores.cpus[CORE_DUT])
-                                  : 0;
-        counters->dut =
-            agent_ask(&lab->dut, "counters",
-                      json_pack("{s:i, s:[i, i]}", "family", lab->space.family, "threads",
-                                lab->napi_threads[SIDE_IN], lab->napi_threads[SIDE_OUT]));
-        if (!counters->dut)
-            return false;
+    json_auto_t *request = members, *links = json_pack("[s]", side_name(SIDE_IN));
+    for (unsigned i = 0; i < cell->egress; i++) {
+        AUTO_FREE char *name = egress_name(i);
+        json_array_append_new(links, json_string(name));
     }
-    if (!agent_running(&lab->far_ends))
-        return true;
-    counters->far_ends = agent_ask(&lab->far_ends, "counters", NULL);
-    return counters->far_ends;
+    json_object_set(request, "links", links);
+    json_auto_t *reply =
+        agent_running(agent) ? agent_ask(agent, "counters", json_incref(request)) : json_object();
+    *counters = dut_counters_decode(reply);
+    return reply;
 }
 
-static void subtract(json_t *after, json_t *before)
+static int64_t steal_ns(const struct lab *lab)
 {
-    const char *name;
-    json_t *value;
-    json_object_foreach(before, name, value)
-        json_add_count(after, name, -json_integer_value(value));
+    bool is_here = agent_running(&lab->dut) && lab->cores.count == CORE_ROLES && !lab->kind->file;
+    AUTO_FREE char *text = is_here ? cpu_times_read() : NULL;
+    struct cpu_times times;
+    cpu_times_find(text, lab->cores.cpus[CORE_DUT], &times);
+    return times.steal_ns;
 }
 
-bool counters_read_moved(struct lab *lab, const struct counters *before, struct counters *moved)
+bool counters_read(const struct measurement *measurement, struct counters *counters)
 {
-    counters_free(moved);
-    if (!counters_read(lab, moved))
+    struct lab *lab = measurement->lab;
+    counters->steal_ns = steal_ns(lab);
+    return ask_counters(&lab->dut, measurement->cell,
+                        json_pack("{s:i, s:[i, i]}", "family", lab->space.family, "threads",
+                                  lab->napi_threads[SIDE_IN], lab->napi_threads[SIDE_OUT]),
+                        &counters->dut) &&
+           ask_counters(&lab->far_ends, measurement->cell, json_object(), &counters->far_ends);
+}
+
+bool counters_read_moved(const struct measurement *measurement, const struct counters *before,
+                         struct counters *moved)
+{
+    struct counters after;
+    if (!counters_read(measurement, &after))
         return false;
-    moved->stolen_ns -= before->stolen_ns;
-    subtract(moved->dut, before->dut);
-    subtract(moved->far_ends, before->far_ends);
+    *moved = (struct counters){dut_counters_moved(&before->dut, &after.dut),
+                               dut_counters_moved(&before->far_ends, &after.far_ends),
+                               after.steal_ns - before->steal_ns};
     return true;
 }
 
-static struct part read_part(const json_t *stream, const json_t *returned)
+double fast_path_frames(const struct dut_counters *moved, int64_t passed)
 {
-    struct part part = {
-        .unrouted = json_get_count(stream, "unrouted"),
-        .received = json_get_count(returned, "received"),
-        .corrupted = json_get_count(returned, "corrupted"),
-        .duplicated = json_get_count(returned, "duplicated"),
-        .reordered = json_get_count(returned, "reordered"),
-        .reordered_in_flow = json_get_count(returned, "reordered_in_flow"),
-    };
+    double unseen = (double)passed - moved->ip.forwarded;
+    return !isnan(moved->path_carried) ? moved->path_carried : unseen < 0 ? 0 : unseen;
+}
+
+static struct frame_counts counts_of(const struct stream_report *stream,
+                                     const struct return_report *back)
+{
+    /* Frames with no signature are only counted, so a copy of one looks like another. */
+    int64_t copies = MAX(0, back->received + back->corrupted - stream->sent);
+    int64_t came_back = back->received + back->corrupted - copies;
     /* With no router, or with a ruleset that redirects them, unrouted frames come back too. */
-    int64_t all = json_get_count(stream, "sent");
-    int64_t excess =
-        MAX(0, part.received + part.corrupted - all); /* of frames that are only counted */
-    part.received -= excess;
-    part.duplicated += excess;
-    part.sent = MAX(all - part.unrouted, part.received + part.corrupted);
-    part.unrouted = MAX(0, all - part.sent);
-    for (size_t i = 0; i < LATENCY_QUANTILES; i++)
-        part.latency_ns[i] =
-            json_get_number(json_object_get(returned, "latency_ns"), latency_names[i]);
-    return part;
+    int64_t sent = MAX(stream->sent - stream->unrouted, came_back);
+    return (struct frame_counts){
+        .sent = sent,
+        .unrouted = stream->sent - sent,
+        .received = back->received - copies,
+        .corrupted = back->corrupted,
+        .lost = sent - came_back,
+        .duplicated = back->duplicated + copies,
+        .reordered = back->reordered,
+        .reordered_in_flow = back->reordered_in_flow,
+        .sustained = (double)(back->received - copies),
+    };
 }
 
-/* Of two streams' latencies, the trial gets the worse. */
-static void add_part(struct trial *trial, const struct part *part)
+static void find_sustained(const struct trial_request *request, size_t index,
+                           const struct stream_report *stream, const struct return_report *back,
+                           struct trial *trial, struct frame_counts *counts)
 {
-    trial->sent += part->sent;
-    trial->unrouted += part->unrouted;
-    trial->received += part->received;
-    trial->corrupted += part->corrupted;
-    trial->duplicated += part->duplicated;
-    trial->reordered += part->reordered;
-    trial->reordered_in_flow += part->reordered_in_flow;
-    for (size_t i = 0; i < LATENCY_QUANTILES; i++)
-        trial->latency_ns[i] = (i ? fmax : fmin)(trial->latency_ns[i], part->latency_ns[i]);
+    const struct timeline_request *timeline = &request->timeline;
+    if (!timeline->slots)
+        return;
+    double length = (double)stream->elapsed_ns / (double)timeline->slot_ns;
+    int64_t from = request->streams[index].delay_ns / timeline->slot_ns;
+    size_t count = (size_t)MIN(timeline->slots - 1 - from, (int64_t)(length + 0.01));
+    AUTO_FREE struct slot *slots = allocate(count, sizeof *slots);
+    slots_add(slots, count, (size_t)from, stream, back);
+    struct overload overload =
+        overload_find(slots, count, (size_t)howmany(request->lead_in_ns, timeline->slot_ns));
+    counts->sustained = sustained_frames(&overload, counts->sustained, length);
+    if (request->lead_in_ns && overload.backlog > 0) /* nor does a slow start count */
+        counts->sustained = fmin((double)counts->sent, overload.rate * length);
+    counts->plateau = isnan(overload.plateau) ? counts->sustained : overload.plateau * length;
+    trial->surge = fmax(trial->surge, overload.surge);
 }
 
-/* Where a copy is expected on several ports, the trial gets the port that received the fewest. */
-static void add_stream(struct trial *trial, const json_t *stream)
+static struct loss_evidence loss_evidence_of(const struct lab *lab, const struct evidence *evidence,
+                                             const struct frame_counts *counts, unsigned ingress,
+                                             unsigned egress, int64_t refused)
 {
-    const json_t *returns = json_object_get(stream, "returns");
-    struct part worst = {.received = INT64_MAX};
-    for (size_t i = 0; i < json_array_size(returns) && trial->part_count < PARTS_MAX; i++) {
-        struct part part = trial->parts[trial->part_count++] =
-            read_part(stream, json_array_get(returns, i));
-        worst = part.received < worst.received ? part : worst;
+    return (struct loss_evidence){
+        .ingress = ingress,
+        .egress = evidence->report.port_count == 1 ? ingress : egress,
+        .lost = counts->lost,
+        .unrouted = counts->unrouted,
+        .offered = counts->sent + counts->unrouted,
+        .refused = refused,
+        .duplicated = counts->duplicated,
+        .ports = evidence->report.ports,
+        .dut = &evidence->moved.dut,
+        .far_ends = &evidence->moved.far_ends,
+        .droppers = {lab->drops_early, lab->filters, lab->filters_postrouting, lab->filters_egress},
+    };
+}
+
+/* A copy is expected on each port, and the trial gets the one that received the fewest. */
+static void explain_ports(const struct lab *lab, const struct evidence *evidence,
+                          struct trial *trial)
+{
+    const struct part *worst = trial->parts;
+    for (size_t i = 0; i < trial->part_count; i++) {
+        struct part *part = &trial->parts[i];
+        struct loss_evidence own = loss_evidence_of(lab, evidence, &part->counts, 1, 2U << i,
+                                                    evidence->report.streams[0].refused);
+        part->losses = explain_loss(&own);
+        worst = part->counts.received < worst->counts.received ? part : worst;
     }
-    trial->parts_name = json_array_size(returns) > 1 ? "egress" : "streams";
-    add_part(trial, &worst);
-    trial->elapsed_ns = MAX(trial->elapsed_ns, json_get_count(stream, "elapsed_ns"));
-    trial->stalled_ns = MAX(trial->stalled_ns, json_get_count(stream, "stalled_ns"));
-    trial->lag_ns = MAX(trial->lag_ns, json_get_count(stream, "lag_ns"));
+    trial->counts = worst->counts;
+    trial->losses = worst->losses;
 }
 
-static int64_t total(const json_t *report, const char *list, const char *name)
+static void explain_streams(const struct lab *lab, const struct evidence *evidence,
+                            struct trial *trial)
 {
-    const json_t *items = json_object_get(report, list);
-    int64_t sum = 0;
-    for (size_t i = 0; i < json_array_size(items); i++)
-        sum += json_get_count(json_array_get(items, i), name);
-    return sum;
+    const struct stream_report *streams = evidence->report.streams;
+    counts_add(&trial->counts, &trial->parts[0].counts);
+    counts_add(&trial->counts, &trial->parts[1].counts);
+    bool both_ways = trial->parts_kind == PARTS_DIRECTIONS;
+    struct loss_evidence together =
+        loss_evidence_of(lab, evidence, &trial->counts, both_ways ? 3 : 1, both_ways ? 3 : 2,
+                         streams[0].refused + streams[1].refused);
+    trial->losses = explain_loss(&together);
+    if (!both_ways)
+        return;
+    struct loss_evidence directions[2];
+    struct losses each[2];
+    for (unsigned i = 0; i < 2; i++)
+        directions[i] = loss_evidence_of(lab, evidence, &trial->parts[i].counts, 1U << i, 2U >> i,
+                                         streams[i].refused);
+    explain_both_ways(directions, &trial->losses, each);
+    trial->parts[0].losses = each[0];
+    trial->parts[1].losses = each[1];
 }
 
-static struct losses find_causes(const struct lab *lab, const json_t *report,
-                                 const struct counters *moved, const struct trial *trial)
+static void add_stream(const struct trial_request *request, const struct tester_report *report,
+                       size_t index, struct trial *trial)
 {
-    int64_t discovery = total(report, "ports", "discovery");
-    return explain_loss(&(struct loss_evidence){
-        .lost = trial->lost,
-        .unrouted = trial->unrouted,
-        .offered = trial->sent + trial->unrouted,
-        .refused = total(report, "streams", "refused"),
-        .tester_missed = total(report, "ports", "missed"),
-        .others_entering = total(report, "ports", "answered"),
-        .others_leaving =
-            trial->duplicated + discovery + trial->stray - total(report, "ports", "mangled"),
-        .discovery_leaving = lab->space.family == 4 ? discovery : 0, /* ND passes the IP layer */
-        .dut = moved->dut,
-        .far_ends = moved->far_ends,
-        .drops_early = lab->drops_early,
-        .filters = lab->filters,
-        .filters_egress = lab->filters_egress,
-    });
+    const struct stream_report *stream = &report->streams[index];
+    for (size_t i = 0; i < stream->return_count && trial->part_count < PARTS_MAX; i++) {
+        struct part *part = &trial->parts[trial->part_count++];
+        part->counts = counts_of(stream, &stream->returns[i]);
+        part->latency = stream->returns[i].latency;
+        find_sustained(request, index, stream, &stream->returns[i], trial, &part->counts);
+    }
+    trial->elapsed_ns = MAX(trial->elapsed_ns, stream->elapsed_ns);
+    trial->stalled_ns = MAX(trial->stalled_ns, stream->stalled_ns);
+    trial->lag_ns = MAX(trial->lag_ns, stream->lag_ns);
+    trial->was_refused |= stream->refused > 0;
+    double directions = trial->parts_kind == PARTS_DIRECTIONS ? 2 : 1; /* `rate` counts both */
+    if (stream_fell_short(&request->streams[index], stream, report->cut_short))
+        trial->shortfall =
+            (struct shortfall){directions * (double)stream->sent / (double)stream->elapsed_ns * 1e9,
+                               directions * request->streams[index].rate_pps};
 }
 
-double fast_path_ratio(const json_t *dut, int64_t passed)
+void trial_evaluate(const struct lab *lab, const struct trial_request *request,
+                    const struct evidence *evidence, struct trial *trial)
 {
-    if (!dut)
-        return NAN;
-    double slow = (double)stack_forwarded(dut), fast = json_get_number(dut, "path.carried");
-    if (isnan(fast))
-        fast = fmax(0, (double)passed - slow);
-    return fast / (fast + slow);
-}
-
-void trial_evaluate(const struct lab *lab, const json_t *report, const struct counters *moved,
-                    struct trial *trial)
-{
+    const struct tester_report *report = &evidence->report;
+    const struct dut_counters *dut = &evidence->moved.dut;
     *trial = (struct trial){
         .plan = trial->plan,
-        .planned_frames = trial->planned_frames,
         .receives = lab->kind->capabilities & CAN_RECEIVE,
         .has_own_core = lab->napi_threads[SIDE_IN] && !trial->plan.uneven,
         .hides_overflow = lab->kind->capabilities & CAN_FILL_LINK,
-        .stray = total(report, "ports", "stray"),
-        .was_refused = total(report, "streams", "refused"),
-        .cut_short = json_is_true(json_object_get(report, "cut_short")),
-        .gap_ns = json_get_number(report, "gap_ns"),
-        .busy_ns = json_get_number(moved->dut, "cpu.busy_ns"),
-        .stolen_ns = moved->stolen_ns,
-        .latency_ns = {NAN, NAN, NAN, NAN, NAN, NAN},
+        .parts_kind = report->stream_count == 1     ? PARTS_PORTS
+                      : request->streams[1].reverse ? PARTS_DIRECTIONS
+                                                    : PARTS_STREAMS,
+        .cut_short = report->cut_short,
+        .gap_ns = report->gap_ns,
+        .busy_ns = dut->busy_ns,
+        .steal_ns = evidence->moved.steal_ns,
+        .stack_frames = dut->ip.forwarded,
+        .surge = 1,
     };
-    const json_t *streams = json_object_get(report, "streams");
-    for (size_t i = 0; i < json_array_size(streams); i++)
-        add_stream(trial, json_array_get(streams, i));
-    double seconds = (double)trial->elapsed_ns / 1e9;
-    trial->lost = trial->sent - trial->received - trial->corrupted;
-    trial->offered_pps = (double)(trial->sent + trial->unrouted) / seconds;
-    trial->forwarded_pps = trial->receives ? (double)trial->received / seconds : NAN;
-    trial->loss_ratio = trial->receives ? (double)trial->lost / (double)trial->sent : NAN;
-    trial->fast_path_ratio = fast_path_ratio(moved->dut, trial->received + trial->corrupted);
-    trial->losses = find_causes(lab, report, moved, trial);
+    for (size_t i = 0; i < report->port_count; i++) {
+        trial->stray += report->ports[i].stray;
+        trial->was_shaped |= dut->links[i].qdisc_overlimits > 0;
+    }
+    for (size_t i = 0; i < report->stream_count; i++)
+        add_stream(request, report, i, trial);
+    (trial->parts_kind == PARTS_PORTS ? explain_ports : explain_streams)(lab, evidence, trial);
+    const struct frame_counts *counts = &trial->counts;
+    trial->fast_path_frames = fast_path_frames(dut, counts->received + counts->corrupted);
+    trial->processed = isnan(dut->links[SIDE_IN].rx_packets)
+                           ? NAN
+                           : (double)(counts->sent + counts->unrouted - trial->losses.not_admitted -
+                                      trial->losses.unexplained);
+    trial_derive(trial);
 }

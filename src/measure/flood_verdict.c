@@ -8,58 +8,106 @@
 
 #define UNHARMED_SHARE 0.99 /* of what survived before the flood */
 #define DEAD_USERLAND_NS 500e6
+#define SATURATED_IDLE_MAX 0.1
 
 static bool is(const char *name, const char *other)
 {
     return name && strcmp(name, other) == 0;
 }
 
-/* A full ring drops frames of both streams alike, so its share of the flood is that of the valid
- * frames too. The other causes may pick their victims, and count only if it does not suffice. */
+static double survival_before(const struct flood_findings *findings)
+{
+    return isnan(findings->survival_before) ? 1 : findings->survival_before;
+}
+
+static double ring_share(const struct flood_findings *findings)
+{
+    return (double)findings->losses.not_admitted / findings->offered;
+}
+
+/* Of the causes that may pick their victims, one that dropped at least half as many frames as the
+ * valid stream lost. A full table goes first, since the others may be defences at work. */
+static const char *selective_cause(const struct flood_findings *findings, double harm)
+{
+    struct losses inside = findings->losses;
+    inside.counts[CAUSE_DUT_RING_FULL] = 0;
+    double least = fmax(1, harm * findings->valid_frames / 2);
+    if ((double)inside.counts[CAUSE_CONNTRACK_FULL] >= least)
+        return "conntrack";
+    if (findings->neighbor_refusals >= least)
+        return "neighbor_table";
+    enum cause most = losses_largest(&inside);
+    return (double)inside.counts[most] >= least && inside.counts[most] >= inside.unexplained
+               ? cause_names[most]
+               : "unknown";
+}
+
+/* A full ring drops frames of both streams alike, so its share of all is that of the valid ones. */
 const char *flood_gave_way(const struct flood_findings *findings)
 {
-    const int64_t *drops = findings->losses.counts;
-    double before = isnan(findings->survival_before) ? 1 : findings->survival_before;
+    double before = survival_before(findings), harm = before - findings->survival;
     double error = 3 * sqrt(before * (1 - before) / fmax(1, findings->valid_before));
     if (findings->survival >= UNHARMED_SHARE * before - error)
         return findings->health.delay_ns > DEAD_USERLAND_NS ? "userland" : NULL;
-    double overflow = (double)(drops[CAUSE_DUT_RING_FULL] + drops[CAUSE_DUT_EGRESS_FULL]) /
-                      findings->flood_frames;
-    if (2 * overflow >= before - findings->survival)
-        return "cpu";
-    if (drops[CAUSE_CONNTRACK_FULL])
-        return "conntrack";
-    if (findings->neighbor_refusals)
-        return "neighbor_table";
-    enum cause most = losses_largest(&findings->losses);
-    if (!drops[most] || drops[most] < findings->losses.unexplained)
-        return "unknown";
-    return most == CAUSE_DUT_RING_FULL || most == CAUSE_DUT_EGRESS_FULL ? "cpu" : cause_names[most];
+    if (2 * before * ring_share(findings) < harm)
+        return selective_cause(findings, harm);
+    return findings->health.idle_ratio <= SATURATED_IDLE_MAX ? "cpu"
+                                                             : cause_names[CAUSE_DUT_RING_FULL];
 }
 
-static char *cause_clause(const struct flood_findings *findings)
+static char *ring_clause(const struct flood_findings *findings, const char *name)
 {
-    const char *name = flood_gave_way(findings);
+    AUTO_FREE char *idle = format_text(" with its core %s idle",
+                                       quantity(findings->health.idle_ratio, UNIT_RATIO).text);
+    return format_text("%s: the router's receive ring dropped %s of all frames%s",
+                       is(name, "cpu") ? "The CPU was saturated" : "A ring overflowed",
+                       quantity(ring_share(findings), UNIT_RATIO).text,
+                       isnan(findings->health.idle_ratio) ? "" : idle);
+}
+
+static char *cause_clause(const struct flood_findings *findings, const char *name)
+{
     const struct health *health = &findings->health;
-    const int64_t *drops = findings->losses.counts;
     if (!name)
         return format_text("Nothing gave way");
     if (is(name, "conntrack"))
         return format_text(
             "The conntrack table gave way: full at %.0f entries, it refused %jd packets",
-            health->conntrack_limit, (intmax_t)drops[CAUSE_CONNTRACK_FULL]);
+            health->conntrack_limit, (intmax_t)findings->losses.counts[CAUSE_CONNTRACK_FULL]);
     if (is(name, "neighbor_table"))
         return format_text(
-            "The neighbor table gave way: full at %.0f entries, it refused %jd new ones",
-            health->neighbor_limit, (intmax_t)findings->neighbor_refusals);
-    if (is(name, "cpu"))
-        return format_text("The CPU gave way: the router's rings overflowed with %jd frames",
-                           (intmax_t)(drops[CAUSE_DUT_RING_FULL] + drops[CAUSE_DUT_EGRESS_FULL]));
+            "The neighbor table gave way: full at %.0f entries, it refused %.0f new ones",
+            health->neighbor_limit, findings->neighbor_refusals);
+    if (is(name, "cpu") || is(name, cause_names[CAUSE_DUT_RING_FULL]))
+        return ring_clause(findings, name);
     if (is(name, "userland"))
         return format_text("Userland gave way");
     if (is(name, "unknown"))
         return format_text("Something gave way that no counter shows");
     return format_text("Valid frames were dropped with the flood's, by %s", name);
+}
+
+/* No sentence hides a second cause of a tenth of the loss or more. */
+static char *other_causes_clause(const struct flood_findings *findings, const char *name)
+{
+    const struct losses *losses = &findings->losses;
+    int64_t total = losses->unexplained;
+    for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
+        total += losses->counts[cause];
+    struct losses others = *losses;
+    for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
+        if (is(name, cause_names[cause]) || (cause == CAUSE_DUT_RING_FULL && is(name, "cpu")) ||
+            (cause == CAUSE_CONNTRACK_FULL && is(name, "conntrack")) ||
+            (cause == CAUSE_NEIGHBOR && is(name, "neighbor_table")))
+            others.counts[cause] = 0;
+    enum cause most = losses_largest(&others);
+    bool unexplained = others.unexplained > others.counts[most] && !is(name, "unknown");
+    int64_t count = unexplained ? others.unexplained : others.counts[most];
+    if (!name || !count || 10 * count < total)
+        return format_text("%s", "");
+    return format_text("; %jd frames were %s%s", (intmax_t)count,
+                       unexplained ? "lost with no counter to say why" : "dropped as ",
+                       unexplained ? "" : cause_names[most]);
 }
 
 static char *eviction_clause(const struct flood_findings *findings)
@@ -75,10 +123,12 @@ char *flood_verdict(const struct flood_findings *findings)
 {
     if (findings->survival_before == 0)
         return format_text("No valid frame got through even before the flood.");
-    AUTO_FREE char *cause = cause_clause(findings), *evictions = eviction_clause(findings);
+    const char *name = flood_gave_way(findings);
+    AUTO_FREE char *cause = cause_clause(findings, name), *evictions = eviction_clause(findings);
+    AUTO_FREE char *others = other_causes_clause(findings, name);
     AUTO_FREE char *userland =
         format_text("; userland woke up to %.1f s late", findings->health.delay_ns / 1e9);
-    return format_text("%s; %s of the valid frames survived%s%s%s.", cause,
+    return format_text("%s%s; %s of the valid frames survived%s%s%s.", cause, others,
                        quantity(findings->survival, UNIT_RATIO).text, evictions,
                        findings->health.delay_ns > DEAD_USERLAND_NS ? userland : "",
                        isnan(findings->recovery_ms) ? "; it had not recovered by the end" : "");

@@ -7,10 +7,11 @@
 /* Shares run from 0 to 1, and a value is NaN where it was not measured. */
 struct flood_findings {
     double survival_before, survival;  /* of the valid frames, before the flood and during it */
-    double valid_before, flood_frames; /* how many were sent */
+    double valid_before, valid_frames; /* how many were sent then */
+    double offered;                    /* frames of both streams, during the flood */
     double recovery_ms;
     struct losses losses; /* of both streams */
-    int64_t neighbor_refusals;
+    double neighbor_refusals;
     struct health health; /* during the flood */
     double eviction_ns;   /* the CPU time that a packet took more once conntrack was evicting */
 };

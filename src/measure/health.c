@@ -5,28 +5,26 @@
 bool health_watch(struct lab *lab)
 {
     return agent_tell(&lab->dut, "watch",
-                      json_pack("{s:i, s:i, s:b, s:I}", "family", lab->space.family, "cpu",
-                                lab->dut_cpu, "own_cpu_only", lab->napi_threads[SIDE_IN] != 0,
-                                "period_ns", (json_int_t)HEALTH_PERIOD_NS));
+                      json_pack("{s:i, s:i, s:[i, i], s:I}", "family", lab->space.family, "cpu",
+                                lab->dut_cpu, "threads", lab->napi_threads[SIDE_IN],
+                                lab->napi_threads[SIDE_OUT], "period_ns",
+                                (json_int_t)HEALTH_PERIOD_NS));
 }
 
-json_t *health_collect(struct lab *lab)
+bool health_collect(struct lab *lab, struct health_samples *samples)
 {
-    return agent_ask(&lab->dut, "watch_end", NULL);
-}
-
-static double time_of(const json_t *samples, size_t index)
-{
-    return json_get_number(json_array_get(samples, index), "t_ns");
+    json_auto_t *reply = agent_ask(&lab->dut, "watch_end", NULL);
+    *samples = health_samples_decode(reply);
+    return reply;
 }
 
 /* The first sample that was taken at `ns` or later; the last if there is none. */
-static size_t first_from(const json_t *samples, double ns)
+static size_t first_from(const struct health_samples *all, double ns)
 {
-    size_t low = 0, high = json_array_size(samples) - 1;
+    size_t low = 0, high = all->count - 1;
     while (low < high) {
         size_t middle = (low + high) / 2;
-        if (time_of(samples, middle) < ns)
+        if (all->samples[middle].t_ns < ns)
             low = middle + 1;
         else
             high = middle;
@@ -34,57 +32,53 @@ static size_t first_from(const json_t *samples, double ns)
     return low;
 }
 
-static double core_share(const json_t *first, const json_t *last, const char *name, size_t core)
+static double share_between(double first_ns, double last_ns, double length_ns)
 {
-    double moved = json_number_value(json_array_get(json_object_get(last, name), core)) -
-                   json_number_value(json_array_get(json_object_get(first, name), core));
-    return fmin(1, moved / (json_get_number(last, "t_ns") - json_get_number(first, "t_ns")));
+    return fmax(0, fmin(1, (last_ns - first_ns) / length_ns));
 }
 
-static void add_cores(const json_t *first, const json_t *last, struct health *health, json_t *cores)
+static void add_cores(const struct health_sample *first, const struct health_sample *last,
+                      size_t count, struct health *health, json_t *cores)
 {
     json_auto_t *idle = json_array(), *softirq = json_array();
-    double busy_cores = 0;
-    for (size_t core = 0; core < json_array_size(json_object_get(last, "idle_ns")); core++) {
-        double share = core_share(first, last, "idle_ns", core);
+    double busy_cores = count ? 0 : NAN, length_ns = last->t_ns - first->t_ns;
+    for (size_t i = 0; i < count; i++) {
+        double share = share_between(first->cores[i].idle_ns, last->cores[i].idle_ns, length_ns);
         health->idle_ratio = fmin(health->idle_ratio, share);
         busy_cores += 1 - share;
         json_array_append_new(idle, json_measured(round(100 * share) / 100));
-        json_array_append_new(
-            softirq, json_measured(round(100 * core_share(first, last, "softirq_ns", core)) / 100));
+        share = share_between(first->cores[i].softirq_ns, last->cores[i].softirq_ns, length_ns);
+        json_array_append_new(softirq, json_measured(round(100 * share) / 100));
     }
     health->busy_ns *= busy_cores;
     if (cores)
         json_object_update_new(cores, json_pack("{s:O, s:O}", "idle", idle, "softirq", softirq));
 }
 
-struct health health_between(const json_t *samples, int64_t from_ns, int64_t end_ns, json_t *cores)
+struct health health_between(const struct health_samples *all, int64_t from_ns, int64_t end_ns,
+                             json_t *cores)
 {
     struct health health = {NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
-    if (json_array_size(samples) < 2)
+    if (all->count < 2)
         return health;
     /* Where the thread was starved, one late sample covers all of the time that it missed. */
-    size_t last = first_from(samples, (double)end_ns), first = first_from(samples, (double)from_ns);
+    size_t last = first_from(all, (double)end_ns), first = first_from(all, (double)from_ns);
     last += !last;
     if (first >= last ||
-        (first && time_of(samples, first) > (double)from_ns + HEALTH_PERIOD_NS / 2.0))
+        (first && all->samples[first].t_ns > (double)from_ns + HEALTH_PERIOD_NS / 2.0))
         first = (first < last ? first : last) - 1;
-    const json_t *opening = json_array_get(samples, first),
-                 *closing = json_array_get(samples, last);
+    const struct health_sample *start = &all->samples[first], *end = &all->samples[last];
     health.busy_ns = (double)(end_ns - from_ns);
-    add_cores(opening, closing, &health, cores);
-    for (size_t i = first + 1; i <= last; i++) {
-        const json_t *sample = json_array_get(samples, i);
-        health.delay_ns = fmax(health.delay_ns, json_get_number(sample, "delay_ns"));
-        health.conntrack_entries =
-            fmax(health.conntrack_entries, json_get_number(sample, "conntrack.entries"));
-        health.neighbor_entries =
-            fmax(health.neighbor_entries, json_get_number(sample, "neighbor.entries"));
-        health.memory_bytes = fmax(health.memory_bytes, json_get_number(sample, "memory_bytes"));
+    add_cores(start, end, all->core_count, &health, cores);
+    for (const struct health_sample *sample = start + 1; sample <= end; sample++) {
+        health.delay_ns = fmax(health.delay_ns, sample->delay_ns);
+        health.conntrack_entries = fmax(health.conntrack_entries, sample->conntrack.entries);
+        health.neighbor_entries = fmax(health.neighbor_entries, sample->neighbor.entries);
+        health.memory_bytes = fmax(health.memory_bytes, sample->memory_bytes);
     }
-    health.conntrack_limit = json_get_number(closing, "conntrack.limit");
-    health.neighbor_limit = json_get_number(closing, "neighbor.limit");
-    health.evictions = json_get_number(closing, "conntrack.early_drop") -
-                       (double)json_get_count(opening, "conntrack.early_drop");
+    health.conntrack_limit = end->conntrack.limit;
+    health.neighbor_limit = end->neighbor.limit;
+    /* An empty table is not asked for its counts. */
+    health.evictions = end->conntrack.early_drop - fmax(0, start->conntrack.early_drop);
     return health;
 }

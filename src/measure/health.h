@@ -2,12 +2,13 @@
 #pragma once
 
 #include "lab/lab.h"
+#include "model/dut_counters.h"
 
 #define HEALTH_PERIOD_NS (100 * MILLISECOND_NS)
 
 bool health_watch(struct lab *lab);
-/* {"samples", "kernel_messages"}, or NULL. */
-json_t *health_collect(struct lab *lab);
+/* The caller frees `samples`, even on failure. */
+bool health_collect(struct lab *lab, struct health_samples *samples);
 
 /* What the samples say of one stretch of time. Each is NaN where they do not. */
 struct health {
@@ -19,4 +20,5 @@ struct health {
 };
 
 /* `cores` may be NULL; otherwise it gets "idle" and "softirq", each a share for every core. */
-struct health health_between(const json_t *samples, int64_t from_ns, int64_t end_ns, json_t *cores);
+struct health health_between(const struct health_samples *samples, int64_t from_ns, int64_t end_ns,
+                             json_t *cores);

@@ -77,16 +77,16 @@ static json_t *count_frames(struct measurement *measurement)
 {
     struct lab *lab = measurement->lab;
     int passes = lab->filters ? 1 : INSTRUCTION_PASSES;
-    AUTO(counters_free) struct counters before = {0}, moved = {0};
-    if ((lab->filters && !warm_up(measurement)) || !counters_read(lab, &before))
+    struct counters before, moved;
+    if ((lab->filters && !warm_up(measurement)) || !counters_read(measurement, &before))
         return NULL;
     json_auto_t *report =
         send_frames(measurement, sources_of(lab, &measurement->cell->traffic), passes);
-    if (!report || !counters_read_moved(lab, &before, &moved))
+    if (!report || !counters_read_moved(measurement, &before, &moved))
         return NULL;
-    measurement_set(
-        measurement, "fast_path_ratio",
-        json_measured(fast_path_ratio(moved.dut, passes * json_get_count(report, "left"))));
+    double fast = fast_path_frames(&moved.dut, passes * json_get_count(report, "left"));
+    measurement_set(measurement, "fast_path_ratio",
+                    json_measured(fast / (fast + moved.dut.ip.forwarded)));
     return json_incref(report);
 }
 

@@ -1,111 +1,181 @@
+/* Counts are doubles here, so that a sum with an absent counter is NaN, and explains nothing. */
 #include "loss.h"
 
+#include <math.h>
 #include <sys/param.h>
 
-#include "common/memory.h"
-
 const char *const cause_names[CAUSE_COUNT] = {
-    "tester_unsent", "dut_ring_full",  "fast_path",       "bad_header",       "no_route",
-    "rp_filter",     "not_forwarding", "too_big",         "ip_discard",       "conntrack_full",
-    "netfilter",     "neighbor",       "dut_egress_full", "tester_ring_full",
+    "tester_unsent", "dut_ring_full", "fast_path",        "bad_header",
+    "no_route",      "rp_filter",     "route_cache_full", "not_forwarding",
+    "too_big",       "ip_discard",    "conntrack_full",   "netfilter",
+    "neighbor",      "qdisc",         "dut_egress_full",  "tester_ring_full",
 };
 
-static const struct {
-    enum cause cause;
-    const char *counter;
-} ip_counters[] = {
-    {CAUSE_BAD_HEADER, "ip.InHdrErrors"},      {CAUSE_BAD_HEADER, "ip.InTruncatedPkts"},
-    {CAUSE_NO_ROUTE, "ip.InNoRoutes"},         {CAUSE_RP_FILTER, "ip.IPReversePathFilter"},
-    {CAUSE_NOT_FORWARDING, "ip.InAddrErrors"}, {CAUSE_TOO_BIG, "ip.FragFails"},
-    {CAUSE_IP_DISCARD, "ip.InDiscards"},       {CAUSE_IP_DISCARD, "ip.OutDiscards"},
-    {CAUSE_CONNTRACK_FULL, "conntrack.drop"},
+static double proven(double count)
+{
+    return count > 0 ? count : 0;
+}
+
+/* The trial's own frames, as the DUT's links counted them. */
+struct crossings {
+    double entered, left;
+    double answers; /* to ARP and ND, which entered at any port */
 };
-
-/* Over both links, since frames may go either way. */
-static int64_t on_links(const json_t *counters, const char *name)
-{
-    AUTO_FREE char *in = format_text("in.%s", name), *out = format_text("out.%s", name);
-    return json_get_count(counters, in) + json_get_count(counters, out);
-}
-
-static int64_t given_to_links(const json_t *counters)
-{
-    return on_links(counters, "tx_packets") + on_links(counters, "tx_dropped");
-}
-
-int64_t stack_forwarded(const json_t *dut)
-{
-    return json_get_count(dut, "ip.ForwDatagrams") + json_get_count(dut, "ip.OutForwDatagrams");
-}
 
 /* On a veth, a frame that finds no room in the ring counts as dropped by the end that sent it. */
-static void count_at_links(const struct loss_evidence *evidence, int64_t *counts)
+static struct crossings count_at_links(const struct loss_evidence *evidence, double *counts)
 {
-    const json_t *dut = evidence->dut, *far_ends = evidence->far_ends;
-    if (far_ends)
-        counts[CAUSE_TESTER_UNSENT] =
-            MAX(0, evidence->offered + evidence->others_entering - given_to_links(far_ends));
-    counts[CAUSE_DUT_RING_FULL] =
-        evidence->refused + on_links(far_ends, "tx_dropped") + on_links(dut, "rx_missed");
-    counts[CAUSE_TESTER_RING_FULL] = MAX(evidence->tester_missed, on_links(far_ends, "rx_dropped"));
-    counts[far_ends ? CAUSE_TESTER_RING_FULL : CAUSE_DUT_EGRESS_FULL] +=
-        on_links(dut, "tx_dropped");
-}
-
-/* Neither netfilter nor the neighbor queue counts its drops for each namespace. They are the frames
- * that entered the DUT, met no counted fate, and did not leave. Those that the IP layer had passed
- * on are the neighbor queue's; kernels before 6.6 do not say how many that was. */
-static void infer_inside(const struct loss_evidence *evidence, int64_t counted, int64_t *counts)
-{
-    const json_t *dut = evidence->dut;
-    int64_t left = given_to_links(dut);
-    int64_t entered = on_links(dut, "rx_packets") - evidence->others_entering;
-    int64_t vanished = MAX(0, entered - counted - (left - evidence->others_leaving));
-    if (evidence->drops_early) { /* those that neither the path nor the stack passed on */
-        int64_t through_stack = json_get_count(dut, "ip.InReceives") - counted -
-                                MAX(0, MIN(left, stack_forwarded(dut)));
-        counts[CAUSE_FAST_PATH] = MAX(0, vanished - MAX(0, through_stack));
-        vanished -= counts[CAUSE_FAST_PATH];
+    struct crossings crossings = {.left = -(double)evidence->duplicated};
+    double unsent = (double)evidence->offered;
+    counts[CAUSE_DUT_RING_FULL] = (double)evidence->refused;
+    for (size_t i = 0; i < LAB_PORTS_MAX; i++) {
+        const struct link_counters *dut = &evidence->dut->links[i];
+        const struct link_counters *far = &evidence->far_ends->links[i];
+        const struct port_report *port = &evidence->ports[i];
+        crossings.answers += (double)port->answered;
+        if (evidence->ingress >> i & 1) {
+            unsent += (double)port->answered - far->tx_packets - far->tx_dropped;
+            counts[CAUSE_DUT_RING_FULL] += proven(far->tx_dropped) + proven(dut->rx_missed);
+            counts[CAUSE_QDISC] += proven(dut->ingress_qdisc_drops);
+            crossings.entered +=
+                dut->rx_packets - proven(dut->ingress_qdisc_drops) - (double)port->answered;
+        }
+        if (evidence->egress >> i & 1) {
+            double kept = proven(dut->qdisc_drops) + proven(dut->qdisc_backlog);
+            counts[CAUSE_QDISC] += kept;
+            counts[CAUSE_TESTER_RING_FULL] += fmax((double)port->missed, far->rx_dropped);
+            counts[isnan(far->rx_packets) ? CAUSE_DUT_EGRESS_FULL : CAUSE_TESTER_RING_FULL] +=
+                proven(dut->tx_dropped);
+            crossings.left += kept + dut->tx_packets + dut->tx_dropped -
+                              (double)(port->discovery + port->stray - port->mangled);
+        }
     }
-    int64_t after_ip = evidence->filters ? 0 : vanished;
-    if (json_object_get(dut, "ip.OutTransmits") && !evidence->filters_egress)
-        after_ip = json_get_count(dut, "ip.OutTransmits") - (left - evidence->discovery_leaving);
-    counts[CAUSE_NEIGHBOR] = MAX(0, MIN(vanished, after_ip));
-    counts[CAUSE_NETFILTER] = evidence->filters ? vanished - counts[CAUSE_NEIGHBOR] : 0;
+    counts[CAUSE_TESTER_UNSENT] = proven(unsent);
+    return crossings;
 }
 
-static int64_t take(int64_t *count, int64_t wanted)
+/* Returns their sum. */
+static double count_in_ip(const struct dut_counters *dut, double *counts)
 {
-    int64_t taken = MAX(0, MIN(*count, wanted));
-    *count -= taken;
+    const struct ip_counters *ip = &dut->ip;
+    counts[CAUSE_BAD_HEADER] = proven(ip->in_hdr_errors) + proven(ip->in_truncated);
+    counts[CAUSE_NO_ROUTE] = proven(ip->in_no_routes);
+    counts[CAUSE_RP_FILTER] = proven(ip->reverse_path_filter);
+    counts[CAUSE_ROUTE_CACHE_FULL] = proven(ip->dst_overflows);
+    counts[CAUSE_NOT_FORWARDING] = proven(ip->in_addr_errors);
+    counts[CAUSE_TOO_BIG] = proven(ip->frag_fails);
+    counts[CAUSE_IP_DISCARD] = proven(ip->in_discards) + proven(ip->out_discards);
+    counts[CAUSE_CONNTRACK_FULL] = proven(dut->conntrack.drop);
+    double sum = 0;
+    for (enum cause cause = CAUSE_BAD_HEADER; cause <= CAUSE_CONNTRACK_FULL; cause++)
+        sum += counts[cause];
+    return sum;
+}
+
+static bool neighbors_failed(const struct neighbor_counters *neighbor)
+{
+    return neighbor->unresolved > 0 || neighbor->res_failed > 0 || neighbor->table_fulls > 0 ||
+           neighbor->unresolved_discards > 0;
+}
+
+/* XDP, netfilter and the neighbor queue have no complete count of their drops. The IP layer's
+ * counters say whether the frames vanished before it, in it or after it, and a cause is named where
+ * only one was at work in that place.
+ *
+ * The tester's tally of ARP, ND and ICMP may be one frame early or late. It is in `left` alone, so
+ * it cannot move a frame from one place to another. */
+static void infer_inside(const struct loss_evidence *evidence, struct crossings crossings,
+                         double counted, double *counts)
+{
+    const struct ip_counters *ip = &evidence->dut->ip;
+    const struct droppers *droppers = &evidence->droppers;
+    /* Without OutTransmits, the last count is ForwDatagrams, before postrouting. */
+    bool counts_late = !isnan(ip->out_transmits);
+    double passed_on = counts_late ? ip->out_transmits - ip->out_requests : ip->forwarded;
+    double vanished = proven(crossings.entered - counted - crossings.left);
+    double after =
+        fmin(vanished, proven(passed_on + proven(evidence->dut->path_carried) - crossings.left));
+    double within =
+        fmin(vanished - after, proven(ip->in_receives - ip->in_delivers - counted - passed_on));
+    double before = fmin(vanished - after - within,
+                         proven(crossings.entered + crossings.answers - ip->in_receives));
+
+    bool filters_after = droppers->egress_hook || (droppers->postrouting && !counts_late);
+    if (filters_after != neighbors_failed(&evidence->dut->neighbor))
+        counts[filters_after ? CAUSE_NETFILTER : CAUSE_NEIGHBOR] += after;
+    if (droppers->netfilter)
+        counts[CAUSE_NETFILTER] += within;
+    if (droppers->fast_path || droppers->netfilter)
+        counts[droppers->fast_path ? CAUSE_FAST_PATH : CAUSE_NETFILTER] += before;
+}
+
+static int64_t take(double *count, int64_t wanted)
+{
+    int64_t taken = MAX(0, MIN((int64_t)*count, wanted));
+    *count -= (double)taken;
     return taken;
 }
 
-struct losses explain_loss(const struct loss_evidence *evidence)
+static struct losses share_out(const struct loss_evidence *evidence, double *counts)
 {
-    int64_t counts[CAUSE_COUNT] = {0}, counted = 0;
-    count_at_links(evidence, counts);
-    for (size_t i = 0; i < COUNT_OF(ip_counters); i++) {
-        int64_t count = json_get_count(evidence->dut, ip_counters[i].counter);
-        counts[ip_counters[i].cause] += count;
-        counted += count;
-    }
-    if (evidence->dut)
-        infer_inside(evidence, counted, counts);
-
+    struct losses losses = {
+        .unexplained = evidence->lost,
+        .not_admitted = MIN(evidence->lost + evidence->unrouted,
+                            (int64_t)(counts[CAUSE_TESTER_UNSENT] + counts[CAUSE_DUT_RING_FULL]))};
     /* An unrouted frame ends for want of a route, unless something dropped it before that. */
     int64_t unrouted = evidence->unrouted - take(&counts[CAUSE_NO_ROUTE], evidence->unrouted);
+    double earlier = 0;
     for (enum cause cause = 0; cause <= CAUSE_NETFILTER; cause++)
-        unrouted -= take(&counts[cause], unrouted);
-
-    struct losses losses = {.unexplained = evidence->lost};
+        earlier += counts[cause];
+    for (enum cause cause = 0; cause <= CAUSE_NETFILTER && earlier > 0; cause++) {
+        double count = counts[cause]; /* each met the same mix of frames */
+        unrouted -= take(&counts[cause], llround((double)unrouted * count / earlier));
+        earlier -= count;
+    }
     for (enum cause cause = 0; cause < CAUSE_COUNT; cause++) {
         losses.counts[cause] = take(&counts[cause], losses.unexplained);
         losses.unexplained -= losses.counts[cause];
     }
-    losses.inferred = losses.counts[CAUSE_FAST_PATH] + losses.counts[CAUSE_TESTER_UNSENT] +
-                      losses.counts[CAUSE_NETFILTER] + losses.counts[CAUSE_NEIGHBOR];
     return losses;
+}
+
+struct losses explain_loss(const struct loss_evidence *evidence)
+{
+    double counts[CAUSE_COUNT] = {0};
+    struct crossings crossings = count_at_links(evidence, counts);
+    infer_inside(evidence, crossings, count_in_ip(evidence->dut, counts), counts);
+    return share_out(evidence, counts);
+}
+
+void explain_both_ways(const struct loss_evidence directions[2], const struct losses *together,
+                       struct losses each[2])
+{
+    for (size_t i = 0; i < 2; i++) {
+        double counts[CAUSE_COUNT] = {0};
+        struct loss_evidence own = directions[i];
+        count_at_links(&own, counts);
+        for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
+            counts[cause] = fmin(counts[cause], (double)together->counts[cause]);
+        own.unrouted = 0; /* `together` has left them out */
+        each[i] = share_out(&own, counts);
+    }
+    const struct losses links[2] = {each[0], each[1]};
+    for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
+        for (size_t i = 0; i < 2; i++) {
+            double shared = (double)(together->counts[cause] - links[0].counts[cause] -
+                                     links[1].counts[cause] - links[!i].unexplained);
+            int64_t taken = take(&shared, each[i].unexplained);
+            each[i].counts[cause] += taken;
+            each[i].unexplained -= taken;
+        }
+}
+
+void losses_add(struct losses *sum, const struct losses *losses)
+{
+    for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
+        sum->counts[cause] += losses->counts[cause];
+    sum->unexplained += losses->unexplained;
+    sum->not_admitted += losses->not_admitted;
 }
 
 enum cause losses_largest(const struct losses *losses)

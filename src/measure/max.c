@@ -18,7 +18,8 @@ static struct rung rung_of(const struct trial *trial)
 {
     double overflowed = (double)trial_overflow(trial);
     return (struct rung){trial->offered_pps,
-                         trial->offered_pps * (1 - overflowed / fmax(1, (double)trial->sent))};
+                         trial->offered_pps *
+                             (1 - overflowed / fmax(1, (double)trial->counts.sent))};
 }
 
 static bool climb_ladder(struct measurement *measurement, struct climb *climb)
@@ -52,9 +53,10 @@ static bool run(struct measurement *measurement)
     const struct trial *top = &climb.trials[0], *best = top;
     json_auto_t *trials = json_array();
     for (unsigned i = 0; i < climb.count; i++) {
-        best = climb.trials[i].received && climb.trials[i].forwarded_pps > best->forwarded_pps
-                   ? &climb.trials[i]
-                   : best;
+        best =
+            climb.trials[i].counts.received && climb.trials[i].forwarded_pps > best->forwarded_pps
+                ? &climb.trials[i]
+                : best;
         json_array_append_new(trials, trial_summary(&climb.trials[i]));
     }
     struct trial light;

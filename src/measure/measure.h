@@ -18,6 +18,11 @@ struct measurement {
     bool disturbed; /* by something passing, so that all of it is worth doing again */
     char *note;     /* something that the user should know about a valid one, or NULL */
 
+    /* What a policer or a shaper has been seen to hold a load to; zeros if none has. */
+    struct rate_limit {
+        double offered_pps, forwarded_pps;
+    } rate_limit;
+
     bool sampling;   /* the next trial is the one for capture=FILE */
     unsigned trials; /* so far; each gets addresses of its own */
 };

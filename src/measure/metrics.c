@@ -1,19 +1,92 @@
-/* A trial as the members of a record. */
+/* The quantities of a trial, and the members of a record that hold them. */
 #include <math.h>
+#include <sys/param.h>
 
 #include "common/memory.h"
 #include "trial.h"
 
-const char *const latency_names[LATENCY_QUANTILES] = {"min", "p50", "p90", "p99", "p999", "max"};
-
-json_t *latency_json(const double *latency_ns)
+void counts_add(struct frame_counts *sum, const struct frame_counts *counts)
 {
-    if (isnan(latency_ns[0]))
-        return json_null();
-    json_t *latency = json_object();
+    sum->sent += counts->sent;
+    sum->unrouted += counts->unrouted;
+    sum->received += counts->received;
+    sum->corrupted += counts->corrupted;
+    sum->lost += counts->lost;
+    sum->duplicated += counts->duplicated;
+    sum->reordered += counts->reordered;
+    sum->reordered_in_flow += counts->reordered_in_flow;
+    sum->sustained += counts->sustained;
+    sum->plateau += counts->plateau;
+}
+
+double counts_unforwarded(const struct frame_counts *counts)
+{
+    return (double)counts->sent - counts->sustained;
+}
+
+double counts_excess(const struct frame_counts *counts)
+{
+    return fmax(0, (double)counts->received - counts->sustained);
+}
+
+/* Of several streams' or ports' latencies, the trial gets the worst. */
+static void derive_latency(struct trial *trial)
+{
     for (size_t i = 0; i < LATENCY_QUANTILES; i++)
-        json_object_set_new(latency, latency_names[i], json_rounded(latency_ns[i]));
-    return latency;
+        trial->latency_ns[i] = NAN;
+    for (size_t part = 0; part < trial->part_count; part++) {
+        double ns[LATENCY_QUANTILES];
+        latency_quantiles(&trial->parts[part].latency, ns);
+        for (size_t i = 0; i < LATENCY_QUANTILES; i++)
+            trial->latency_ns[i] = (i ? fmax : fmin)(trial->latency_ns[i], ns[i]);
+    }
+}
+
+void trial_derive(struct trial *trial)
+{
+    const struct frame_counts *counts = &trial->counts;
+    double seconds = (double)trial->elapsed_ns / 1e9;
+    trial->offered_pps = (double)(counts->sent + counts->unrouted) / seconds;
+    trial->forwarded_pps = trial->receives ? counts->sustained / seconds : NAN;
+    trial->processed_pps =
+        (trial->processed - (double)counts->received + counts->sustained) / seconds;
+    trial->loss_ratio = trial->receives ? counts_unforwarded(counts) / (double)counts->sent : NAN;
+    trial->fast_path_ratio =
+        trial->fast_path_frames / (trial->fast_path_frames + trial->stack_frames);
+    derive_latency(trial);
+}
+
+void trial_add(struct trial *sum, const struct trial *slice)
+{
+    if (!sum->part_count) {
+        *sum = *slice;
+        return;
+    }
+    sum->plan.duration_ns += slice->plan.duration_ns;
+    sum->plan.lead_in_ns += slice->plan.lead_in_ns;
+    counts_add(&sum->counts, &slice->counts);
+    losses_add(&sum->losses, &slice->losses);
+    sum->stray += slice->stray;
+    sum->processed += slice->processed;
+    sum->fast_path_frames += slice->fast_path_frames;
+    sum->stack_frames += slice->stack_frames;
+    for (size_t i = 0; i < slice->part_count; i++) {
+        counts_add(&sum->parts[i].counts, &slice->parts[i].counts);
+        losses_add(&sum->parts[i].losses, &slice->parts[i].losses);
+        latency_merge(&sum->parts[i].latency, &slice->parts[i].latency);
+    }
+    sum->elapsed_ns += slice->elapsed_ns;
+    sum->stalled_ns += slice->stalled_ns;
+    sum->lag_ns = MAX(sum->lag_ns, slice->lag_ns);
+    sum->steal_ns += slice->steal_ns;
+    sum->busy_ns += slice->busy_ns;
+    if (slice->shortfall.asked_pps > 0)
+        sum->shortfall = slice->shortfall;
+    sum->cut_short |= slice->cut_short;
+    sum->was_refused |= slice->was_refused;
+    sum->was_shaped |= slice->was_shaped;
+    sum->surge = fmax(sum->surge, slice->surge);
+    trial_derive(sum);
 }
 
 json_t *trial_latency(const struct trial *trial)
@@ -21,9 +94,16 @@ json_t *trial_latency(const struct trial *trial)
     return latency_json(trial->latency_ns);
 }
 
+json_t *part_latency(const struct part *part)
+{
+    double ns[LATENCY_QUANTILES];
+    latency_quantiles(&part->latency, ns);
+    return latency_json(ns);
+}
+
 json_t *trial_ns_per_packet(const struct trial *trial)
 {
-    return json_measured(round(trial->busy_ns / (double)trial->received * 10) / 10);
+    return json_measured(round(trial->busy_ns / trial->processed * 10) / 10);
 }
 
 static json_t *counted(const struct trial *trial, int64_t count)
@@ -42,24 +122,38 @@ json_t *trial_summary(const struct trial *trial)
     return json_pack("{s:o, s:o, s:o, s:I, s:o, s:o, s:f, s:o}", "load_pps",
                      trial->plan.rate_pps > 0 ? rate_json(trial->plan.rate_pps) : json_null(),
                      "offered_pps", rate_json(trial->offered_pps), "forwarded_pps",
-                     rate_json(trial->forwarded_pps), "sent", (json_int_t)trial->sent, "lost",
-                     counted(trial, trial->lost), "loss_ratio", json_measured(trial->loss_ratio),
-                     "seconds", (double)trial->elapsed_ns / 1e9, "gap_ns",
-                     json_rounded(trial->gap_ns));
+                     rate_json(trial->forwarded_pps), "sent", (json_int_t)trial->counts.sent,
+                     "lost", counted(trial, trial->counts.lost), "loss_ratio",
+                     json_measured(trial->loss_ratio), "seconds", (double)trial->elapsed_ns / 1e9,
+                     "gap_ns", json_rounded(trial->gap_ns));
+}
+
+static json_t *counts_json(const struct trial *trial, const struct frame_counts *counts)
+{
+    return json_pack("{s:I, s:o, s:o, s:o, s:o, s:o, s:o}", "sent", (json_int_t)counts->sent,
+                     "received", counted(trial, counts->received), "corrupted",
+                     counted(trial, counts->corrupted), "lost", counted(trial, counts->lost),
+                     "excess", counted(trial, llround(counts_excess(counts))), "duplicated",
+                     counted(trial, counts->duplicated), "reordered",
+                     counted(trial, counts->reordered));
+}
+
+static json_t *causes_json(const struct trial *trial, const struct losses *losses)
+{
+    return json_pack("{s:o, s:o}", "drops", trial->receives ? losses_json(losses) : json_null(),
+                     "unexplained", counted(trial, losses->unexplained));
 }
 
 static json_t *parts_json(const struct trial *trial)
 {
     json_t *parts = json_array();
-    for (const struct part *part = trial->parts; part < trial->parts + trial->part_count; part++)
-        json_array_append_new(
-            parts, json_pack("{s:I, s:o, s:o, s:o, s:o, s:o, s:o}", "sent", (json_int_t)part->sent,
-                             "received", counted(trial, part->received), "corrupted",
-                             counted(trial, part->corrupted), "lost",
-                             counted(trial, part->sent - part->received - part->corrupted),
-                             "duplicated", counted(trial, part->duplicated), "reordered",
-                             counted(trial, part->reordered), "latency_ns",
-                             latency_json(part->latency_ns)));
+    for (const struct part *part = trial->parts; part < trial->parts + trial->part_count; part++) {
+        json_t *members = counts_json(trial, &part->counts);
+        if (trial->parts_kind != PARTS_STREAMS)
+            json_object_update_new(members, causes_json(trial, &part->losses));
+        json_object_set_new(members, "latency_ns", part_latency(part));
+        json_array_append_new(parts, members);
+    }
     return parts;
 }
 
@@ -67,20 +161,17 @@ json_t *trial_metrics(const struct trial *trial)
 {
     json_t *metrics = trial_summary(trial);
     json_object_del(metrics, "gap_ns");
+    json_object_update_new(metrics, counts_json(trial, &trial->counts));
+    json_object_update_new(metrics, causes_json(trial, &trial->losses));
     const struct {
         const char *name;
         json_t *value;
     } members[] = {
-        {"received", counted(trial, trial->received)},
-        {"corrupted", counted(trial, trial->corrupted)},
-        {"duplicated", counted(trial, trial->duplicated)},
-        {"reordered", counted(trial, trial->reordered)},
-        {"reordered_in_flow", counted(trial, trial->reordered_in_flow)},
+        {"reordered_in_flow", counted(trial, trial->counts.reordered_in_flow)},
         {"stray", counted(trial, trial->stray)},
-        {"unrouted", json_integer(trial->unrouted)},
-        {"drops", trial->receives ? losses_json(&trial->losses) : json_null()},
-        {"unexplained", counted(trial, trial->losses.unexplained)},
+        {"unrouted", json_integer(trial->counts.unrouted)},
         {"latency_ns", trial_latency(trial)},
+        {"processed_pps", rate_json(trial->processed_pps)},
         {"ns_per_packet", trial_ns_per_packet(trial)},
         {"dut_busy_ratio",
          json_measured(round(1e3 * trial->busy_ns / (double)trial->elapsed_ns) / 1e3)},
@@ -91,6 +182,7 @@ json_t *trial_metrics(const struct trial *trial)
     for (size_t i = 0; i < COUNT_OF(members); i++)
         json_object_set_new(metrics, members[i].name, members[i].value);
     if (trial->part_count > 1)
-        json_object_set_new(metrics, trial->parts_name, parts_json(trial));
+        json_object_set_new(metrics, trial->parts_kind == PARTS_PORTS ? "egress" : "streams",
+                            parts_json(trial));
     return metrics;
 }

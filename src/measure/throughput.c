@@ -51,10 +51,9 @@ static bool run_one(struct measurement *measurement, struct search *search,
                    &trial))
         return false;
     AUTO_FREE char *flaw = trial_flaw(&trial);
-    int64_t bad = trial.lost + trial.corrupted;
     search_report(search, (struct search_outcome){
-                              .sent = (uint64_t)trial.sent,
-                              .lost = (uint64_t)bad,
+                              .sent = (uint64_t)trial.counts.sent,
+                              .lost = (uint64_t)llround(counts_unforwarded(&trial.counts)),
                               .elapsed_ns = trial.elapsed_ns,
                               .ended_early = trial.cut_short,
                               .tester_short = flaw,
@@ -75,7 +74,7 @@ static bool run_search(struct measurement *measurement, const struct trial *top,
     struct search_options options = options_of(measurement->cell);
     options.max_pps = fmin(options.max_pps, measurement_link_pps(measurement));
     options.offered_pps = top->offered_pps;
-    options.forwarded_pps = top->offered_pps * (double)top->received / fmax(1, (double)top->sent);
+    options.forwarded_pps = fmax(0, top->offered_pps * (1 - top->loss_ratio));
     options.hint_pps[SEARCH_NDR] = hint(measurement->previous, "ndr_pps");
     options.hint_pps[SEARCH_PDR] = hint(measurement->previous, "pdr_pps");
     struct search *search = search_new(&options);
@@ -89,7 +88,7 @@ static bool run_search(struct measurement *measurement, const struct trial *top,
     return running;
 }
 
-/* By the book, RFC 2544 also wants it at the throughput itself, over twice a trial's length. */
+/* RFC 2544 also wants it at the throughput itself, over twice a trial's length. */
 static bool take_latencies(struct measurement *measurement, double pdr_pps)
 {
     static const int percentages[] = {10, 50, 90, 100};
@@ -159,7 +158,7 @@ static bool run(struct measurement *measurement)
     json_auto_t *trials = json_pack("[o]", trial_summary(&top));
     if (!run_search(measurement, &top, trials, &result))
         return false;
-    if (!top.received)
+    if (!top.counts.received)
         judge(measurement, &top);
     measurement_set(measurement, "fast_path_ratio", json_measured(top.fast_path_ratio));
     judge_search(measurement, &result);

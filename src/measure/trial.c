@@ -7,21 +7,49 @@
 #include "destinations.h"
 #include "evidence.h"
 #include "host/progress.h"
+#include "rate_limit.h"
 #include "verdict.h"
 
 enum { ATTEMPTS_MAX = 4, SHORT_ATTEMPTS_MAX = 10, SAMPLE_FRAMES = 1000 };
 #define SHORT_TRIAL_NS (500 * MILLISECOND_NS)
 
-/* The first wait is short, and enough where counters account for every missing frame. */
-static const struct drain brief_drain = {2 * MILLISECOND_NS, 2 * MILLISECOND_NS};
-static const struct drain patient_drain = {200 * MILLISECOND_NS, 2 * MILLISECOND_NS};
+enum { TIMELINE_SLOTS = 64 };
+
+#define LINGER_NS (2 * MILLISECOND_NS)
+/* The first is enough where a counter has every missing frame. */
+static const int64_t drain_waits_ns[] = {2 * MILLISECOND_NS, 2 * MILLISECOND_NS,
+                                         16 * MILLISECOND_NS, 200 * MILLISECOND_NS};
+enum { DRAINS_MAX = 16 }; /* each lasts 5 s at most while frames keep coming */
 
 /* RFC 2544 waits 2 s for stragglers and 5 s for the DUT to settle after each 60 s trial. Shorter
  * trials get the same shares. */
-static struct drain drain_by_the_book(int64_t duration_ns)
+static struct drain rfc2544_drain(int64_t duration_ns)
 {
-    int64_t wait_ns = MIN(duration_ns, 60 * SECOND_NS) / 60 * 7;
-    return (struct drain){MAX(wait_ns, brief_drain.quiet_ns), MAX(wait_ns, brief_drain.linger_ns)};
+    int64_t wait_ns = MAX(MIN(duration_ns, 60 * SECOND_NS) / 60 * 7, LINGER_NS);
+    return (struct drain){wait_ns, wait_ns};
+}
+
+static struct drain drain_number(size_t number)
+{
+    return (struct drain){drain_waits_ns[MIN(number, COUNT_OF(drain_waits_ns) - 1)], LINGER_NS};
+}
+
+static double qdisc_backlog(const struct dut_counters *counters)
+{
+    double frames = 0;
+    for (size_t i = 0; i < LAB_PORTS_MAX; i++)
+        frames += fmax(0, counters->links[i].qdisc_backlog);
+    return frames;
+}
+
+/* A frame that is only missing between two counters may still come. Filters hold none back, so one
+ * more look covers a core that was taken away with frames in hand. */
+static bool may_be_in_flight(const struct trial *trial, size_t drains_done)
+{
+    const int64_t *drops = trial->losses.counts;
+    if (trial->losses.unexplained || drops[CAUSE_TESTER_UNSENT] || drops[CAUSE_NEIGHBOR])
+        return drains_done < COUNT_OF(drain_waits_ns);
+    return drains_done == 1 && (drops[CAUSE_NETFILTER] || drops[CAUSE_FAST_PATH]);
 }
 
 void stream_set_pace(struct stream_request *stream, double rate_pps, int64_t duration_ns)
@@ -32,29 +60,39 @@ void stream_set_pace(struct stream_request *stream, double rate_pps, int64_t dur
         rate_pps > 0 ? (uint64_t)MAX(1, llround(rate_pps * (double)duration_ns / 1e9)) : 0;
 }
 
-json_t *trial_perform(struct measurement *measurement, struct trial_request request,
-                      struct trial *trial)
+static bool drain_and_evaluate(const struct measurement *measurement,
+                               const struct trial_request *request, const struct counters *before,
+                               struct trial *trial, struct evidence *evidence)
+{
+    double backlog = INFINITY;
+    for (size_t done = 1;; done++) {
+        if (!counters_read_moved(measurement, before, &evidence->moved))
+            return false;
+        trial_evaluate(measurement->lab, request, evidence, trial);
+        double last_backlog = backlog;
+        backlog = qdisc_backlog(&evidence->moved.dut);
+        bool is_draining =
+            backlog > 0 && (backlog < last_backlog || done < COUNT_OF(drain_waits_ns));
+        if (!trial->receives || done == DRAINS_MAX ||
+            !(is_draining || may_be_in_flight(trial, done)))
+            return true;
+        if (!tester_drain(measurement->lab, drain_number(done), &evidence->report))
+            return false;
+    }
+}
+
+bool trial_perform(struct measurement *measurement, struct trial_request request,
+                   struct trial *trial, struct evidence *evidence)
 {
     struct lab *lab = measurement->lab;
     request.drain =
-        measurement->cell->shortcuts ? brief_drain : drain_by_the_book(trial->plan.duration_ns);
+        measurement->cell->shortcuts ? drain_number(0) : rfc2544_drain(trial->plan.duration_ns);
     request.sample = measurement->sampling ? SAMPLE_FRAMES : 0;
     measurement->sampling = false;
-    AUTO(counters_free) struct counters before = {0}, moved = {0};
-    json_auto_t *report = counters_read(lab, &before) ? tester_trial(lab, &request) : NULL;
-    for (bool patient = false;; patient = true) {
-        if (!report || !counters_read_moved(lab, &before, &moved))
-            return NULL;
-        trial_evaluate(lab, report, &moved, trial);
-        if (patient || !trial->receives || trial->losses.unexplained + trial->losses.inferred == 0)
-            break;
-        json_decref(report);
-        report = tester_drain(lab, patient_drain);
-    }
-    if (request.sample && !tester_save_sample(lab, measurement->cell->capture))
-        return NULL;
-    json_object_set(report, "counters", moved.dut ? moved.dut : json_null());
-    return json_incref(report);
+    struct counters before;
+    return counters_read(measurement, &before) && tester_trial(lab, &request, &evidence->report) &&
+           drain_and_evaluate(measurement, &request, &before, trial, evidence) &&
+           (!request.sample || tester_save_sample(lab, measurement->cell->capture));
 }
 
 static struct stream_request way_back(const struct measurement *measurement,
@@ -74,20 +112,27 @@ bool trial_run(struct measurement *measurement, struct trial_plan plan, struct t
     plan.uneven |= cell->traffic.pattern.group > 1 && plan.rate_pps > 0;
     size_t count = cell->both_ways ? 2 : 1;
     struct stream_request stream = stream_of(measurement, &cell->traffic);
-    stream_set_pace(&stream, plan.rate_pps / (double)count, plan.duration_ns);
-    *trial = (struct trial){.plan = plan, .planned_frames = (int64_t)(stream.frames * count)};
+    int64_t length_ns = plan.lead_in_ns + plan.duration_ns;
+    stream_set_pace(&stream, plan.rate_pps / (double)count, length_ns);
     if (plan.burst_frames)
         stream.frames = plan.burst_frames;
+    struct trial_request request = {.streams = {stream, way_back(measurement, stream)},
+                                    .stream_count = count,
+                                    .lead_in_ns = plan.lead_in_ns,
+                                    .limits_loss = plan.limits_loss,
+                                    .loss_limit = plan.loss_limit};
+    if (cell->lab->capabilities & CAN_RECEIVE && !plan.burst_frames)
+        request.timeline = (struct timeline_request){length_ns / TIMELINE_SLOTS, TIMELINE_SLOTS + 1,
+                                                     0, TIMELINE_SLOTS + 1};
     progress_activity(plan.rate_pps > 0 ? "trial at %.0f pps" : "trial at full speed",
                       plan.rate_pps);
-    json_auto_t *report =
-        trial_perform(measurement,
-                      (struct trial_request){.streams = {stream, way_back(measurement, stream)},
-                                             .stream_count = count,
-                                             .limits_loss = plan.limits_loss,
-                                             .loss_limit = plan.loss_limit},
-                      trial);
-    return report;
+    trial->plan = plan;
+    AUTO(evidence_free) struct evidence evidence = {0};
+    if (!trial_perform(measurement, request, trial, &evidence))
+        return false;
+    if (!plan.burst_frames)
+        rate_limit_apply(&measurement->rate_limit, trial);
+    return true;
 }
 
 bool trial_run_steady(struct measurement *measurement, struct trial_plan plan, struct trial *trial)

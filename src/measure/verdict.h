@@ -13,16 +13,22 @@ bool trial_is_beyond_tester(const struct trial *trial);
 bool trial_was_starved(const struct trial *trial);
 
 /* Whether a router overflowed while its core had time to spare, and so was kept from running. */
-bool trial_was_kept_waiting(const struct trial *trial);
+bool trial_was_preempted(const struct trial *trial);
 
-/* The flaw of a tester that missed its rate. The caller frees it. */
-char *shortfall_text(double offered_pps, double asked_pps);
+/* Whether a paced stream missed its rate by more than the one tolerance of all measures. */
+bool stream_fell_short(const struct stream_request *asked, const struct stream_report *sent,
+                       bool cut_short);
+
+/* Whether the DUT dropped so much past its ring that a lighter trial should tell why; and whether
+ * that one shows a policer, which drops a smaller share of a lighter load. */
+bool dut_may_be_policing(const struct trial *top);
+bool dut_is_policing(const struct trial *top, const struct trial *light);
 
 /* Whether the DUT was the limit in the trial at the highest load. `light` is a trial at a small
  * share of it, or NULL; it tells a policer, which is a limit, from a filter, which is not. */
 bool dut_was_the_limit(const struct trial *top, const struct trial *light);
 
-/* The frames that found no room in the DUT. */
+/* The frames that found no room in the DUT, or would not have in a longer trial. */
 int64_t trial_overflow(const struct trial *trial);
 
 /* A value of "limited_by". Unless it was the DUT, it is the link if `pps` of the cell's frames fill

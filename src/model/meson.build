@@ -1,5 +1,7 @@
 core_sources += files(
   'cell.c',
+  'dut_counters.c',
   'lab_file.c',
+  'tester_report.c',
   'table.c',
 )

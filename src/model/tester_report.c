@@ -1,0 +1,144 @@
+#include "tester_report.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "common/memory.h"
+
+const char *const latency_names[LATENCY_QUANTILES] = {"min", "p50", "p90", "p99", "p999", "max"};
+
+void latency_merge(struct latency *into, const struct latency *from)
+{
+    into->ns_per_unit = fmax(into->ns_per_unit, from->ns_per_unit);
+    histogram_merge(&into->histogram, &from->histogram);
+}
+
+void latency_quantiles(const struct latency *latency, double ns[LATENCY_QUANTILES])
+{
+    static const double shares[LATENCY_QUANTILES] = {0, 0.5, 0.9, 0.99, 0.999, 1};
+    for (size_t i = 0; i < LATENCY_QUANTILES; i++)
+        ns[i] = histogram_quantile(&latency->histogram, shares[i]) * latency->ns_per_unit;
+}
+
+json_t *latency_json(const double ns[LATENCY_QUANTILES])
+{
+    if (isnan(ns[0]))
+        return json_null();
+    json_t *latency = json_object();
+    for (size_t i = 0; i < LATENCY_QUANTILES; i++)
+        json_object_set_new(latency, latency_names[i], json_rounded(ns[i]));
+    return latency;
+}
+
+double timeline_sum(const struct timeline *timeline, int64_t from, int64_t end)
+{
+    int64_t sum = 0;
+    for (size_t slot = (size_t)from; slot < (size_t)end && slot < timeline->slots; slot++)
+        sum += timeline->frames[slot];
+    return (double)sum;
+}
+
+static struct timeline decode_timeline(const json_t *parent, const char *name)
+{
+    const json_t *counts = json_object_get(parent, name);
+    struct timeline timeline = {json_array_size(counts),
+                                allocate(json_array_size(counts), sizeof(int64_t))};
+    for (size_t slot = 0; slot < timeline.slots; slot++)
+        timeline.frames[slot] = json_integer_value(json_array_get(counts, slot));
+    return timeline;
+}
+
+/* "buckets" has the index and the count of each one that is not empty, in turn. */
+static bool decode_latency(const json_t *reply, struct latency *latency)
+{
+    json_t *buckets;
+    if (!unpack(reply, "{s:F, s:o}", "ns_per_unit", &latency->ns_per_unit, "buckets", &buckets))
+        return false;
+    for (size_t i = 0; i < json_array_size(buckets); i += 2) {
+        uint64_t index = (uint64_t)json_integer_value(json_array_get(buckets, i));
+        if (index >= HISTOGRAM_BUCKETS)
+            return fail("malformed message: a histogram has no bucket %ju", (uintmax_t)index);
+        latency->histogram.counts[index] =
+            (uint64_t)json_integer_value(json_array_get(buckets, i + 1));
+    }
+    if (json_array_size(buckets)) {
+        latency->histogram.inverted_min = ~(uint32_t)json_get_count(reply, "min");
+        latency->histogram.max = (uint32_t)json_get_count(reply, "max");
+    }
+    return true;
+}
+
+static bool decode_return(const json_t *reply, struct return_report *back)
+{
+    back->by_sending = decode_timeline(reply, "timeline");
+    back->by_arrival = decode_timeline(reply, "arrivals");
+    return unpack(reply, "{s:I, s:I, s:I, s:I, s:I}", "received", &back->received, "corrupted",
+                  &back->corrupted, "duplicated", &back->duplicated, "reordered", &back->reordered,
+                  "reordered_in_flow", &back->reordered_in_flow) &&
+           decode_latency(json_object_get(reply, "latency"), &back->latency);
+}
+
+static bool decode_stream(const json_t *reply, struct stream_report *stream)
+{
+    json_t *returns;
+    if (!unpack(reply, "{s:I, s:I, s:I, s:I, s:I, s:I, s:o}", "sent", &stream->sent, "unrouted",
+                &stream->unrouted, "refused", &stream->refused, "elapsed_ns", &stream->elapsed_ns,
+                "stalled_ns", &stream->stalled_ns, "lag_ns", &stream->lag_ns, "returns", &returns))
+        return false;
+    if (json_array_size(returns) - 1 >= LAB_PORTS_MAX - 1)
+        return fail("malformed message: a stream returns on %zu ports", json_array_size(returns));
+    stream->routed_timeline = decode_timeline(reply, "timeline");
+    stream->unrouted_timeline = decode_timeline(reply, "unrouted_timeline");
+    stream->return_count = json_array_size(returns);
+    stream->returns = allocate(stream->return_count, sizeof *stream->returns);
+    for (size_t i = 0; i < stream->return_count; i++)
+        if (!decode_return(json_array_get(returns, i), &stream->returns[i]))
+            return false;
+    return true;
+}
+
+static bool decode_port(const json_t *reply, struct port_report *port)
+{
+    return unpack(reply, "{s:I, s:I, s:I, s:I, s:I}", "missed", &port->missed, "discovery",
+                  &port->discovery, "answered", &port->answered, "stray", &port->stray, "mangled",
+                  &port->mangled);
+}
+
+bool tester_report_decode(const json_t *reply, struct tester_report *report)
+{
+    tester_report_free(report);
+    json_t *streams, *ports;
+    int cut_short;
+    if (!unpack(reply, "{s:o, s:o, s:b}", "streams", &streams, "ports", &ports, "cut_short",
+                &cut_short))
+        return false;
+    if (json_array_size(streams) - 1 >= TRIAL_STREAMS || json_array_size(ports) > LAB_PORTS_MAX)
+        return fail("malformed message: a report on %zu streams and %zu ports",
+                    json_array_size(streams), json_array_size(ports));
+    *report = (struct tester_report){.stream_count = json_array_size(streams),
+                                     .port_count = json_array_size(ports),
+                                     .gap_ns = json_get_number(reply, "gap_ns"),
+                                     .cut_short = cut_short};
+    for (size_t i = 0; i < report->port_count; i++)
+        if (!decode_port(json_array_get(ports, i), &report->ports[i]))
+            return false;
+    for (size_t i = 0; i < report->stream_count; i++)
+        if (!decode_stream(json_array_get(streams, i), &report->streams[i]))
+            return false;
+    return true;
+}
+
+void tester_report_free(struct tester_report *report)
+{
+    for (struct stream_report *stream = report->streams;
+         stream < report->streams + report->stream_count; stream++) {
+        for (size_t i = 0; i < stream->return_count; i++) {
+            free(stream->returns[i].by_sending.frames);
+            free(stream->returns[i].by_arrival.frames);
+        }
+        free(stream->returns);
+        free(stream->routed_timeline.frames);
+        free(stream->unrouted_timeline.frames);
+    }
+    *report = (struct tester_report){0};
+}
