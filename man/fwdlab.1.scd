@@ -134,6 +134,9 @@ Says what this machine or lab can do, what will add noise, and how to fix each.
 	The program through which *fwdlab* starts its launcher when a lab takes root,
 	by default sudo. If it is empty, such a lab is refused.
 
+*TMPDIR*
+	Where a run keeps its copies of large input files; by default _/var/tmp_.
+
 *FWDLAB_CACHE*
 	The folder for cached tables and kernels, by default _fwdlab_ in
 	*XDG_CACHE_HOME* or _~/.cache_.

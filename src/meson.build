@@ -27,6 +27,7 @@ subdir('plan')
 subdir('replay')
 subdir('report')
 subdir('routes')
+subdir('ruleset')
 subdir('results')
 subdir('search')
 

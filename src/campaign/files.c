@@ -1,6 +1,5 @@
 #include "files.h"
 
-#include <glob.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -8,54 +7,34 @@
 
 #include "common/file.h"
 #include "common/memory.h"
-#include "common/random.h"
 #include "host/capture.h"
-#include "host/shipped.h"
+#include "input/copy.h"
 #include "kernel/git.h"
 #include "kernel/kernel.h"
 #include "lab/lab.h"
+#include "ruleset/ruleset.h"
 
-enum { INCLUDE_DEPTH_MAX = 16 }; /* as in nft */
-
-static void digest_text(const char *text, int depth, uint64_t *digest);
-
-/* nft says what is wrong with one that cannot be read. */
-static void digest_included(const char *pattern, int depth, uint64_t *digest)
+static bool digest_ruleset(const char *name, uint64_t *digest)
 {
-    AUTO(globfree) glob_t files = {0};
-    glob(pattern, 0, NULL, &files);
-    for (size_t i = 0; i < files.gl_pathc; i++) {
-        AUTO_FREE char *text = file_read_source(files.gl_pathv[i]);
-        if (text)
-            digest_text(text, depth, digest);
-    }
+    const struct ruleset *ruleset = ruleset_get(RULESET_NFT, name);
+    *digest = ruleset ? ruleset->digest : 0;
+    return ruleset;
 }
 
-static void digest_text(const char *text, int depth, uint64_t *digest)
+static bool digest_copy(const struct attachment *content, uint64_t *digest)
 {
-    for (const char *next = text; *next; next++)
-        *digest = random_next(&(uint64_t){*digest + (unsigned char)*next});
-    for (const char *line = text; line && depth < INCLUDE_DEPTH_MAX;
-         line = strchr(line + 1, '\n')) {
-        line += strspn(line, " \t\n");
-        const char *name =
-            strncmp(line, "include", strlen("include")) == 0 ? strchr(line, '"') : NULL;
-        AUTO_FREE char *pattern =
-            name ? format_text("%.*s", (int)strcspn(name + 1, "\""), name + 1) : NULL;
-        if (pattern)
-            digest_included(pattern, depth + 1, digest);
-        if (!*line)
-            break;
-    }
+    *digest = content ? bytes_digest(0, content->data, content->bytes) : 0;
+    return content;
 }
 
-static bool digest_ruleset(const char *path, uint64_t *digest)
+static bool digest_bytes(const char *path, uint64_t *digest)
 {
-    AUTO_FREE char *text = ruleset_read(path);
-    *digest = 0;
-    if (text)
-        digest_text(text, 0, digest);
-    return text;
+    return digest_copy(input_bytes(path), digest);
+}
+
+static bool digest_unpacked(const char *path, uint64_t *digest)
+{
+    return digest_copy(input_unpacked(path), digest);
 }
 
 /* Adds a digest, or compares it with the one that is there. */
@@ -91,29 +70,34 @@ static bool note_commit(json_t *inputs, const struct cell *cell, bool again)
     return commit ? note_digest(inputs, name, commit) : fail_context("kernel=%s", cell->kernel);
 }
 
+/* A kernel is found by the files around it, so it is not copied. */
+static bool note_kernel(json_t *inputs, const struct cell *cell, bool again)
+{
+    bool is_remote = cell->lab->file && strcmp(cell->kernel, "running") == 0;
+    AUTO_FREE char *path =
+        cell->lab->capabilities & CAN_BOOT && !is_remote ? kernel_local_file(cell->kernel) : NULL;
+    /* For one that cannot be read, the lab has better advice. */
+    bool is_due = path && (again || (!json_object_get(inputs, path) && access(path, R_OK) == 0));
+    return (!is_due || note_input(inputs, path, file_digest)) && note_commit(inputs, cell, again);
+}
+
 bool inputs_note(json_t *inputs, const struct cell *cell, bool again)
 {
-    const char *routes = table_is_synthetic(cell->table.name) ? NULL : cell->table.name;
-    bool is_remote = cell->lab->file && strcmp(cell->kernel, "running") == 0;
-    AUTO_FREE char *kernel =
-        cell->lab->capabilities & CAN_BOOT && !is_remote ? kernel_local_file(cell->kernel) : NULL;
     const struct {
         const char *path;
         bool (*digest_of)(const char *, uint64_t *);
     } files[] = {
-        /* For a kernel that cannot be read, the lab has better advice. */
-        {kernel && (again || access(kernel, R_OK) == 0) ? kernel : NULL, file_digest},
-        {routes, table_digest},
+        {table_is_synthetic(cell->table.name) ? NULL : cell->table.name, table_digest},
         {cell->nft, digest_ruleset},
-        {cell->path_file, file_digest},
-        {cell->replay, file_digest},
-        {cell->lab->file ? cell->lab->name : NULL, file_digest},
+        {cell->path_file, digest_bytes},
+        {cell->replay, digest_unpacked},
+        {cell->lab->file ? cell->lab->name : NULL, digest_bytes},
     };
     for (size_t i = 0; i < COUNT_OF(files); i++)
-        if (files[i].path && (again || !json_object_get(inputs, files[i].path)) &&
+        if (files[i].path && !json_object_get(inputs, files[i].path) &&
             !note_input(inputs, files[i].path, files[i].digest_of))
             return false;
-    return note_commit(inputs, cell, again);
+    return note_kernel(inputs, cell, again);
 }
 
 static bool claim(json_t *outputs, const char *path)

@@ -4,7 +4,7 @@
 #include "model/cell.h"
 
 /* Adds a digest of each file that the cell reads to `inputs`, by path, and the commit of a kernel
- * from git. With `again`, it reads those that are there already, and fails if one has changed. */
+ * from git. With `again`, it fails if the kernel has changed; all else is read only once. */
 bool inputs_note(json_t *inputs, const struct cell *cell, bool again);
 
 /* Adds the files that the cell writes to `outputs`, and refuses one that is written twice. */

@@ -6,6 +6,7 @@
 #include "common/stop.h"
 #include "lab/lifecycle.h"
 #include "lab/router.h"
+#include "measure/input_notes.h"
 #include "measure/take.h"
 
 enum { ATTEMPTS_MAX = 3 };
@@ -52,6 +53,7 @@ static json_t *make_record(const struct member *member, struct measurement *meas
                                optional_text(measurement->note), "time", timestamp(), "metrics",
                                measurement->metrics ?: json_object(), "dut", router_describe(lab),
                                "tester", lab->tester_facts, "slices", measurement->slices);
+    json_object_set_new(record, "input_notes", input_notes(measurement));
     if (!done)
         lab_stop(lab);
     free(measurement->spoiled);

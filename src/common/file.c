@@ -14,8 +14,7 @@
 #include "memory.h"
 #include "random.h"
 
-/* `bytes` gets the length, NUL bytes included. */
-static char *read_all(int descriptor, size_t *bytes)
+char *descriptor_read_text(int descriptor)
 {
     char *text = NULL;
     size_t length = 0, capacity = 0;
@@ -37,21 +36,6 @@ static char *read_all(int descriptor, size_t *bytes)
     while (length && isspace((unsigned char)text[length - 1]))
         length--;
     text[length] = '\0';
-    *bytes = length;
-    return text;
-}
-
-char *descriptor_read_text(int descriptor)
-{
-    return read_all(descriptor, &(size_t){0});
-}
-
-static char *read_path(const char *path, size_t *bytes)
-{
-    AUTO_CLOSE int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    char *text = descriptor < 0 ? NULL : read_all(descriptor, bytes);
-    if (!text)
-        failure_set("cannot read %s: %m", path);
     return text;
 }
 
@@ -62,7 +46,11 @@ char *file_read_text(const char *path_format, ...)
     va_start(arguments, path_format);
     vsnprintf(path, sizeof path, path_format, arguments);
     va_end(arguments);
-    return read_path(path, &(size_t){0});
+    AUTO_CLOSE int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    char *text = descriptor < 0 ? NULL : descriptor_read_text(descriptor);
+    if (!text)
+        failure_set("cannot read %s: %m", path);
+    return text;
 }
 
 bool file_write_text(const char *text, const char *path_format, ...)
@@ -78,42 +66,23 @@ bool file_write_text(const char *text, const char *path_format, ...)
     return true;
 }
 
-static bool check_source(const char *path, const char *text, size_t bytes)
+uint64_t bytes_digest(uint64_t digest, const void *data, size_t bytes)
 {
-    if (strncmp(text, "\xff\xfe", 2) == 0 || strncmp(text, "\xfe\xff", 2) == 0)
-        return fail("%s is in UTF-16; save it as UTF-8", path);
-    size_t line = 1;
-    for (const char *next = text; *next; next++)
-        line += *next == '\n';
-    return strlen(text) == bytes || fail("%s:%zu: a NUL byte, so it is not text", path, line);
-}
-
-char *file_read_source(const char *path)
-{
-    size_t bytes = 0;
-    char *text = read_path(path, &bytes);
-    if (!text || !check_source(path, text, bytes)) {
-        free(text);
-        return NULL;
+    for (size_t at = 0; at < bytes; at += sizeof digest) {
+        uint64_t word = 0;
+        memcpy(&word, (const char *)data + at, bytes - at < sizeof word ? bytes - at : sizeof word);
+        digest = random_next(&(uint64_t){digest + word});
     }
-    char *out = text;
-    for (const char *in = text + (strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0); *in; in++)
-        if (*in != '\r' || in[1] != '\n')
-            *out++ = (char)(*in == '\r' ? '\n' : *in);
-    *out = '\0';
-    return text;
+    return digest;
 }
 
 bool file_digest(const char *path, uint64_t *digest)
 {
     AUTO_FCLOSE FILE *file = fopen(path, "re");
+    char block[1 << 13];
     *digest = 0;
-    for (size_t bytes = 1; file && bytes;) {
-        uint64_t words[1024] = {0};
-        bytes = fread(words, 1, sizeof words, file);
-        for (size_t i = 0; i * sizeof *words < bytes; i++)
-            *digest = random_next(&(uint64_t){*digest + words[i]});
-    }
+    for (size_t bytes; file && (bytes = fread(block, 1, sizeof block, file));)
+        *digest = bytes_digest(*digest, block, bytes);
     return (file && !ferror(file)) || fail("cannot read %s: %m", path);
 }
 

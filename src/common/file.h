@@ -15,10 +15,8 @@ char *descriptor_read_text(int descriptor);
 /* Writes to a file that exists, in one call. Failure leaves errno set. */
 bool file_write_text(const char *text, const char *path_format, ...) PRINTF_LIKE(2);
 
-/* Text that a user wrote, without a byte order mark or carriage returns. */
-char *file_read_source(const char *path);
-
 /* A hash of the content, to tell whether it has changed. It is no defence against forgery. */
+uint64_t bytes_digest(uint64_t digest, const void *data, size_t bytes);
 bool file_digest(const char *path, uint64_t *digest);
 
 /* Makes a folder and those above it, unless they exist. */

@@ -3,6 +3,3 @@
 
 /* `name` is such as "lua/quickstart.lua". The caller frees the result. */
 char *shipped_path(const char *name);
-
-/* The text of an nftables file, or of the shipped one of that name. The caller frees it. */
-char *ruleset_read(const char *name);

@@ -20,6 +20,9 @@ struct source *source_gunzip(int descriptor);
  * the data is cut short or damaged. */
 struct source *source_unpack(int descriptor);
 
+/* Opens a file that is not a folder, or gives -1. The message does not name it. */
+int source_open(const char *path);
+
 static inline void source_close(struct source **source)
 {
     (*source)->close(*source);

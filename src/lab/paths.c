@@ -3,12 +3,12 @@
 #include <elf.h>
 #include <sys/param.h>
 
-#include "common/file.h"
 #include "common/memory.h"
 #include "common/text.h"
 #include "host/progress.h"
+#include "input/copy.h"
 
-enum { RULES_IN_A_REQUEST = 1 << 11, OBJECT_BYTES_MAX = 64 << 20 };
+enum { RULES_IN_A_REQUEST = 1 << 11 };
 
 char *egress_name(unsigned index)
 {
@@ -22,18 +22,22 @@ static json_t *next_hop(const struct lab *lab)
                      lab_port_mac(lab, SIDE_OUT, HOST_DUT));
 }
 
-static bool map_object(const char *path, struct attachment *file)
+static bool read_object(const struct cell *cell, struct attachment *file)
 {
-    return file_map(path, file) &&
-           ((file->bytes && file->bytes <= OBJECT_BYTES_MAX &&
-             memcmp(file->data, ELFMAG, SELFMAG) == 0) ||
-            fail("%s is not a BPF object of up to %d MB", path, OBJECT_BYTES_MAX >> 20));
+    if (!cell->path_file)
+        return true;
+    const struct attachment *content = input_bytes(cell->path_file);
+    if (!content)
+        return false;
+    *file = *content;
+    return (file->bytes >= SELFMAG && memcmp(file->data, ELFMAG, SELFMAG) == 0) ||
+           fail("%s is not a BPF object", cell->path_file);
 }
 
 static bool set_up_xdp(struct lab *lab, const struct cell *cell)
 {
-    AUTO(file_unmap) struct attachment file = {0};
-    if (cell->path_file && !map_object(cell->path_file, &file))
+    struct attachment file = {0};
+    if (!read_object(cell, &file))
         return false;
     json_t *ports = json_array(), *members = next_hop(lab);
     for (unsigned i = 0; i < cell->egress; i++) {
@@ -150,8 +154,7 @@ bool path_check(const struct cell *cell)
     if (cell->egress > 1 && (!path->fans_out || cell->both_ways))
         return fail(
             "egress above 1 goes with forward=xdp-broadcast or xdp:FILE.o, in one direction");
-    AUTO(file_unmap) struct attachment file = {0};
-    if (cell->path_file && !map_object(cell->path_file, &file))
+    if (!read_object(cell, &(struct attachment){0}))
         return false;
     return !(cell->both_ways && path->one_way) ||
            fail("forward=%s forwards one way only", path->name);

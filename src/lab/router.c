@@ -6,8 +6,8 @@
 #include "common/memory.h"
 #include "common/text.h"
 #include "host/progress.h"
-#include "host/shipped.h"
 #include "paths.h"
+#include "ruleset/ruleset.h"
 #include "tester.h"
 
 enum { ROUTES_IN_A_REQUEST = 1 << 15, LARGE_TABLE_ROUTES = 10000, RULESET_BYTES_KEPT = 2000 };
@@ -184,10 +184,10 @@ static char *one_line(char *ruleset)
 
 static bool load_ruleset(struct lab *lab, const char *path)
 {
-    AUTO_FREE char *source = ruleset_read(path);
+    const struct ruleset *source = ruleset_get(RULESET_NFT, path);
     if (!source)
         return false;
-    AUTO_FREE char *text = format_text("%s\n", source);
+    char *text = source->text;
     json_auto_t *result = agent_request(
         &lab->dut,
         (struct request){

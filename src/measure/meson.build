@@ -8,6 +8,7 @@ core_sources += files(
   'flood_timeline.c',
   'flood_verdict.c',
   'health.c',
+  'input_notes.c',
   'instructions.c',
   'ladder.c',
   'load.c',

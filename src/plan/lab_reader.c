@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "common/clock.h"
-#include "common/file.h"
 #include "common/memory.h"
+#include "input/copy.h"
 #include "lab/cabled.h"
 #include "lab_fields.h"
 #include "sandbox.h"
@@ -174,7 +174,7 @@ static bool read_file(const char *path, struct lab_file *file)
                               .own_namespace = true,
                               .boot_timeout_ns = BOOT_TIMEOUT_NS,
                               .owner = json_object()};
-    AUTO_FREE char *source = file_read_source(path);
+    AUTO_FREE char *source = input_text(path);
     lua_State *lua = source ? sandbox_run(path, source) : NULL;
     if (!lua)
         return false;

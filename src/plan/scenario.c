@@ -5,10 +5,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "common/file.h"
 #include "common/memory.h"
 #include "common/text.h"
 #include "host/shipped.h"
+#include "input/copy.h"
 #include "keys.h"
 #include "measure/measure.h"
 #include "sandbox.h"
@@ -247,7 +247,7 @@ bool scenario_load(const char *name, struct scenario *scenario)
 {
     *scenario = (struct scenario){.grids = json_array()};
     AUTO_FREE char *path = find_file(name);
-    AUTO_FREE char *source = path ? file_read_source(path) : NULL;
+    AUTO_FREE char *source = path ? input_text(path) : NULL;
     struct reader reader = {source ? sandbox_run(path, source) : NULL, path, source, 0};
     if (!reader.lua)
         return false;

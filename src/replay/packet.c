@@ -4,23 +4,13 @@
 
 #include "packet/checksum.h"
 
-enum {
-    IPV4_HEADER_BYTES = 20,
-    IPV4_CHECKSUM_OFFSET = 10,
-    IPV6_HEADER_BYTES = 40,
-    EXTENSION_UNIT = 8
-};
+enum { IPV4_CHECKSUM_OFFSET = 10, EXTENSION_UNIT = 8 };
 
 struct layout {
     size_t addresses_at, hop_limit_at, l4_at;
     uint8_t protocol;
     bool fragment, later_fragment, has_route_options;
 };
-
-static unsigned get16(const uint8_t *at)
-{
-    return (unsigned)at[0] << 8 | at[1];
-}
 
 size_t packet_length(const uint8_t *packet, size_t bytes, int family)
 {

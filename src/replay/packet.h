@@ -4,6 +4,13 @@
 #include "packet/recording.h"
 #include "packet/space.h"
 
+enum { IPV4_HEADER_BYTES = 20, IPV6_HEADER_BYTES = 40 };
+
+static inline unsigned get16(const uint8_t *at)
+{
+    return (unsigned)at[0] << 8 | at[1];
+}
+
 /* The length that an IP packet claims, or 0 if `bytes` do not hold a header of that family. */
 size_t packet_length(const uint8_t *packet, size_t bytes, int family);
 

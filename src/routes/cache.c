@@ -1,77 +1,30 @@
 #include "cache.h"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-
 #include "common/memory.h"
+#include "input/once.h"
+#include "input/spool.h"
 #include "read/content.h"
 
-/* Beyond this many prefixes (8.5 MB), files are let go before another is read. */
-enum { KEPT_PREFIXES_MAX = 500000 };
-
-struct entry {
-    struct entry *next;
-    char *name;
-    struct route_file file; /* empty if it was let go */
-    uint64_t digest;        /* 0 until it has been read */
-    bool rereadable;
-};
-
-static struct entry *entries;
-
-static size_t prefix_count(const struct entry *entry)
+static bool keep(struct table *table)
 {
-    return entry->file.ipv4.count + entry->file.ipv6.count;
+    struct attachment kept = {table->prefixes, table->count * sizeof *table->prefixes};
+    bool done = spool_adopt(&kept);
+    table->prefixes = kept.data;
+    return done;
 }
 
-static struct entry *find_or_add(const char *name)
+static void *load(const void *name)
 {
-    for (struct entry *entry = entries; entry; entry = entry->next)
-        if (strcmp(entry->name, name) == 0)
-            return entry;
-    struct entry *entry = allocate(1, sizeof *entry);
-    *entry = (struct entry){.next = entries, .name = format_text("%s", name)};
-    entries = entry;
-    return entry;
-}
-
-static void make_room(void)
-{
-    size_t kept = 0;
-    for (struct entry *entry = entries; entry; entry = entry->next) {
-        if (entry->rereadable && kept + prefix_count(entry) > KEPT_PREFIXES_MAX)
-            route_file_free(&entry->file);
-        kept += prefix_count(entry);
-    }
-}
-
-static bool load(struct entry *entry)
-{
-    AUTO_CLOSE int descriptor = open(entry->name, O_RDONLY | O_CLOEXEC);
-    struct stat status;
-    if (descriptor < 0 || fstat(descriptor, &status) != 0)
-        return fail("%m");
-    if (S_ISDIR(status.st_mode))
-        return fail("it is a folder, not a route file");
-    entry->rereadable = S_ISREG(status.st_mode);
-    make_room();
+    AUTO_CLOSE int descriptor = source_open(name);
     AUTO(source_close) struct source *source = source_unpack(descriptor);
-    if (!route_file_read(source, &entry->file))
-        return false;
-    uint64_t digest = route_file_digest(&entry->file);
-    if (entry->digest && entry->digest != digest) {
-        route_file_free(&entry->file);
-        return fail("its routes have changed since this run began");
-    }
-    entry->digest = digest;
-    return true;
+    struct route_file file;
+    if (descriptor >= 0 && route_file_read(source, &file) && keep(&file.ipv4) && keep(&file.ipv6))
+        return memcpy(allocate(1, sizeof file), &file, sizeof file);
+    failure_prepend("%s", (const char *)name);
+    return NULL;
 }
 
 const struct route_file *route_file_get(const char *name)
 {
-    struct entry *entry = find_or_add(name);
-    if (prefix_count(entry) || load(entry))
-        return &entry->file;
-    failure_prepend("%s", name);
-    return NULL;
+    return once(load, name, "routes %s", name);
 }

@@ -6,6 +6,8 @@
 #include "cache.h"
 #include "common/memory.h"
 #include "common/text.h"
+#include "input/note.h"
+#include "input/once.h"
 
 enum { BAR_COLUMNS = 40 };
 
@@ -78,10 +80,7 @@ bool summary_make(const struct table_request *request, struct summary *summary)
     if (!file)
         return false;
     summary->format = file->format;
-    summary->duplicates = file->duplicates;
-    summary->masked = file->masked;
-    summary->titles = file->titles;
-    summary->skipped = file->skipped;
+    memcpy(summary->counts, file->counts, sizeof summary->counts);
     if (request->subset)
         return summarize_loaded(request, summary);
     if (request->family != 6)
@@ -90,6 +89,31 @@ bool summary_make(const struct table_request *request, struct summary *summary)
         summarize_whole(&file->ipv6, request->folded, &summary->ipv6);
     return summary->ipv4.count || summary->ipv6.count ||
            fail("%s has no IPv%d routes", request->name, request->family);
+}
+
+static void *make_note(const void *context)
+{
+    const struct table_request *request = context;
+    const struct route_file *file =
+        table_is_synthetic(request->name) ? NULL : route_file_get(request->name);
+    if (!file)
+        return format_text("%s", "");
+    const struct table *real = route_file_family(file, request->family);
+    AUTO(table_free) struct table used = table_in_space(real, request->folded);
+    AUTO_FREE char *note = NULL;
+    for (size_t i = ENTRY_MASKED; i < ENTRY_COUNTS; i++)
+        note_count(&note, entry_count_names[i].words, file->counts[i]);
+    note_count(&note, request->family == 4 ? "IPv6 routes not used" : "IPv4 routes not used",
+               file->ipv4.count + file->ipv6.count - real->count);
+    note_count(&note, "set aside as martians or inside the lab's links", used.set_aside);
+    note_count(&note, "merged by folding", real->count - used.set_aside - used.count);
+    return note ? format_text("%s: %s", request->name, note) : format_text("%s", "");
+}
+
+const char *table_note(const struct table_request *request)
+{
+    return once(make_note, request, "note %d %d %s", request->family, request->folded,
+                request->name);
 }
 
 static void print_lengths(const struct family_summary *family, FILE *out)
@@ -128,14 +152,9 @@ void summary_print(const struct summary *summary, FILE *out)
 {
     AUTO_FREE char *name = printable(summary->name);
     fprintf(out, "%s: %s\n", name, summary->format);
-    if (summary->titles)
-        fprintf(out, "  title and header lines: %zu\n", summary->titles);
-    if (summary->duplicates)
-        fprintf(out, "  duplicates merged: %zu\n", summary->duplicates);
-    if (summary->masked)
-        fprintf(out, "  host bits masked: %zu\n", summary->masked);
-    if (summary->skipped)
-        fprintf(out, "  skipped as local or not unicast: %zu\n", summary->skipped);
+    for (size_t i = 0; i < ENTRY_COUNTS; i++)
+        if (summary->counts[i])
+            fprintf(out, "  %s: %zu\n", entry_count_names[i].words, summary->counts[i]);
     print_family(&summary->ipv4, 4, summary->folded, out);
     print_family(&summary->ipv6, 6, summary->folded, out);
 }
@@ -175,10 +194,8 @@ void summary_print_json(const struct summary *summary, FILE *out)
     json_object_set_new(object, "format", json_string(summary->format));
     json_object_set_new(object, summary->folded ? "folded" : "usable",
                         by_family(count_json(ipv4->installed), count_json(ipv6->installed)));
-    json_object_set_new(object, "duplicates", count_json(summary->duplicates));
-    json_object_set_new(object, "masked", count_json(summary->masked));
-    json_object_set_new(object, "titles", count_json(summary->titles));
-    json_object_set_new(object, "skipped", count_json(summary->skipped));
+    for (size_t i = 0; i < ENTRY_COUNTS; i++)
+        json_object_set_new(object, entry_count_names[i].member, count_json(summary->counts[i]));
     json_object_set_new(object, "set_aside", count_json(ipv4->set_aside + ipv6->set_aside));
     json_object_set_new(object, "depth", by_family(depth_json(ipv4), depth_json(ipv6)));
     json_object_set_new(object, "lengths", by_family(lengths_json(ipv4), lengths_json(ipv6)));

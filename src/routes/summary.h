@@ -5,6 +5,7 @@
 
 #include "depth.h"
 #include "load.h"
+#include "read/file.h"
 
 struct family_summary {
     size_t count;     /* distinct prefixes, as the table gives them */
@@ -17,7 +18,7 @@ struct family_summary {
 struct summary {
     const char *name, *format;
     bool folded;
-    size_t duplicates, masked, titles, skipped; /* as in struct route_file */
+    size_t counts[ENTRY_COUNTS]; /* as in struct route_file */
     struct family_summary ipv4, ipv6;
 };
 
@@ -25,5 +26,9 @@ struct summary {
 bool table_families(const struct table_request *request, int families[2], size_t *count);
 
 bool summary_make(const struct table_request *request, struct summary *summary);
+/* Says how the table that a request gives differs from its file: a sentence, or "". It lasts
+ * until the program ends. */
+const char *table_note(const struct table_request *request);
+
 void summary_print(const struct summary *summary, FILE *out);
 void summary_print_json(const struct summary *summary, FILE *out);

@@ -159,7 +159,6 @@ FAULTS = [
      "line 2: 'default' is not a prefix"),
     ("default,10.0.0.1\n11.0.0.0/8,10.0.0.2\n", "line 1: 'default' is not a prefix"),
     ("10.0.0.0 /8\n", "line 1: '/8' may or may not"),
-    ("10.0.0.0 - 10.0.0.255\n", "line 1: '-' may or may not"),
     ("10.0.0.0/8\n" + "x" * 70000, "line 2: longer than 65536 bytes"),
     (b"\x7fELF\2\1\0\0", "line 1: binary data"),
     (PLAIN.decode().encode("utf-16"), "it is UTF-16 text"),

@@ -1,106 +1,14 @@
 #include "columns.h"
 
 #include <ctype.h>
-#include <math.h>
-#include <stdlib.h>
 
-#include "common/memory.h"
+#include "common/fail.h"
 
-#define DELIMITERS ",;|\t"
-
-enum { LENGTH_SEARCH_COLUMNS = 32 };
-
-/* The first word that resembles a prefix, or else an address; empty if there is neither. */
-static struct word find_address(const char *line)
+bool fail_ambiguous(struct word address, struct word other)
 {
-    struct word found = {line, 0};
-    for (struct word word = word_next(&line); word.size; word = word_next(&line)) {
-        if (word_resembles_address(word) && word_has(word, '/'))
-            return word;
-        if (word_resembles_address(word) && !found.size)
-            found = word;
-    }
-    return found;
-}
-
-bool columns_recognize(const char *line)
-{
-    return find_address(line).size;
-}
-
-/* The delimiter that touches the address, since other cells may hold any of them. */
-static char find_delimiter(const char *row, struct word address)
-{
-    const char *before = address.start, *after = address.start + address.size;
-    while (before > row && strchr(" \"'", before[-1]))
-        before--;
-    if (before > row && strchr(DELIMITERS, before[-1]) && before[-1] != '\t')
-        return before[-1];
-    after += strspn(after, " \"'");
-    if (*after && strchr(DELIMITERS, *after) && before == row)
-        return *after;
-    return before > row && before[-1] == '\t' ? '\t' : ' ';
-}
-
-/* The start of the cell after the one at `cell`, or NULL. */
-static const char *next_cell(const char *cell, char delimiter)
-{
-    for (bool quoted = false; *cell; cell++) {
-        quoted ^= *cell == '"';
-        if (!quoted && delimiter == ' ' && (*cell == ' ' || *cell == '\t'))
-            return cell + strspn(cell, " \t");
-        if (!quoted && *cell == delimiter)
-            return cell + 1;
-    }
-    return NULL;
-}
-
-static const char *first_cell(const char *row, char delimiter)
-{
-    return row + strspn(row, delimiter == '\t' ? " " : " \t");
-}
-
-/* The first word in a column; empty if the cell is, or if the row is too short. */
-static struct word column_word(const char *row, char delimiter, size_t column)
-{
-    const char *cell = first_cell(row, delimiter);
-    for (; cell && column; column--)
-        cell = next_cell(cell, delimiter);
-    if (!cell)
-        return (struct word){"", 0};
-    const char *cursor = cell;
-    struct word word = word_next(&cursor);
-    if (delimiter != ' ' && memchr(cell, delimiter, (size_t)(word.start - cell)))
-        word.size = 0;
-    return word;
-}
-
-static size_t column_of(const char *row, char delimiter, struct word word)
-{
-    size_t column = 0;
-    const char *cell = next_cell(first_cell(row, delimiter), delimiter);
-    for (; cell && cell <= word.start; cell = next_cell(cell, delimiter))
-        column++;
-    return column;
-}
-
-/* A data frame may have written the length as "24.0". */
-static struct word length_word(const char *row, const struct columns *columns)
-{
-    struct word word = column_word(row, columns->delimiter, columns->length);
-    if (word.size > 2 && memchr(word.start, '.', word.size) == word.start + word.size - 2 &&
-        word.start[word.size - 1] == '0')
-        word.size -= 2;
-    return word;
-}
-
-/* "2.4e1" and the like count too, so that they are refused and not taken for another column. */
-static bool resembles_length(struct word word)
-{
-    char *end;
-    double value = strtod(word.start, &end);
-    return word.size && end == word.start + word.size && value == floor(value) && value >= 0 &&
-           value <= 128;
+    return fail("'%.*s' may or may not belong to '%.*s'; write each prefix as ADDRESS/LENGTH or "
+                "FIRST-LAST, or title the columns, as in network,length,next_hop",
+                WORD_SHOWN(other), WORD_SHOWN(address));
 }
 
 static bool is_netmask(struct word word, struct word address)
@@ -109,97 +17,126 @@ static bool is_netmask(struct word word, struct word address)
            (word_is(word, "0.0.0.0") && word_is(address, "0.0.0.0"));
 }
 
-static bool names_length(struct word title)
+/* A network and its gateway are two addresses too, but a gateway does not end a block. */
+static bool looks_like_range(const struct destination *first, struct word word)
 {
-    AUTO_FREE char *text = format_text("%.*s", WORD_SHOWN(title));
-    return strcasestr(text, "len") || strcasestr(text, "mask") || strcasestr(text, "bits") ||
-           strcasestr(text, "cidr");
+    struct destination last;
+    if (!destination_parse(word, &last) || word_has(word, '/') || last.family != first->family ||
+        last.bits <= first->bits)
+        return false;
+    address_bits span = (last.bits ^ first->bits) >> (128 - family_bits(last.family));
+    bool is_prefix = (span & (span + 1)) == 0 && span > 3 && !(first->bits & ~last.bits) &&
+                     last.bits - first->bits == (last.bits ^ first->bits);
+    return is_prefix || (destination_last_byte(first) == 0 && destination_last_byte(&last) == 255);
 }
 
-/* Looks for a netmask, or for anything under a title such as "length". The last one wins, as
- * `route -n` may print a gateway of 0.0.0.0 before the mask. */
-static void find_marked_length(const char *row, const char *header, struct columns *columns)
+static void read_header(const char *row, const char *header, struct columns *columns)
 {
-    struct word address = column_word(row, columns->delimiter, columns->address);
-    for (size_t i = 0; i < LENGTH_SEARCH_COLUMNS; i++) {
-        struct word word = column_word(row, columns->delimiter, i);
-        bool titled = word.size && names_length(column_word(header, columns->delimiter, i));
-        if (i != columns->address && (is_netmask(word, address) || titled)) {
-            columns->length = i;
-            columns->has_length = true;
-        }
+    size_t last = cell_column(row, columns->delimiter, row + strlen(row));
+    size_t last_title = cell_column(header, columns->delimiter, header + strlen(header));
+    columns->has_header =
+        *header && (columns->delimiter == ' ' ? last_title == last : last_title || !last);
+    for (size_t i = 0; columns->has_header && i < COLUMNS_SEARCHED; i++)
+        columns->titles[i] = cell_title(header, columns->delimiter, i);
+}
+
+/* How much speaks for a column as the destination's: its title, then a length in or after it. */
+static int rank_column(const struct columns *columns, const char *row, size_t column)
+{
+    struct word word = column_word(columns, row, column),
+                next = column_word(columns, row, column + 1);
+    enum title title = columns->titles[column];
+    struct destination address;
+    if (!word_resembles_address(word) || title == TITLE_NEXT_HOP)
+        return 0;
+    bool has_length = destination_parse(word, &address) && !word_is(word, "0.0.0.0") &&
+                      word_could_be_length(next, address);
+    return 1 + has_length + 2 * word_has(word, '/') +
+           4 * (title == TITLE_NETWORK || title == TITLE_FIRST);
+}
+
+static bool choose_address(const char *row, struct columns *columns)
+{
+    struct word first = word_first_address(row);
+    int best = 0, addresses = 0;
+    columns->address = cell_column(row, columns->delimiter, first.start);
+    for (size_t i = 0; i < COLUMNS_SEARCHED; i++) {
+        int rank = rank_column(columns, row, i);
+        addresses += word_resembles_address(column_word(columns, row, i));
+        columns->address = rank > best ? i : columns->address;
+        best = rank > best ? rank : best;
+    }
+    struct word address = column_word(columns, row, columns->address);
+    columns->slashed = word_has(address, '/');
+    columns->has_other_address = addresses > 1;
+    columns->address_end = address.size ? (size_t)(address.start - row) + address.size : 0;
+    return best || addresses == 0 || columns->slashed ||
+           fail("the header makes '%.*s' a next hop, and the row has no other address",
+                WORD_SHOWN(first));
+}
+
+static enum extent titled_extent(const struct columns *columns, size_t column, struct word word)
+{
+    enum title title = columns->titles[column];
+    if (title == TITLE_LENGTH || (title == TITLE_NETWORK && word_number(word) >= 0))
+        return EXTENT_LENGTH;
+    if (title == TITLE_LAST && word_resembles_address(word))
+        return EXTENT_LAST;
+    bool counts = title == TITLE_COUNT && columns->titles[columns->address] == TITLE_FIRST;
+    return counts && word_number(word) >= 0 ? EXTENT_COUNT : EXTENT_NONE;
+}
+
+/* A title says most. Of netmasks the last wins, as `route -n` may print a gateway of 0.0.0.0. */
+static void find_marked_extent(const char *row, struct word address, struct columns *columns)
+{
+    for (size_t i = 0; i < COLUMNS_SEARCHED; i++) {
+        struct word word = column_word(columns, row, i);
+        enum extent titled = word.size ? titled_extent(columns, i, word) : EXTENT_NONE;
+        if (i == columns->address || !(titled || is_netmask(word, address)))
+            continue;
+        columns->extent = titled ? titled : EXTENT_LENGTH;
+        columns->extent_column = i;
+        if (titled)
+            return;
     }
 }
 
-static bool fail_ambiguous(struct word address, struct word other)
+/* With no header, what comes straight after an address may end its range, or be its length. */
+static bool find_untitled_extent(const char *row, struct word word, struct columns *columns)
 {
-    return fail("'%.*s' may or may not belong to '%.*s'; write each prefix as ADDRESS/LENGTH",
-                WORD_SHOWN(other), WORD_SHOWN(address));
-}
-
-static bool has_host_bits(const struct destination *destination)
-{
-    return (destination->bits & ~length_mask(destination->length)) != 0;
-}
-
-/* A small number after an address is its length, unless that would cut bits off the address. */
-static bool find_plain_length(const char *row, struct word address, struct columns *columns)
-{
-    struct word number = column_word(row, columns->delimiter, columns->address + 1);
-    struct word origin = column_word(row, columns->delimiter, columns->address + 2);
-    if (!resembles_length(number))
-        return true;
-    columns->has_length = true;
-    columns->length = columns->address + 1;
-    columns->pfx2as = columns->address == 0 && isblank(columns->delimiter) &&
-                      isdigit((unsigned char)*origin.start);
-    struct destination destination;
-    if (!destination_parse(address, &destination) ||
-        !destination_parse_length(length_word(row, columns), &destination))
+    struct destination address;
+    struct word next = column_word(columns, row, columns->address + 1);
+    if (!destination_parse(word, &address))
         return false;
-    return columns->pfx2as || !has_host_bits(&destination) || fail_ambiguous(address, number);
+    columns->extent_column = columns->address + 1;
+    if (looks_like_range(&address, next))
+        columns->extent = EXTENT_LAST;
+    if (word_number(next) < 0 || word_number(next) > 128)
+        return true;
+    columns->extent = EXTENT_UNTITLED_LENGTH;
+    columns->pfx2as = columns->address == 0 && isblank(columns->delimiter) &&
+                      isdigit((unsigned char)*column_word(columns, row, 2).start);
+    for (size_t i = 0; !columns->pfx2as && i < COLUMNS_SEARCHED; i++) {
+        struct word other = column_word(columns, row, i);
+        if (i != columns->extent_column && word_number(other) > 0 &&
+            word_could_be_length(other, address))
+            return fail_ambiguous(word, other);
+    }
+    return true;
 }
 
 bool columns_choose(const char *row, const char *header, struct columns *columns)
 {
-    struct word address = find_address(row);
-    *columns = (struct columns){.delimiter = find_delimiter(row, address)};
-    columns->address = column_of(row, columns->delimiter, address);
-    if (word_has(address, '/'))
-        return true;
+    *columns = (struct columns){.delimiter = cell_delimiter(row, word_first_address(row))};
+    read_header(row, header, columns);
     /* The row's only addresses would then be its gateway and its netmask. */
-    if (word_is(column_word(row, columns->delimiter, 0), "default"))
+    if (word_is(column_word(columns, row, 0), "default") && !strchr(row, '/'))
         return fail("'default' is not a prefix; write 0.0.0.0/0 or ::/0, or use 'route -n'");
-    find_marked_length(row, header, columns);
-    return columns->has_length || find_plain_length(row, address, columns);
-}
-
-/* "10.0.0.0 /8", "10.0.0.0,8" and "10.0.0.0 - 10.0.0.255" must not pass for one host. */
-static bool check_host(struct word address, struct destination host)
-{
-    const char *rest = address.start + address.size;
-    struct word next = word_next(&rest);
-    bool is_range = word_is(next, "-") && word_resembles_address(word_next(&rest));
-    bool is_slashed = *next.start == '/' && next.start[1] != '/';
-    bool is_length = next.size && destination_parse_length(next, &host) && !has_host_bits(&host) &&
-                     host.length < family_bits(host.family);
-    return !(is_range || is_slashed || is_length) || fail_ambiguous(address, next);
-}
-
-bool columns_read_row(const struct columns *columns, const char *row, struct route_file *file)
-{
-    struct word address = column_word(row, columns->delimiter, columns->address);
-    struct destination destination;
-    if (!address.size)
-        return fail("column %zu is empty, where the first row has its prefix",
-                    columns->address + 1);
-    if (!destination_parse(address, &destination))
+    if (!choose_address(row, columns))
         return false;
-    if (!word_has(address, '/')) {
-        struct word length = length_word(row, columns);
-        if (columns->has_length ? !destination_parse_length(length, &destination)
-                                : !check_host(address, destination))
-            return false;
-    }
-    return route_file_add(file, destination.family, destination.bits, destination.length);
+    struct word address = column_word(columns, row, columns->address);
+    if (columns->slashed || word_split_range(&address).size)
+        return true;
+    find_marked_extent(row, address, columns);
+    return columns->extent || columns->has_header || find_untitled_extent(row, address, columns);
 }

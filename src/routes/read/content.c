@@ -3,7 +3,37 @@
 #include "common/memory.h"
 #include "readers.h"
 
-enum { SNIFF_BYTES = 4096, DAMAGE_SEARCH_BYTES = 1 << 28 };
+enum { SNIFF_BYTES = 4096, GAP_MB_MAX = 64, UNPACKED_GB_MAX = 16, DAMAGE_SEARCH_BYTES = 1 << 25 };
+
+/* A small compressed file can hold days of reading, so each new route must come soon. */
+struct limited_source {
+    struct source source;
+    struct source *inner;
+    const struct route_file *file;
+    size_t routes;
+    uint64_t bytes, last_route_at;
+};
+
+static ssize_t read_limited(struct source *source, void *buffer, size_t size)
+{
+    struct limited_source *limited = (struct limited_source *)source;
+    size_t routes = limited->file->ipv4.count + limited->file->ipv6.count;
+    if (routes != limited->routes)
+        limited->last_route_at = limited->bytes;
+    limited->routes = routes;
+    if (limited->bytes - limited->last_route_at > (uint64_t)GAP_MB_MAX << 20) {
+        failure_set("%d MB in a row hold no new route, which is the limit", GAP_MB_MAX);
+        return -1;
+    }
+    if (limited->bytes > (uint64_t)UNPACKED_GB_MAX << 30) {
+        failure_set("it unpacks to more than %d GB, which is the limit", UNPACKED_GB_MAX);
+        return -1;
+    }
+    ssize_t got = limited->inner->read(limited->inner, buffer, size);
+    source->compressed = limited->inner->compressed;
+    limited->bytes += got > 0 ? (uint64_t)got : 0;
+    return got;
+}
 
 static bool starts_with(const struct buffer *buffer, const char *mark)
 {
@@ -20,7 +50,7 @@ static bool choose_and_read(struct buffer *buffer, struct route_file *file)
         return mrt_read(buffer, file);
     if (starts_with(buffer, "\xef\xbb\xbf"))
         buffer_consume(buffer, 3);
-    return ip_json_recognize(buffer) ? ip_json_read(buffer, file) : lines_read(buffer, file);
+    return json_recognize(buffer) ? json_read(buffer, file) : lines_read(buffer, file);
 }
 
 /* Damaged data unpacks as nonsense well before its checksum comes. Reading on lets the real cause
@@ -47,7 +77,8 @@ static bool content_read(struct buffer *buffer, struct route_file *file)
 bool route_file_read(struct source *source, struct route_file *file)
 {
     *file = (struct route_file){.ipv4.family = 4, .ipv6.family = 6};
-    AUTO(buffer_free) struct buffer buffer = buffer_make(source);
+    struct limited_source limited = {.source.read = read_limited, .inner = source, .file = file};
+    AUTO(buffer_free) struct buffer buffer = buffer_make(&limited.source);
     if (!content_read(&buffer, file)) {
         route_file_free(file);
         return false;
@@ -57,6 +88,6 @@ bool route_file_read(struct source *source, struct route_file *file)
         return fail("it holds no unicast routes");
     table_sort(&file->ipv4);
     table_sort(&file->ipv6);
-    file->duplicates += entries - file->ipv4.count - file->ipv6.count;
+    file->counts[ENTRY_DUPLICATE] += entries - file->ipv4.count - file->ipv6.count;
     return true;
 }

@@ -1,7 +1,8 @@
-/* The lines that `ip route` prints, for either family and any table. */
+/* What the text and the JSON of `ip route` have in common. */
 #pragma once
 
-#include "words.h"
+#include "file.h"
 
-bool iproute_recognize(const char *line);
-bool iproute_read_line(const char *line, struct route_file *file);
+/* Sets the destination, and what the type says. "default" has no family of its own. */
+bool iproute_set_destination(struct route *route, struct word type, struct word destination,
+                             bool looks_ipv6);

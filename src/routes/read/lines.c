@@ -1,77 +1,56 @@
-/* Text with a route on each line. The first line that holds an address decides the format, and the
- * lines above it are titles. After it, every line must be a route, a comment or blank. */
+/* Text with a route on each line. The first line that a format recognises decides, and the lines
+ * above it are titles. */
 #include <stdlib.h>
 
-#include "columns.h"
 #include "common/memory.h"
-#include "iproute.h"
+#include "formats.h"
 #include "readers.h"
+#include "rows.h"
 
-enum { TITLE_LINES_MAX = 20, BGPDUMP_PREFIX_FIELD = 5 };
+enum { TITLE_LINES_MAX = 20 };
 
 struct reader {
-    struct route_file *file;
-    bool (*read_line)(const struct reader *reader, const char *line); /* NULL among the titles */
-    struct columns columns;
-    char *header; /* the last of the titles */
-    bool unended; /* the line is the last, and has no newline */
+    struct text_state state;
+    const struct text_format *format; /* NULL among the titles */
 };
 
-static bool is_bgpdump(const char *line)
+static bool has_address(const char *line)
 {
-    return strchr(line, '|') &&
-           (strncmp(line, "TABLE_DUMP", 10) == 0 || strncmp(line, "BGP4MP", 6) == 0);
+    return word_first_address(line).size;
 }
 
-/* TYPE|TIME|B|PEER|PEER AS|PREFIX|...| */
-static bool read_bgpdump(const struct reader *reader, const char *line)
+/* Every line must be a row, but files that were joined together repeat their header. */
+static bool read_row(struct text_state *state, const char *line)
 {
-    if (strncmp(line, "BGP4MP", 6) == 0)
-        return fail(UPDATES_REFUSAL);
-    if (reader->unended && line[strlen(line) - 1] != '|')
-        return fail("truncated: the file ends inside it");
-    const struct columns columns = {.delimiter = '|', .address = BGPDUMP_PREFIX_FIELD};
-    return columns_read_row(&columns, line, reader->file);
+    return (state->header && strcmp(line, state->header) == 0) ||
+           row_read(&state->columns, line, state->file);
 }
 
-static bool read_iproute(const struct reader *reader, const char *line)
-{
-    return iproute_read_line(line, reader->file);
-}
+static const struct text_format format_list = {"prefix list", has_address, read_row};
 
-static bool read_row(const struct reader *reader, const char *line)
+static bool note_title(struct text_state *state, const char *line)
 {
-    /* Files that were joined together repeat their header. */
-    if (reader->header && strcmp(line, reader->header) == 0)
-        return true;
-    return columns_read_row(&reader->columns, line, reader->file);
-}
-
-static bool note_title(struct reader *reader, const char *line)
-{
-    free(reader->header);
-    reader->header = format_text("%s", line);
-    return ++reader->file->titles <= TITLE_LINES_MAX ||
+    free(state->header);
+    state->header = format_text("%s", line);
+    return ++state->file->counts[ENTRY_TITLE] <= TITLE_LINES_MAX ||
            fail("no prefix so far, so this is not a route table in a known format");
 }
 
 static bool choose_format(struct reader *reader, const char *line)
 {
-    if (is_bgpdump(line)) {
-        reader->file->format = "bgpdump -m";
-        reader->read_line = read_bgpdump;
-    } else if (iproute_recognize(line)) {
-        reader->file->format = "ip route";
-        reader->read_line = read_iproute;
-    } else if (columns_recognize(line)) {
-        if (!columns_choose(line, reader->header ?: "", &reader->columns))
-            return false;
-        reader->file->format = reader->columns.pfx2as ? "pfx2as" : "prefix list";
-        reader->read_line = read_row;
-    } else {
-        return note_title(reader, line);
-    }
-    return reader->read_line(reader, line);
+    static const struct text_format *const formats[] = {
+        &format_bgpdump, &format_delegations, &format_bird, &format_zebra,
+        &format_bgp,     &format_iproute,     &format_list};
+    struct text_state *state = &reader->state;
+    for (size_t i = 0; i < COUNT_OF(formats) && !reader->format; i++)
+        reader->format = formats[i]->recognize(line) ? formats[i] : NULL;
+    if (!reader->format)
+        return note_title(state, line);
+    if (reader->format == &format_list &&
+        !columns_choose(line, state->header ?: "", &state->columns))
+        return false;
+    state->file->format = state->columns.pfx2as ? "pfx2as" : reader->format->name;
+    return reader->format->read_line(state, line);
 }
 
 static bool is_blank_or_comment(const char *line)
@@ -89,30 +68,42 @@ static bool read_line(struct reader *reader, struct buffer *buffer)
     size_t size = strcspn(line, "\r\n");
     if (size > LINE_BYTES_MAX)
         return fail("longer than %d bytes, which is the limit", LINE_BYTES_MAX);
-    reader->unended = size == buffer->size;
-    if (!reader->unended && !line[size])
+    reader->state.unended = size == buffer->size;
+    if (!reader->state.unended && !line[size])
         return fail("binary data, which is neither text nor MRT");
     buffer_consume(buffer,
-                   size + !reader->unended + (line[size] == '\r' && line[size + 1] == '\n'));
+                   size + !reader->state.unended + (line[size] == '\r' && line[size + 1] == '\n'));
     line[size] = 0;
     if (is_blank_or_comment(line))
         return true;
-    return reader->read_line ? reader->read_line(reader, line) : choose_format(reader, line);
+    return reader->format ? reader->format->read_line(&reader->state, line)
+                          : choose_format(reader, line);
+}
+
+static bool may_be_a_dump(const struct reader *reader)
+{
+    const struct columns *columns = &reader->state.columns;
+    return reader->format != &format_list ||
+           (columns->delimiter == ' ' &&
+            (reader->state.header || columns->address || columns->has_other_address));
 }
 
 static void reader_free(struct reader *reader)
 {
-    free(reader->header);
+    free(reader->state.header);
 }
 
 bool lines_read(struct buffer *buffer, struct route_file *file)
 {
-    AUTO(reader_free) struct reader reader = {.file = file};
+    AUTO(reader_free) struct reader reader = {.state.file = file};
     for (size_t number = 1; buffer_peek(buffer, LINE_BYTES_MAX + 2); number++) {
         if (!buffer->size)
-            return true;
-        if (!read_line(&reader, buffer))
-            return fail_context("line %zu", number);
+            return route_file_add_route(file, &reader.state.route);
+        if (read_line(&reader, buffer))
+            continue;
+        if (may_be_a_dump(&reader))
+            failure_append("; " LIST_ADVICE);
+        return fail_context("line %zu", number);
     }
     return false;
 }

@@ -109,7 +109,8 @@ static bool read_table_dump(struct record *record, int family)
     return take(record, SEQUENCE_BYTES) && take_address(record, address_bytes, &bits) &&
            take_length(record, family, &length) &&
            take(record, STATUS_BYTES + TIME_BYTES + address_bytes + PEER_AS_BYTES) &&
-           skip_attributes(record) && route_file_add(record->file, family, bits, length);
+           skip_attributes(record) &&
+           route_file_add(record->file, &(struct destination){family, bits, length});
 }
 
 static bool read_rib(struct record *record, int family, size_t path_id_bytes)
@@ -121,7 +122,8 @@ static bool read_rib(struct record *record, int family, size_t path_id_bytes)
         return false;
     for (; entries; entries--)
         if (!take(record, PEER_INDEX_BYTES + TIME_BYTES + path_id_bytes) ||
-            !skip_attributes(record) || !route_file_add(record->file, family, bits, length))
+            !skip_attributes(record) ||
+            !route_file_add(record->file, &(struct destination){family, bits, length}))
             return false;
     return true;
 }
@@ -141,7 +143,7 @@ static bool read_table_dump_v2(struct record *record, uint32_t subtype)
     case GEO_PEER_TABLE:
         return skip_rest(record);
     default:
-        record->file->skipped++;
+        record->file->counts[ENTRY_SKIPPED]++;
         return skip_rest(record);
     }
 }

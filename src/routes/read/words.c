@@ -2,6 +2,8 @@
 
 #include <arpa/inet.h>
 #include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
 
 #include "common/fail.h"
 
@@ -17,7 +19,9 @@ struct word word_next(const char **cursor)
 
 bool word_is(struct word word, const char *text)
 {
-    return strncmp(word.start, text, word.size) == 0 && !text[word.size];
+    return word.size ? *word.start == *text && strncmp(word.start, text, word.size) == 0 &&
+                           !text[word.size]
+                     : !*text;
 }
 
 bool word_has(struct word word, char character)
@@ -108,9 +112,44 @@ bool destination_parse(struct word word, struct destination *destination)
            fail_context("'%.*s'", WORD_SHOWN(word));
 }
 
-bool destination_add(struct word word, struct route_file *file)
+struct word word_first_address(const char *line)
 {
-    struct destination destination;
-    return destination_parse(word, &destination) &&
-           route_file_add(file, destination.family, destination.bits, destination.length);
+    struct word found = {line, 0};
+    for (struct word word = word_next(&line); word.size; word = word_next(&line)) {
+        if (word_resembles_address(word) && word_has(word, '/'))
+            return word;
+        if (word_resembles_address(word) && !found.size)
+            found = word;
+    }
+    return found;
+}
+
+double word_number(struct word word)
+{
+    char *end;
+    double value = strtod(word.start, &end);
+    return word.size && end == word.start + word.size && value == floor(value) ? value : -1;
+}
+
+bool word_could_be_length(struct word word, struct destination address)
+{
+    double number = word_number(word);
+    if (number < 0 || number >= family_bits(address.family))
+        return false;
+    address.length = (unsigned)number;
+    return !destination_has_host_bits(&address);
+}
+
+struct word word_split_range(struct word *address)
+{
+    const char *dash = memchr(address->start, '-', address->size);
+    const char *end = address->start + address->size;
+    if (!dash)
+        return word_is(word_next(&end), "-") &&
+                       word_resembles_address(word_next(&(const char *){end}))
+                   ? word_next(&end)
+                   : (struct word){"", 0};
+    address->size = (size_t)(dash - address->start);
+    return dash + 1 < end ? (struct word){dash + 1, (size_t)(end - dash - 1)}
+                          : (struct word){dash, 1};
 }

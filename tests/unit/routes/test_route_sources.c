@@ -1,6 +1,7 @@
 /* Route files: compressed data that is cut or damaged anywhere, pipes, and the cache. */
 #include <archive.h>
 #include <archive_entry.h>
+#include <pthread.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -98,25 +99,36 @@ static void a_pipe_can_be_checked_and_loaded_again(void **state)
     assert_int_equal(digest, digest_of(rewritten, strlen(rewritten)));
 }
 
-static void a_file_that_was_let_go_must_come_back_unchanged(void **state)
+enum { LARGE_ROUTES = 2000000 }; /* more than the heap may keep */
+
+static void *load_large(void *name)
+{
+    AUTO(table_free) struct table table = {0};
+    bool is_whole = table_load(&(struct table_request){.name = name}, &table) &&
+                    table.count == LARGE_ROUTES &&
+                    memcmp(table.prefixes[0].address, (uint8_t[]){10, 0, 0, 0}, 4) == 0;
+    return is_whole ? name : NULL;
+}
+
+static void a_large_file_is_read_once_for_all_threads(void **state)
 {
     (void)state;
-    int large = memory_file("", 0), small = memory_file("10.0.0.0/8", 10);
-    FILE *out = fdopen(large, "w");
-    for (int i = 0; i < 600000; i++)
+    int large = memory_file("", 0);
+    AUTO_FCLOSE FILE *out = fdopen(large, "w");
+    for (int i = 0; i < LARGE_ROUTES; i++)
         fprintf(out, "10.%d.%d.%d\n", i >> 16, i >> 8 & 0xff, i & 0xff);
     fflush(out);
-    AUTO_FREE char *large_name = format_text("/dev/fd/%d", large);
-    AUTO_FREE char *small_name = format_text("/dev/fd/%d", small);
-    uint64_t before, after;
-    assert_true(table_digest(large_name, &before));
-    assert_int_equal(pwrite(large, "11", 2, 0), 2);
-    assert_true(table_digest(large_name, &after));
-    assert_int_equal(before, after);
-    assert_true(table_digest(small_name, &after));
-    assert_false(table_digest(large_name, &after));
-    assert_non_null(strstr(failure_message(), "have changed"));
-    fclose(out);
+    AUTO_FREE char *name = format_text("/proc/self/fd/%d", large);
+    pthread_t threads[3];
+    void *result;
+    for (size_t i = 0; i < COUNT_OF(threads); i++)
+        pthread_create(&threads[i], NULL, load_large, name);
+    for (size_t i = 0; i < COUNT_OF(threads); i++) {
+        pthread_join(threads[i], &result);
+        assert_non_null(result);
+    }
+    assert_int_equal(ftruncate(large, 0), 0);
+    assert_non_null(load_large(name));
 }
 
 int main(void)
@@ -124,7 +136,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(cut_or_damaged_data_is_never_misread),
         cmocka_unit_test(a_pipe_can_be_checked_and_loaded_again),
-        cmocka_unit_test(a_file_that_was_let_go_must_come_back_unchanged),
+        cmocka_unit_test(a_large_file_is_read_once_for_all_threads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

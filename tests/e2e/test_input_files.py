@@ -1,0 +1,119 @@
+"""Captures as hosts take them, and inputs that change or vanish in mid-campaign."""
+import gzip
+import json
+import lzma
+import struct
+import subprocess
+from ipaddress import ip_address
+
+import pytest
+from test_frames import decode
+from test_router import GENTLE, counts
+
+SYN, PSH, ACK, FIN, CWR = 2, 8, 16, 1, 128
+
+
+def tcp_frame(family, payload_bytes, flags=ACK, options=b"", length=None, port=1000, back=False):
+    ends = [(ip_address("10.0.0.0" if family == 4 else "2001:db8::") + host).packed
+            for host in (1, 2)]
+    ports = [port, 80]
+    if back:
+        ends.reverse(), ports.reverse()
+    tcp = struct.pack(">HHIIBBHHH", *ports, 2 ** 32 - 2000, 1, 20 + len(options) << 2, flags, 999,
+                      0, 0) + options + bytes(payload_bytes)
+    if family == 4:
+        length = 20 + len(tcp) if length is None else length
+        header = struct.pack(">HHHHHBBH", 0x800, 0x4500, length, 7, 0x4000, 64, 6, 0)
+    else:
+        length = len(tcp) if length is None else length
+        header = struct.pack(">HIHBB", 0x86dd, 6 << 28, length, 6, 64)
+    return bytes(12) + header + b"".join(ends) + tcp
+
+
+def pcap(*frames, snap_bytes=262144):
+    return struct.pack("<IHHiIII", 0xa1b2c3d4, 2, 4, 0, 0, snap_bytes, 1) + b"".join(
+        struct.pack("<IIII", 0, 0, len(frame[:snap_bytes]), len(frame)) + frame[:snap_bytes]
+        for frame in frames)
+
+
+def replayed(fwdlab, content, frames, *fields):
+    (fwdlab.folder / "in").write_bytes(content)
+    record = fwdlab.record("lab=pcap:out.pcap", "replay=in", f"rate={frames}")
+    return record, decode(fwdlab.folder / "out.pcap", *fields)
+
+
+@pytest.mark.parametrize("family, mss", [(4, 1460), (6, 1440)])
+def test_tso_packets_are_segmented_as_a_nic_would(fwdlab, family, mss):
+    content = pcap(tcp_frame(family, 2 * mss + 100, CWR | ACK | PSH | FIN),
+                   tcp_frame(family, mss + 50, length=0), tcp_frame(family, 70, length=0),
+                   tcp_frame(family, mss), bytes(60))
+    record, frames = replayed(fwdlab, content, 7, "tcp.len", "tcp.seq_raw", "tcp.flags",
+                              "tcp.checksum.status", "ip.id", "ip.checksum.status")
+    assert [(int(size), (int(sequence) + 2000) % 2 ** 32, int(flags, 16))
+            for size, sequence, flags, *_ in frames] == [
+        (mss, 0, CWR | ACK), (mss, mss, ACK), (100, 2 * mss, ACK | PSH | FIN),
+        (mss, 0, ACK), (50, mss, ACK), (70, 0, ACK), (mss, 0, ACK)]
+    assert {frame[3] for frame in frames} == {"1"}
+    assert family == 6 or [(int(frame[4], 16), frame[5]) for frame in frames[:3]] == [
+        (7, "1"), (8, "1"), (9, "1")]
+    assert record["input_notes"] == [
+        "in, of 5 frames: left out as not IP: 1; segmented as by TSO: 3; segments made of them: 6"]
+
+
+def test_each_connection_has_the_smaller_mss_of_its_handshake(fwdlab):
+    def syn(mss, **where):
+        return tcp_frame(4, 0, SYN, struct.pack(">BBH", 2, 4, mss), **where)
+    content = pcap(syn(1400), syn(1000, back=True), syn(8960, port=2000),
+                   tcp_frame(4, 1200, options=b"\1" * 12), tcp_frame(4, 9000, port=2000),
+                   snap_bytes=96)
+    record, frames = replayed(fwdlab, content, 7, "tcp.len")
+    assert [int(size) for [size] in frames[3:]] == [988, 212, 8960, 40]
+    assert "filled with zeros past the snap length: 2" in record["input_notes"][0]
+
+
+@pytest.mark.parametrize("pack", [gzip.compress, lzma.compress])
+def test_a_capture_may_be_compressed(fwdlab, pack):
+    packed = pack(pcap(tcp_frame(4, 100), tcp_frame(4, 200)))
+    assert replayed(fwdlab, packed, 2, "tcp.len")[1] == [["100"], ["200"]]
+    (fwdlab.folder / "cut").write_bytes(packed[:-3])
+    assert "truncated" in fwdlab("run", "lab=null", "replay=cut", status=2).stderr
+
+
+@pytest.mark.slow
+def test_a_capture_that_unpacks_without_end_is_refused(fwdlab):
+    (fwdlab.folder / "in").write_bytes(gzip.compress(b"x" * (1 << 24)) * 1000)
+    assert "unpacks to more than 1024 MB" in fwdlab("run", "replay=in", status=2).stderr
+
+
+def test_a_pipe_serves_every_cell(fwdlab):
+    records = fwdlab.records("lab=pcap:4.pcap", "lab=pcap:6.pcap", "replay=/dev/stdin", "rate=10",
+                             stdin=subprocess.Popen(["cat", written(fwdlab)],
+                                                    stdout=subprocess.PIPE).stdout)
+    assert [record["metrics"]["replay"]["kept"] for record in records] == [1, 1]
+
+
+def written(fwdlab):
+    (fwdlab.folder / "in").write_bytes(pcap(tcp_frame(4, 100)))
+    return fwdlab.folder / "in"
+
+
+@pytest.mark.live
+def test_inputs_that_change_in_mid_campaign_change_nothing(fwdlab):
+    (fwdlab.folder / "rules").mkdir()
+    chain = "table ip t { chain c { type filter hook forward priority 0; %s; }; }"
+    fwdlab.write("rules/main.nft", 'include "part.nft"')
+    fwdlab.write("rules/part.nft", chain % "numgen inc mod 10 0 drop")
+    fwdlab.write("table", "10.0.0.0/8")
+    words = ["nft=rules/main.nft", "routes=table", f"replay={written(fwdlab)}", *GENTLE,
+             "repeats=2", "--json", "--out", "results"]
+    with subprocess.Popen([fwdlab.program, "run", *words], cwd=fwdlab.folder,
+                          stdout=subprocess.PIPE) as run:
+        first = run.stdout.readline()
+        fwdlab.write("rules/part.nft", chain % "drop")
+        (fwdlab.folder / "table").unlink()
+        (fwdlab.folder / "in").unlink()
+        records = [json.loads(line) for line in [first, *run.stdout]]
+    assert [counts(record["metrics"]) for record in records] == [
+        {"received": 900, "netfilter": 100}] * 2
+    fwdlab.write("table", "10.0.0.0/8"), written(fwdlab)
+    assert "rules/main.nft is not the one" in fwdlab("run", *words, status=2).stderr
