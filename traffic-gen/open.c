@@ -162,7 +162,11 @@ static json_t *open_all(struct tester *tester, const json_t *request)
         !find_ports(tester, ports, frame_bytes, pci_addresses))
         return NULL;
     json_auto_t *cpus = topology_choose_cpus(wish, tester->ports[SIDE_IN].node, WORKERS_MAX);
-    struct eal_needs needs = {.cpus = cpus, .pci_addresses = pci_addresses};
+    json_auto_t *drivers = json_array();
+    for (size_t i = 0; i < tester->port_count; i++)
+        if (tester->ports[i].kind->driver)
+            json_array_append_new(drivers, json_string(tester->ports[i].kind->driver));
+    struct eal_needs needs = {.cpus = cpus, .pci_addresses = pci_addresses, .drivers = drivers};
     bool open = cpus && start(tester, &needs) && keep_trying(links_are_up, tester, link_timeout_ns);
     return open ? describe(tester, &needs) : NULL;
 }

@@ -13,6 +13,7 @@
 #include "common/cpu.h"
 #include "common/memory.h"
 #include "common/stop.h"
+#include "eal_init.h"
 
 #define CALIBRATION_NS (20 * MILLISECOND_NS)
 #define PLAIN_MEGABYTES 512 /* for each core, without huge pages; untouched until used */
@@ -109,7 +110,8 @@ bool eal_start(const struct eal_needs *needs)
     for (size_t i = 0; i < json_array_size(words); i++)
         argv[i] = json_string_value(json_array_get(words, i));
     const char *cores = argv[1];
-    if (rte_eal_init((int)json_array_size(words), (char **)argv) < 0)
+    if (eal_init((int)json_array_size(words), (char **)argv,
+                 json_array_size(needs->pci_addresses) ? NULL : needs->drivers) < 0)
         return fail("DPDK did not start with %s: %s", cores, rte_strerror(rte_errno));
     running = true;
     AUTO_FREE char *unused_folder = format_text("%s", rte_eal_get_runtime_dir());

@@ -2,6 +2,7 @@ gen_sources += files(
   'capture_file.c',
   'device.c',
   'eal.c',
+  'eal_init.c',
   'huge_pages.c',
   'link.c',
   'pci.c',
