@@ -19,6 +19,7 @@
 #include "path/flower.h"
 #include "path/nft.h"
 #include "path/offload.h"
+#include "path/tc_redirect.h"
 #include "path/xdp.h"
 #include "route/churn.h"
 #include "route/fib.h"
@@ -43,6 +44,7 @@ int main(int argc, char **argv)
         {"counters", op_counters},
         {"ethtool", op_ethtool},
         {"xdp", op_xdp},
+        {"tc_redirect", op_tc_redirect},
         {"flower", op_flower},
         {"offloads", op_offloads},
         {"profile", op_profile},

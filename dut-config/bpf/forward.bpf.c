@@ -1,9 +1,10 @@
-/* XDP forwarding. What a program does not forward itself goes to the stack. */
+/* Forwarding in XDP and in tc. What a program does not forward itself goes to the stack. */
 #include <linux/bpf.h>
 #include <linux/if_ether.h>
 #include <linux/in.h>
 #include <linux/ip.h>
 #include <linux/ipv6.h>
+#include <linux/pkt_cls.h>
 
 #include <bpf/bpf_endian.h>
 #include <bpf/bpf_helpers.h>
@@ -23,7 +24,7 @@ struct {
     __uint(type, BPF_MAP_TYPE_ARRAY);
     __uint(max_entries, 1);
     __type(key, __u32);
-    __type(value, struct next_hop);
+    __type(value, struct next_hops);
 } next_hop SEC(".maps");
 
 struct {
@@ -42,19 +43,25 @@ struct headers {
     };
 } __attribute__((packed));
 
-static __always_inline struct headers *headers_of(const struct xdp_md *context)
+static __always_inline struct headers *headers_of(__u32 data, __u32 data_end)
 {
-    struct headers *headers = (void *)(long)context->data; // NOLINT(performance-no-int-to-ptr)
-    return (long)(headers + 1) <= (long)context->data_end ? headers : NULL;
+    struct headers *headers = (void *)(long)data; // NOLINT(performance-no-int-to-ptr)
+    return (long)(headers + 1) <= (long)data_end ? headers : NULL;
+}
+
+static __always_inline void count_carried(void)
+{
+    __u32 key = 0;
+    __u64 *count = bpf_map_lookup_elem(&carried, &key);
+    if (count)
+        ++*count;
 }
 
 static __always_inline int redirect(__u32 ifindex, __u64 flags)
 {
-    __u32 key = 0;
-    __u64 *count = bpf_map_lookup_elem(&carried, &key);
     int action = (int)bpf_redirect_map(&egress, ifindex, flags);
-    if (count && action == XDP_REDIRECT)
-        ++*count;
+    if (action == XDP_REDIRECT)
+        count_carried();
     return action;
 }
 
@@ -81,7 +88,7 @@ static __always_inline int describe(const struct headers *headers, struct bpf_fi
 SEC("xdp")
 int xdp_lookup(struct xdp_md *context)
 {
-    struct headers *headers = headers_of(context);
+    struct headers *headers = headers_of(context->data, context->data_end);
     struct bpf_fib_lookup request = {.ifindex = context->ingress_ifindex};
     if (!headers || !describe(headers, &request) ||
         bpf_fib_lookup(context, &request, sizeof request, 0) != BPF_FIB_LKUP_RET_SUCCESS)
@@ -98,20 +105,42 @@ int xdp_lookup(struct xdp_md *context)
     return redirect(request.ifindex, 0);
 }
 
-/* ARP and neighbor discovery are the stack's. */
-static __always_inline int send_on(const struct xdp_md *context, __u64 flags)
+/* Gives the frame new MAC addresses, and returns the link that it leaves by. That is 0 for ARP and
+ * neighbor discovery, which are the stack's. */
+static __always_inline __u32 address_to_next_hop(struct headers *headers, __u32 ingress)
 {
     __u32 key = 0;
-    struct headers *headers = headers_of(context);
-    const struct next_hop *hop = bpf_map_lookup_elem(&next_hop, &key);
-    if (!headers || !hop)
-        return XDP_PASS;
+    const struct next_hops *hops = bpf_map_lookup_elem(&next_hop, &key);
+    if (!headers || !hops)
+        return 0;
     if (headers->ethernet.h_proto != bpf_htons(ETH_P_IP) &&
         (headers->ethernet.h_proto != bpf_htons(ETH_P_IPV6) ||
          headers->ipv6.hop_limit == ND_HOP_LIMIT))
-        return XDP_PASS;
+        return 0;
+    const struct next_hop *hop = ingress == hops->out.ifindex ? &hops->in : &hops->out;
     __builtin_memcpy(headers, hop->addresses, sizeof hop->addresses);
-    return redirect(hop->ifindex, flags);
+    return hop->ifindex;
+}
+
+static __always_inline int send_on(const struct xdp_md *context, __u64 flags)
+{
+    __u32 ifindex =
+        address_to_next_hop(headers_of(context->data, context->data_end), context->ingress_ifindex);
+    return ifindex ? redirect(ifindex, flags) : XDP_PASS;
+}
+
+/* A driver may leave all but the Ethernet header outside the skb's linear part. */
+SEC("tc")
+int tc_redirect(struct __sk_buff *context)
+{
+    if (!headers_of(context->data, context->data_end))
+        bpf_skb_pull_data(context, sizeof(struct headers));
+    __u32 ifindex =
+        address_to_next_hop(headers_of(context->data, context->data_end), context->ifindex);
+    if (!ifindex)
+        return TC_ACT_OK;
+    count_carried();
+    return (int)bpf_redirect(ifindex, 0);
 }
 
 SEC("xdp")

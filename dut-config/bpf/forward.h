@@ -1,4 +1,4 @@
-/* What the XDP forwarding programs and the agent share. */
+/* What the forwarding programs and the agent share. */
 #pragma once
 
 #include <linux/types.h>
@@ -9,4 +9,8 @@ enum { EGRESS_PORTS_MAX = 16 };
 struct next_hop {
     __u32 ifindex;
     __u8 addresses[12]; /* the destination MAC, then the source */
+};
+
+struct next_hops {
+    struct next_hop in, out;
 };

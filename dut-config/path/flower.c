@@ -6,7 +6,6 @@
 #include <linux/tc_act/tc_csum.h>
 #include <linux/tc_act/tc_mirred.h>
 #include <linux/tc_act/tc_pedit.h>
-#include <net/if.h>
 
 #include "clsact.h"
 #include "link/netlink.h"
@@ -17,8 +16,7 @@ enum { SHARED_INDEX = 1, EDITS = 4 };
 static struct {
     bool in_use, in_hardware;
     int family;
-    unsigned in, out; /* the links' indexes */
-    uint8_t addresses[12];
+    struct next_hops hops;
 } flower;
 
 static void put_edits(struct nl_msg *message)
@@ -34,7 +32,7 @@ static void put_edits(struct nl_msg *message)
     for (size_t i = 0; i < EDITS; i++) {
         bool address = i < EDITS - 1;
         if (address)
-            memcpy(&keys[i].val, flower.addresses + keys[i].off, 4);
+            memcpy(&keys[i].val, flower.hops.out.addresses + keys[i].off, 4);
         struct nlattr *one = nla_nest_start(message, TCA_PEDIT_KEY_EX);
         nla_put_u16(message, TCA_PEDIT_KEY_EX_HTYPE,
                     address ? TCA_PEDIT_KEY_EX_HDR_TYPE_ETH
@@ -62,7 +60,7 @@ static void put_redirect(struct nl_msg *message)
     struct tc_mirred redirect = {.index = SHARED_INDEX,
                                  .action = TC_ACT_STOLEN,
                                  .eaction = TCA_EGRESS_REDIR,
-                                 .ifindex = flower.out};
+                                 .ifindex = flower.hops.out.ifindex};
     nla_put(message, TCA_MIRRED_PARMS, sizeof redirect, &redirect);
 }
 
@@ -83,7 +81,7 @@ static int add_rule(const struct prefix *prefix)
     const uint16_t type = htobe16(ipv4 ? ETH_P_IP : ETH_P_IPV6);
     const int bytes = (int)family_bits(flower.family) / 8;
     uint32_t priority = 1 + family_bits(flower.family) - prefix->length;
-    struct nl_msg *message = clsact_filter(flower.in, priority, type, "flower");
+    struct nl_msg *message = clsact_filter(flower.hops.in.ifindex, priority, type, "flower");
     struct nlattr *options = nla_nest_start(message, TCA_OPTIONS);
     struct prefix mask = prefix_make(length_mask(prefix->length), prefix->length);
     nla_put_u16(message, TCA_FLOWER_KEY_ETH_TYPE, type);
@@ -160,12 +158,10 @@ static bool begin(const json_t *request)
 {
     int in_hardware;
     if (!unpack(request, "{s:i, s:b}", "family", &flower.family, "hardware", &in_hardware) ||
-        !next_hop_addresses(request, flower.addresses))
+        !next_hops_unpack(request, &flower.hops))
         return false;
     flower.in_hardware = in_hardware;
-    flower.in = if_nametoindex("in");
-    flower.out = if_nametoindex("out");
-    flower.in_use = clsact_add(flower.in);
+    flower.in_use = clsact_add(flower.hops.in.ifindex);
     return flower.in_use;
 }
 

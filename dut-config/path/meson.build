@@ -4,5 +4,7 @@ dut_sources += files(
   'next_hop.c',
   'nft.c',
   'offload.c',
+  'programs.c',
+  'tc_redirect.c',
   'xdp.c',
 )

@@ -1,11 +1,19 @@
 #include "next_hop.h"
 
+#include <net/if.h>
+
 #include "common/mac.h"
 
-bool next_hop_addresses(const json_t *request, unsigned char addresses[12])
+static bool unpack_hop(const json_t *request, const char *link, struct next_hop *hop)
 {
     const char *destination, *source;
-    return unpack(request, "{s:s, s:s}", "next_hop_mac", &destination, "mac", &source) &&
-           parse_mac(destination, (void *)addresses) &&
-           parse_mac(source, (void *)(addresses + ETH_ALEN));
+    hop->ifindex = if_nametoindex(link);
+    return unpack(request, "{s:{s:[s, s]}}", "macs", link, &destination, &source) &&
+           parse_mac(destination, (void *)hop->addresses) &&
+           parse_mac(source, (void *)(hop->addresses + ETH_ALEN));
+}
+
+bool next_hops_unpack(const json_t *request, struct next_hops *hops)
+{
+    return unpack_hop(request, "in", &hops->in) && unpack_hop(request, "out", &hops->out);
 }

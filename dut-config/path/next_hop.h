@@ -1,7 +1,8 @@
-/* The Ethernet header that a path without a neighbor lookup writes. */
+/* The link and the Ethernet header for a path that looks no neighbor up. */
 #pragma once
 
+#include "bpf/forward.h"
 #include "common/json.h"
 
-/* A request's "next_hop_mac" and "mac", as they stand at the start of a frame. */
-bool next_hop_addresses(const json_t *request, unsigned char addresses[12]);
+/* From the request's "macs", which has [NEXT HOP'S, LINK'S OWN] for "in" and for "out". */
+bool next_hops_unpack(const json_t *request, struct next_hops *hops);

@@ -3,18 +3,15 @@
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
 #include <linux/if_link.h>
+#include <net/ethernet.h>
 #include <net/if.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "bpf/forward.h"
-#include "common/mac.h"
 #include "common/memory.h"
 #include "link/guest_ports.h"
-#include "next_hop.h"
-
-extern const unsigned char forward_object[];
-extern const size_t forward_object_bytes;
+#include "programs.h"
 
 static struct {
     struct bpf_object *ours, *users;
@@ -26,18 +23,9 @@ void xdp_release(void)
 {
     while (xdp.link_count)
         close(xdp.links[--xdp.link_count]);
-    bpf_object__close(xdp.ours);
+    programs_unload();
     bpf_object__close(xdp.users);
     xdp.ours = xdp.users = NULL;
-}
-
-static bool load_ours(void)
-{
-    libbpf_set_print(NULL);
-    xdp.ours = bpf_object__open_mem(forward_object, forward_object_bytes, NULL);
-    return (xdp.ours && bpf_object__load(xdp.ours) == 0) ||
-           fail_unsupported(
-               "the kernel did not load an XDP program with a device map (Linux 5.9 or later): %m");
 }
 
 static struct bpf_program *load_users(const struct attachment *file, const char *name)
@@ -104,15 +92,6 @@ static bool attach(const char *link, const struct bpf_program *program, bool nat
            fail("link %s shows no XDP program", link);
 }
 
-static bool set_next_hop(const json_t *request)
-{
-    struct next_hop hop = {.ifindex = if_nametoindex("out")};
-    return next_hop_addresses(request, hop.addresses) &&
-           (bpf_map_update_elem(bpf_object__find_map_fd_by_name(xdp.ours, "next_hop"),
-                                &(uint32_t){0}, &hop, BPF_ANY) == 0 ||
-            fail("cannot fill a BPF map: %m"));
-}
-
 /* A veth takes redirected frames only while its far end runs a program. The idle stub gets one too,
  * so that turning a sender's skb into an XDP frame, which no NIC has to do, counts as harness. */
 static bool equip_stubs(void)
@@ -160,7 +139,7 @@ json_t *op_xdp(const struct message *request)
     xdp_release();
     if (!unpack(request->body, "{s:s, s:b, s:o, s:b}", "program", &name, "native", &native, "ports",
                 &ports, "stubs", &stubs) ||
-        !check_ports(ports) || !load_ours() || !set_next_hop(request->body))
+        !check_ports(ports) || !(xdp.ours = programs_load(BPF_PROG_TYPE_XDP, request->body)))
         return NULL;
     const struct bpf_program *program =
         request->attachment.bytes ? load_users(&request->attachment, name) : find_ours(name);
@@ -173,12 +152,6 @@ json_t *op_xdp(const struct message *request)
 
 void xdp_count(json_t *counters)
 {
-    if (!xdp.link_count || xdp.users)
-        return;
-    int cpus = libbpf_num_possible_cpus();
-    AUTO_FREE uint64_t *counts = allocate((size_t)cpus, sizeof *counts);
-    if (bpf_map_lookup_elem(bpf_object__find_map_fd_by_name(xdp.ours, "carried"), &(uint32_t){0},
-                            counts) == 0)
-        for (int cpu = 0; cpu < cpus; cpu++)
-            json_add_count(counters, "path.carried", (int64_t)counts[cpu]);
+    if (!xdp.users)
+        programs_count(counters);
 }

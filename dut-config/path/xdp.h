@@ -4,7 +4,7 @@
 #include "common/serve.h"
 
 json_t *op_xdp(const struct message *request);
-/* Adds "path.carried", if this path is the one in use. */
+/* Adds "path.carried", if one of our own programs forwards, be it in tc. */
 void xdp_count(json_t *counters);
 /* Detaches the programs. */
 void xdp_release(void);

@@ -17,9 +17,12 @@ char *egress_name(unsigned index)
 
 static json_t *next_hop(const struct lab *lab)
 {
-    return json_pack("{s:i, s:s, s:s}", "family", lab->space.family, "next_hop_mac",
-                     lab_port_mac(lab, SIDE_OUT, HOST_TESTER), "mac",
-                     lab_port_mac(lab, SIDE_OUT, HOST_DUT));
+    json_t *macs = json_object();
+    for (enum side side = 0; side < SIDE_COUNT; side++)
+        json_object_set_new(macs, side_name(side),
+                            json_pack("[s, s]", lab_port_mac(lab, side, HOST_TESTER),
+                                      lab_port_mac(lab, side, HOST_DUT)));
+    return json_pack("{s:i, s:o}", "family", lab->space.family, "macs", macs);
 }
 
 static bool read_object(const struct cell *cell, struct attachment *file)
@@ -120,17 +123,31 @@ static bool set_up_flower(struct lab *lab, const struct cell *cell)
                 (intmax_t)rules);
 }
 
+static bool set_up_tc_redirect(struct lab *lab, const struct cell *cell)
+{
+    json_t *members = next_hop(lab);
+    json_object_set_new(members, "both_ways", json_boolean(cell->both_ways));
+    lab->drops_early = true;
+    return agent_tell(&lab->dut, "tc_redirect", members);
+}
+
+#define SKB_ONLY "tc-redirect"
+#define XDP_ONLY "xdp-redirect"
+
 static const struct path paths[] = {
-    {.name = "stack"},
-    {"xdp", "xdp_lookup", .set_up = set_up_xdp},
-    {"xdp-redirect", "xdp_redirect", .one_way = true, .set_up = set_up_xdp},
-    {"xdp-broadcast", "xdp_broadcast", .one_way = true, .fans_out = true, .set_up = set_up_xdp},
-    {"flowtable", .has_flows = true, .set_up = set_up_flowtable},
+    {"stack", SKB_ONLY, .set_up = NULL},
+    {"xdp", XDP_ONLY, "xdp_lookup", .set_up = set_up_xdp},
+    {"xdp-redirect", XDP_ONLY, "xdp_redirect", .set_up = set_up_xdp},
+    {"xdp-broadcast", XDP_ONLY, "xdp_broadcast", .one_way = true, .fans_out = true,
+     .set_up = set_up_xdp},
+    {"flowtable", SKB_ONLY, .has_flows = true, .set_up = set_up_flowtable},
     {"flowtable-hw", .in_hardware = true, .has_flows = true, .set_up = set_up_flowtable},
-    {"tc", .one_way = true, .set_up = set_up_flower},
+    {"tc", SKB_ONLY, .one_way = true, .set_up = set_up_flower},
     {"tc-hw", .in_hardware = true, .one_way = true, .set_up = set_up_flower},
+    {"tc-redirect", SKB_ONLY, .set_up = set_up_tc_redirect},
 };
-static const struct path own_program = {"xdp:FILE.o", .fans_out = true, .set_up = set_up_xdp};
+static const struct path own_program = {"xdp:FILE.o", XDP_ONLY, .fans_out = true,
+                                        .set_up = set_up_xdp};
 
 const struct path *path_find(const char *text, const char **file)
 {

@@ -5,6 +5,9 @@
 
 struct path {
     const char *name;
+    /* The path that moves frames as this one does and routes nothing, so that its time per packet
+     * is the lab's own. NULL for a path in hardware. */
+    const char *lab_share;
     const char *program; /* ours, for XDP */
     bool in_hardware;
     bool one_way;  /* it cannot carry direction=both */

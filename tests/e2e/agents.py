@@ -6,6 +6,8 @@ from pathlib import Path
 
 from cables import Namespace
 
+MACS = {side: ["02:00:00:00:00:02", "02:00:00:00:00:01"] for side in ("in", "out")}
+
 
 class Agent:
     """Calling it makes a request, and returns the result or the error's text."""

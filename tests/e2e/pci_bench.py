@@ -14,6 +14,8 @@ TESTER_ADDRESSES = {4: ("252.97.32.2", "252.97.48.2"),
 DEVICES = "/sys/bus/pci/devices"
 POOL = "/sys/devices/system/node/node{}/hugepages/hugepages-2048kB/{}_hugepages"
 FRAMES = 200
+# busybox's pidof takes a name of 15 letters for one that was cut short, and never finds it.
+WATCHDOG = "$(grep -ls fwdlab-watchdog /proc/[0-9]*/comm | cut -d/ -f3)"
 
 
 def state(guest):
@@ -49,7 +51,7 @@ def unchanged(booted):
     before = state(booted)
     yield booted
     booted("exec 4>&- 5<&-; wait; ip -n router neighbor flush all")
-    booted.wait_until("! pidof fwdlab-gen fwdlab-watchdog")
+    booted.wait_until(f'! pidof fwdlab-gen && [ -z "{WATCHDOG}" ]')
     assert state(booted) == before
 
 

@@ -5,13 +5,12 @@ import subprocess
 
 import pytest
 
-from agents import Agent
+from agents import MACS, Agent
 from cables import CONTROLLER, wait_until
 from conftest import BUILD
 from ssh_bench import managed, settled_state, ssh_bench_in, state, wait_for_state
 
 AGENT = BUILD / "dut-config" / "fwdlab-dut"
-NEXT_HOP = {"mac": "02:00:00:00:00:01", "next_hop_mac": "02:00:00:00:00:02"}
 
 
 @pytest.fixture
@@ -42,7 +41,8 @@ def router(bench, namespace):
     assert agent("rules", family=4, count=3) == {}
     assert "ruleset" in agent("nft", b"table inet fwdlab_path {}\n", file="own")
     assert "program" in agent("xdp", program="xdp_lookup", native=False, stubs=False,
-                              ports=["out"], **NEXT_HOP)
+                              ports=["out"], macs=MACS)
+    assert agent("tc_redirect", both_ways=False, macs=MACS) == {}
     watchdog = subprocess.check_output(["pgrep", "--parent", str(agent.pid()), "fwdlab-watchdog"])
     return agent, int(watchdog)
 

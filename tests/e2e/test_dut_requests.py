@@ -2,7 +2,7 @@
 import os
 
 import pytest
-from agents import sealed_agent
+from agents import MACS, sealed_agent
 from conftest import BUILD
 
 CPU = max(os.sched_getaffinity(0))
@@ -51,8 +51,7 @@ def test_a_profile_covers_every_cpu_though_their_numbers_have_gaps(dut, tmp_path
 
 
 def test_a_refused_xdp_request_names_its_own_cause(dut):
-    request = {"native": False, "stubs": False, "mac": "02:00:00:00:00:01",
-               "next_hop_mac": "02:00:00:00:00:02"}
+    request = {"native": False, "stubs": False, "macs": MACS}
     assert "no XDP program 'other'" in dut("xdp", program="other", ports=["out"], **request)
     for ports in [], ["out"] * 17, [1]:
         assert "1 to 16 links" in dut("xdp", program="xdp_lookup", ports=ports, **request)

@@ -21,6 +21,14 @@ def test_xdp_carries_every_frame_intact(fwdlab, family, keys):
     assert counts(metrics) == {"received": 1000} and metrics["fast_path_ratio"] == 1
 
 
+@pytest.mark.parametrize("keys", ["forward=tc-redirect direction=both", slow("forward=tc-redirect"),
+                                  slow("forward=xdp-redirect direction=both")])
+def test_a_redirect_needs_no_route(fwdlab, keys):
+    """Forwarding is turned off once the probe has passed, so the stack would drop every frame."""
+    metrics = fwdlab.metrics("sysctl.net.ipv4.ip_forward=0", *keys.split(), *GENTLE)
+    assert counts(metrics) == {"received": 1000} and metrics["fast_path_ratio"] == 1
+
+
 def test_xdp_leaves_frames_without_a_route_to_the_stack(fwdlab):
     found = counts(fwdlab.metrics("forward=xdp", "routes=hosts4:1", "dst=random", *GENTLE))
     assert found["no_route"] == 1000
@@ -95,7 +103,7 @@ def test_a_profile_shows_where_the_time_went(fwdlab):
 @pytest.fixture(scope="module")
 def guest(tmp_path_factory):
     cells = {(path, family): f"{{ forward = '{path}', routes = 'view{family}:100' }}"
-             for path in ("xdp", "flowtable", "tc") for family in (4, 6)}
+             for path in ("xdp", "flowtable", "tc", "tc-redirect") for family in (4, 6)}
     cells |= {path: f"{{ forward = '{path}' }}" for path in ("flowtable-hw", "tc-hw", "stack")}
     cells["syn"] = "{ forward = 'flowtable', proto = 'tcp-syn' }"
     return run_cells(Fwdlab(tmp_path_factory.mktemp("paths")), cells, KERNEL, "flows=20", "rate=1k",
@@ -104,7 +112,7 @@ def guest(tmp_path_factory):
 
 @pytest.mark.once
 @pytest.mark.parametrize("family", [4, 6])
-@pytest.mark.parametrize("path", ["xdp", "flowtable", "tc"])
+@pytest.mark.parametrize("path", ["xdp", "flowtable", "tc", "tc-redirect"])
 def test_each_path_in_a_guest(guest, path, family):
     metrics = guest[path, family]["metrics"]
     assert counts(metrics) == {"received": 200} and metrics["fast_path_ratio"] == 1

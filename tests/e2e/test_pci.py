@@ -3,8 +3,8 @@
 import json
 
 import pytest
-from pci_bench import (DEVICES, POOL, assert_all_return, driver, interfaces, opened, pci, refusal,
-                       second_reply, trial)
+from pci_bench import (DEVICES, POOL, WATCHDOG, assert_all_return, driver, interfaces, opened, pci,
+                       refusal, second_reply, trial)
 from pci_bench import boot, unchanged  # noqa: F401 (fixtures)
 from pci_guest import (DUT_AGENT, E1000E, FWDLAB, GEN, ROUTER_MACS, TWINS, VIRTIO, VIRTIO_MACS,
                        Generator)
@@ -94,7 +94,7 @@ def test_the_watchdog_gives_back_after_kill_9(guest, ports):
 @pytest.mark.parametrize("ports", [pci(VIRTIO), interfaces()], ids=["pci", "interface"])
 def test_a_new_start_gives_back_when_the_watchdog_was_killed_too(guest, ports):
     generator, _ = opened(guest, ports)
-    guest(f"kill -9 $(pidof fwdlab-watchdog) {generator.pid}")
+    guest(f"kill -9 {WATCHDOG} {generator.pid}")
     generator.end(status=137)
     assert "fwdlab-gen.undo" in guest("ls /run")
     assert guest("cat " + POOL.format(1, "nr")) == "0"
@@ -106,7 +106,7 @@ def test_giving_back_by_hand_spares_a_running_generator(guest):
     generator, _ = opened(guest, pci(VIRTIO))
     guest(f"{GEN} --give-back")
     assert "another program is using it" in second_reply(guest, pci(VIRTIO))
-    guest(f"kill -9 $(pidof fwdlab-watchdog) {generator.pid}")
+    guest(f"kill -9 {WATCHDOG} {generator.pid}")
     generator.end(status=137)
     assert driver(guest, VIRTIO[0]) == "vfio-pci"
     guest(f"{GEN} --give-back")
@@ -127,14 +127,14 @@ def test_a_dut_whose_agent_is_killed_is_restored(guest, namespace, watchdog_too)
     assert agent.ask("pin", cpus=[0, 3])["irqs"]
     agent.ask("ethtool", name="in", settings={"feature.gro": 0})
     agent.ask("sysctl", settings={"net.core.netdev_max_backlog": "4321"})
-    guest(f"kill -9 {'$(pidof fwdlab-watchdog)' * watchdog_too} {agent.pid}")
+    guest(f"kill -9 {WATCHDOG * watchdog_too} {agent.pid}")
     agent.end(status=137)
     if watchdog_too:
         assert "4321" in guest(rest, status=None)
         later = Generator(guest, DUT_AGENT)
         later.ask("claim")
         later.end()
-    guest.wait_until("! pidof fwdlab-watchdog")
+    guest.wait_until(f'[ -z "{WATCHDOG}" ]')
     assert guest(rest) == before
 
 
