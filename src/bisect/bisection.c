@@ -11,7 +11,8 @@
 #include "results/store/members.h"
 #include "step.h"
 
-/* Of the cells that count, the one that got worse by most; failing that, one that may yet. */
+/* Of the cells that count, one that broke, or else the one that got worse by most; failing that,
+ * one that may yet. */
 static const struct finding *gravest(const struct checkpoint *checkpoint,
                                      const struct comparison *comparison)
 {
@@ -21,6 +22,8 @@ static const struct finding *gravest(const struct checkpoint *checkpoint,
         const struct change *change = &finding->change;
         if (checkpoint->metric && finding->pair.after->index != checkpoint->cell)
             continue;
+        if (finding_is_breakage(finding))
+            return finding;
         if (change->verdict != VERDICT_WORSE)
             other = !other || change->verdict == VERDICT_NOISY ? finding : other;
         else if (!worst || fabs(change->share) > fabs(worst->change.share))
@@ -31,7 +34,9 @@ static const struct finding *gravest(const struct checkpoint *checkpoint,
 
 static bool has_verdict(const struct conclusion *conclusion, enum verdict verdict)
 {
-    return conclusion->finding && conclusion->finding->change.verdict == verdict;
+    const struct finding *finding = conclusion->finding;
+    return finding &&
+           verdict == (finding_is_breakage(finding) ? VERDICT_WORSE : finding->change.verdict);
 }
 
 /* Boots the two in turn, so that a drift falls on both, until the noise is beaten. */
@@ -61,9 +66,10 @@ static bool prove_ends(struct checkpoint *checkpoint, struct conclusion *conclus
     progress_notice("Checking that the ends differ");
     if (!contrast_clearly(checkpoint, question->good, question->bad, conclusion, &(bool){false}))
         return false;
+    const struct finding *worst = conclusion->finding;
     if (has_verdict(conclusion, VERDICT_WORSE))
-        checkpoint_focus(checkpoint, conclusion->finding->pair.after->index,
-                         conclusion->finding->metric);
+        checkpoint_focus(checkpoint, worst->pair.after->index,
+                         worst->metric ?: question->metric ?: result_headline(worst->pair.before));
     return true;
 }
 

@@ -81,7 +81,7 @@ static double share_explained(const struct conclusion *conclusion,
                               const struct checkpoint *checkpoint)
 {
     const struct finding *finding = conclusion->finding;
-    if (!checkpoint->metric || !finding || finding->metric != checkpoint->metric)
+    if (!checkpoint->metric || !finding || finding->metric != checkpoint->metric || finding->broke)
         return NAN;
     double good = json_get_number(checkpoint_find(checkpoint, checkpoint->question->good), "mean");
     double bad = json_get_number(checkpoint_find(checkpoint, checkpoint->question->bad), "mean");

@@ -70,7 +70,7 @@ bool step_record_end(struct checkpoint *checkpoint, const char *commit, const ch
 {
     AUTO(reading_free) struct reading reading = {0};
     return checkpoint_find(checkpoint, commit) ||
-           (read_end(checkpoint, commit, 1, &reading) &&
+           (take_reading(checkpoint, commit, &reading) &&
             enter(checkpoint, commit, verdict, &reading, NULL));
 }
 
@@ -90,6 +90,18 @@ static bool classify_reading(const struct checkpoint *checkpoint, const struct r
     return true;
 }
 
+/* Against the good end, in the cell that counts. */
+static bool is_breakage(const struct checkpoint *checkpoint, const char *commit)
+{
+    AUTO(contrast_free) struct contrast contrast = {0};
+    if (!contrast_make(&contrast, checkpoint, checkpoint->question->good, commit))
+        return false; /* nothing could be compared, so nothing broke */
+    for (size_t i = 0; i < contrast.comparison.count; i++)
+        if (contrast.comparison.findings[i].pair.after->index == checkpoint->cell)
+            return finding_is_breakage(&contrast.comparison.findings[i]);
+    return false;
+}
+
 bool step_take(struct checkpoint *checkpoint, const char *commit)
 {
     const struct question *question = checkpoint->question;
@@ -102,6 +114,9 @@ bool step_take(struct checkpoint *checkpoint, const char *commit)
         }
         if (!take_reading(checkpoint, commit, &reading))
             return false;
+        if (is_breakage(checkpoint, question->bad))
+            return enter(checkpoint, commit, is_breakage(checkpoint, commit) ? MARK_BAD : MARK_GOOD,
+                         &reading, NULL);
         if (!reading.series.samples.count)
             return enter(checkpoint, commit, MARK_SKIP, &reading, "its records lack the metric");
         enum side side;

@@ -82,6 +82,18 @@ static void add_missing(json_t *sentences, const struct campaign *campaign)
                                            campaign->cell_count, planned));
 }
 
+static void add_input_notes(json_t *sentences, const struct campaign *campaign)
+{
+    json_auto_t *notes = json_object();
+    count_input_notes(notes, campaign->cells, campaign->cell_count);
+    const char *note;
+    json_t *count;
+    json_object_foreach(notes, note, count)
+        json_array_append_new(
+            sentences,
+            json_sprintf("%s %s", scope((size_t)json_integer_value(count), campaign).text, note));
+}
+
 json_t *campaign_cautions(const struct campaign *campaign)
 {
     json_t *sentences = json_array();
@@ -89,6 +101,7 @@ json_t *campaign_cautions(const struct campaign *campaign)
     add_status(sentences, campaign, "failed");
     add_status(sentences, campaign, "invalid");
     add_status(sentences, campaign, "skipped");
+    add_input_notes(sentences, campaign);
     for (size_t i = 0; i < COUNT_OF(cautions); i++) {
         size_t count = 0;
         for (size_t j = 0; j < campaign->cell_count; j++)

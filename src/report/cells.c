@@ -3,6 +3,7 @@
 #include "command.h"
 #include "common/memory.h"
 #include "evidence.h"
+#include "results/render/changes.h"
 #include "results/render/faults.h"
 #include "results/render/summary.h"
 #include "results/stats/series.h"
@@ -96,14 +97,36 @@ static void omit_shared(json_t *cell, const json_t *shared, const char *machine)
     json_object_set_new(cell, machine, own);
 }
 
+/* An array with each cell's change against its baseline, as in the table of show, or null. */
+static json_t *list_changes(const struct section *section)
+{
+    AUTO(pairing_free) struct pairing pairing = {0};
+    AUTO(comparison_free) struct comparison comparison = {0};
+    json_t *changes = json_array();
+    for (size_t i = 0; i < section->count; i++)
+        json_array_append_new(changes, json_null());
+    if (pair_with_baselines(&pairing, section->cells, section->count))
+        (void)comparison_make(&comparison, &pairing, NULL, DEFAULT_THRESHOLD);
+    for (size_t i = 0; i < comparison.count; i++) {
+        const struct finding *finding = &comparison.findings[i];
+        struct change_texts texts = change_texts(finding);
+        json_array_set_new(changes, (size_t)(finding->pair.after - section->cells),
+                           json_pack("{ss ss ss ss ss?}", "change", texts.change.text, "interval",
+                                     texts.interval.text, "ns", texts.ns.text, "verdict",
+                                     proof_text(finding), "remark", finding->remark));
+    }
+    return changes;
+}
+
 void cells_write(const struct section *section, const json_t *shared, FILE *out)
 {
-    json_auto_t *evidence = section_evidence(section);
+    json_auto_t *evidence = section_evidence(section), *changes = list_changes(section);
     AUTO(grid_free) struct grid faults = {.row_count = section->count};
     add_faults(&faults, section->cells);
     for (size_t i = 0; i < section->count; i++) {
         json_t *cell = describe_cell(section, &section->cells[i], json_array_get(evidence, i));
         add_fault_texts(json_object_get(cell, "texts"), &faults, i);
+        json_object_set(cell, "against", json_array_get(changes, i));
         omit_shared(cell, shared, "dut");
         omit_shared(cell, shared, "tester");
         write_element(cell, i, out);

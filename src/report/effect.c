@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "common/memory.h"
+#include "results/render/changes.h"
 #include "results/render/labels.h"
 #include "results/store/members.h"
 
@@ -14,7 +15,15 @@ struct tally {
 
 static bool is_change(const struct finding *finding)
 {
-    return finding->change.verdict == VERDICT_BETTER || finding->change.verdict == VERDICT_WORSE;
+    return finding->change.proven || finding->broke;
+}
+
+/* With no threshold, as in the table of show. */
+static enum verdict verdict_of(const struct finding *finding)
+{
+    if (!is_change(finding))
+        return finding->change.verdict;
+    return finding->broke || !finding_is_gain(finding) ? VERDICT_WORSE : VERDICT_BETTER;
 }
 
 /* Any proven change outweighs an open question, and that outweighs "same" and "unknown". */
@@ -22,36 +31,25 @@ static double weight_of(const struct finding *finding)
 {
     double share = fabs(finding->change.share), size = 1 - 1 / (1 + share);
     if (is_change(finding))
-        return 4 + size;
+        return finding->broke ? 6 : 4 + size;
     return finding->change.verdict == VERDICT_NOISY ? 2 + size
                                                     : finding->change.verdict == VERDICT_SAME;
 }
 
+/* The cautions speak of cells that have no ok repeat. */
 static struct tally tally_of(const struct comparison *comparison)
 {
     struct tally tally = {0};
     for (size_t i = 0; i < comparison->count; i++) {
         const struct finding *finding = &comparison->findings[i];
-        if (!finding->metric)
+        if (!finding->metric && !(finding->broke && json_array_size(finding->pair.after->ok)))
             continue;
-        tally.verdicts[finding->change.verdict]++;
+        tally.verdicts[verdict_of(finding)]++;
         tally.count++;
         if (!tally.chief || weight_of(finding) > weight_of(tally.chief))
             tally.chief = finding;
     }
     return tally;
-}
-
-static struct phrase percent(double share)
-{
-    return phrase_of("%.*f%%", fabs(share) < 0.0995, 100 * share);
-}
-
-static struct phrase signed_percent(double share)
-{
-    if (!(fabs(share) < 1e3))
-        return phrase_of("%s∞", share > 0 ? "+" : "−");
-    return phrase_of("%s%s", share < 0 ? "−" : "+", percent(fabs(share)).text);
 }
 
 /* Such as " (330 ns more per packet)": unlike a percentage, that carries over to other work. */
@@ -83,8 +81,8 @@ static char *amount_text(const struct section *section, const struct finding *fi
             bounded_quantity(change->after, finding->metric->unit, finding->after_is_bound).text);
     if (finding->before_is_bound || finding->after_is_bound)
         return format_text("by at least %s",
-                           percent(fmin(fabs(change->low), fabs(change->high))).text);
-    return format_text("by %s%s", percent(fabs(change->share)).text,
+                           quantity(fmin(fabs(change->low), fabs(change->high)), UNIT_RATIO).text);
+    return format_text("by %s%s", change_texts(finding).change.text + strlen("+"),
                        cost_text(section, finding).text);
 }
 
@@ -123,6 +121,8 @@ static char *setting_text(const struct section *section, const char *along,
 /* What going from one side to the other does. */
 static char *predicate_text(const struct section *section, const struct finding *finding)
 {
+    if (finding->broke)
+        return format_text("%s", finding->metric ? "loses frames" : "leaves no result");
     const char *noun = metric_noun(finding->metric);
     const struct change *change = &finding->change;
     if (is_change(finding)) {
@@ -134,7 +134,7 @@ static char *predicate_text(const struct section *section, const struct finding 
     if (change->verdict == VERDICT_UNKNOWN)
         return format_text("has an unknown effect on %s", noun);
     if (isnan(change->low))
-        return format_text("showed a change of %s%s in %s", signed_percent(change->share).text,
+        return format_text("showed a change of %s%s in %s", change_texts(finding).change.text,
                            cost_text(section, finding).text, noun);
     return format_text("makes no proven difference to %s", noun);
 }
@@ -143,6 +143,8 @@ static char *predicate_text(const struct section *section, const struct finding 
 static char *support_text(const struct finding *finding)
 {
     const struct change *change = &finding->change;
+    if (finding->broke)
+        return format_text("%s", finding->remark);
     if (finding->before_is_bound || finding->after_is_bound)
         return format_text("%s only a lower bound.",
                            finding->before_is_bound && finding->after_is_bound ? "Each side is"
@@ -153,10 +155,10 @@ static char *support_text(const struct finding *finding)
         return format_text("That is no proof: a single repeat has no interval.");
     if (change->low == change->high)
         return format_text("The repeats agreed exactly.");
-    struct phrase advice = phrase_of(" About %u repeats would settle it.", change->repeats_needed);
-    return format_text("Measured %s; 95%% interval %s to %s.%s", signed_percent(change->share).text,
-                       signed_percent(change->low).text, signed_percent(change->high).text,
-                       change->repeats_needed ? advice.text : "");
+    struct phrase advice = phrase_of(" Up to %u repeats would settle it.", change->repeats_needed);
+    struct change_texts texts = change_texts(finding);
+    return format_text("Measured %s; 95%% interval %s.%s", texts.change.text, texts.interval.text,
+                       change->repeats_needed && !change->proven ? advice.text : "");
 }
 
 static char *tally_text(const struct tally *tally)
@@ -170,7 +172,7 @@ static char *tally_text(const struct tally *tally)
     for (size_t i = COUNT_OF(names); i-- > 0;)
         if (tally->verdicts[i])
             text_append(&list, ", ", phrase_of("%zu %s", tally->verdicts[i], names[i]).text);
-    enum verdict verdict = tally->chief->change.verdict;
+    enum verdict verdict = verdict_of(tally->chief);
     const char *rank = is_change(tally->chief)    ? "the largest proven change"
                        : verdict == VERDICT_NOISY ? "the largest open case"
                                                   : "one";
@@ -180,24 +182,58 @@ static char *tally_text(const struct tally *tally)
     return format_text("This is %s of %zu comparisons: %s.", rank, tally->count, list);
 }
 
+static const struct average *weightiest_average(const struct section *section, const char *key)
+{
+    const struct average *chief = NULL;
+    for (size_t i = 0; i < section->averages.count; i++) {
+        const struct average *average = &section->averages.items[i];
+        if (strcmp(average->key, key) == 0 &&
+            (!chief || weight_of(&average->finding) > weight_of(&chief->finding)))
+            chief = average;
+    }
+    return chief;
+}
+
+static char *sentence_of(const struct section *section, const char *key,
+                         const struct finding *finding, const char *setting)
+{
+    AUTO_FREE char *before = side_text(section, key, finding->pair, finding->pair.before);
+    AUTO_FREE char *after = side_text(section, key, finding->pair, finding->pair.after);
+    AUTO_FREE char *predicate = predicate_text(section, finding);
+    AUTO_FREE char *support = support_text(finding);
+    return format_text("Going from %s to %s %s%s.\n%s%s", before, after, predicate, setting,
+                       support, finding->may_be_drift ? " " DRIFT_WARNING : "");
+}
+
+static char *average_text(const struct section *section, const struct average *average)
+{
+    struct change_texts texts = change_texts(&average->finding);
+    return format_text("Over its %zu pairs, %s=%s averages %s%s: %s.", average->used, average->key,
+                       axis_text(section->axes, average->key, average->finding.pair.after),
+                       texts.change.text, cost_text(section, &average->finding).text,
+                       proof_text(&average->finding));
+}
+
+/* An average speaks where it proves what no single pair does. */
 struct effect contrast_effect(const struct section *section, const struct contrast *contrast)
 {
     struct tally tally = tally_of(&contrast->comparison);
     if (!tally.chief)
         return (struct effect){0};
-    struct pair pair = tally.chief->pair;
-    AUTO_FREE char *before = side_text(section, contrast->key, pair, pair.before);
-    AUTO_FREE char *after = side_text(section, contrast->key, pair, pair.after);
+    const struct average *average = weightiest_average(section, contrast->key);
+    if (average && is_change(&average->finding) && !is_change(tally.chief)) {
+        struct phrase setting = phrase_of(", on average over %zu pairs", average->used);
+        return (struct effect){sentence_of(section, contrast->key, &average->finding, setting.text),
+                               weight_of(&average->finding)};
+    }
     AUTO_FREE char *setting = setting_text(section, contrast->key, tally.chief);
-    AUTO_FREE char *predicate = predicate_text(section, tally.chief);
-    AUTO_FREE char *support = support_text(tally.chief);
-    AUTO_FREE char *rest = tally_text(&tally);
-    char *sentence =
-        format_text("Going from %s to %s %s%s.\n%s", before, after, predicate, setting, support);
-    if (tally.chief->may_be_drift)
-        text_append(&sentence, " ", DRIFT_WARNING);
-    if (tally.count > 1)
+    AUTO_FREE char *rest = tally.count > 1 ? tally_text(&tally) : NULL;
+    AUTO_FREE char *overall = average ? average_text(section, average) : NULL;
+    char *sentence = sentence_of(section, contrast->key, tally.chief, setting);
+    if (rest)
         text_append(&sentence, " ", rest);
+    if (overall)
+        text_append(&sentence, " ", overall);
     bool is_expected = strcmp(contrast->key, "routes") == 0; /* tables are known to differ */
     return (struct effect){sentence,
                            is_expected ? floor(weight_of(tally.chief)) : weight_of(tally.chief)};

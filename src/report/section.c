@@ -107,6 +107,7 @@ void section_make(struct section *section, const struct campaign *campaign, cons
     section->count = campaign_select(campaign, measure, section->cells);
     find_axes(section);
     pair_along_axes(section);
+    section->averages = averages_find(section->cells, section->count);
     for (size_t i = 0; i < section->contrast_count; i++) {
         struct contrast *contrast = &section->contrasts[i];
         if (is_worth_judging(section, contrast)) /* each finding says why it has no verdict */
@@ -123,6 +124,7 @@ void section_free(struct section *section)
     }
     for (size_t i = 0; i < section->count; i++)
         json_decref(section->cells[i].params);
+    averages_free(&section->averages);
     free(section->contrasts);
     free(section->cells);
     json_decref(section->fixed);

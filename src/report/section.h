@@ -1,7 +1,7 @@
 /* The cells of one measure, the keys that tell them apart, and a comparison along each key. */
 #pragma once
 
-#include "results/stats/comparison.h"
+#include "results/stats/averages.h"
 
 /* Added to the cells' keys where only their folder tells them apart. */
 #define CAMPAIGN_KEY "campaign"
@@ -23,6 +23,7 @@ struct section {
     json_t *free_axes; /* less those that follow from another, as the family does from the table */
     struct contrast *contrasts;
     size_t contrast_count;
+    struct averages averages;
 };
 
 /* `measure` must outlive the section too, and some cell must have it. */

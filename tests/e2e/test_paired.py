@@ -113,3 +113,13 @@ def test_spoiled_and_stalled_slices_and_a_failed_repeat_do_no_harm(fwdlab):
     write(fwdlab, "a", found)
     [pair] = pairs(fwdlab, "a", "--by", "rules")
     assert pair["proven"] and pair["change_percent"] == pytest.approx(-1, abs=0.3)
+
+
+def test_the_report_leads_with_an_average_that_proves_what_no_pair_does(fwdlab):
+    write(fwdlab, "a", records(3, rules="01", label="abcdefgh"))
+    assert not any(pair["proven"] for pair in pairs(fwdlab, "a", "--by", "rules"))
+    line = next(line for line in words(fwdlab("show", "a").stdout) if line.startswith("rules=1 8"))
+    _, _, change, low, _, high, *_, verdict = line.split()
+    sentence = report(fwdlab, "a")["sections"][0]["findings"][1]
+    assert verdict == "slower" and sentence.startswith("Going from rules=0 to rules=1 lowers")
+    assert sentence.endswith(f"over 8 pairs.\nMeasured {change}; 95% interval {low} to {high}.")

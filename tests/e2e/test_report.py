@@ -34,8 +34,8 @@ def test_a_proven_change_agrees_with_compare(fwdlab):
     assert findings(fwdlab, *pair(samples.around(500e3), samples.around(400e3))) == [
         "The forwarding rate ranges from 400 kpps to 500 kpps.\n"
         "Lowest with src=random; highest with src=valid.",
-        "Going from src=valid to src=random lowers the forwarding rate by 20% (500 ns more per "
-        "packet).\nMeasured −20%; 95% interval −22% to −18%."]
+        "Going from src=valid to src=random lowers the forwarding rate by 20.0% (500 ns more "
+        "per packet).\nMeasured -20.0%; 95% interval -21.8% to -18.2%."]
     assert "-20.0% -21.8% to -18.2% +500 slower" in words(
         fwdlab("compare", "c", "--by", "src", status=1).stdout)[3]
     [change] = report(fwdlab, "c")["sections"][0]["axes"][0]["changes"]
@@ -47,18 +47,21 @@ def test_a_proven_change_agrees_with_compare(fwdlab):
     (pair([400e3, 500e3, 600e3], [350e3, 450e3, 550e3]),
      "makes no proven difference to the forwarding rate.\nMeasured"),
     (pair([500e3, 500.1e3, 500.2e3], [501e3, 501.1e3, 501.2e3]),
+     "raises the forwarding rate by 0.20% (3.99 ns less per packet)."),
+    (pair([500e3, 501e3, 502e3], [501e3, 502e3, 503e3]),
      "moves the forwarding rate by less than 2%."),
     (pair([400e3], [500e3]),
-     "showed a change of +25% (500 ns less per packet) in the forwarding rate.\nThat is no proof"),
+     "showed a change of +25.0% (500 ns less per packet) in the forwarding rate.\n"
+     "That is no proof"),
     (pair(samples.around(500e3), samples.around(400e3), ("dut", "tester")),
      "has an unknown effect on the forwarding rate.\nOne side is only a lower bound."),
     (pair(samples.around(400e3), samples.around(800e3), ("dut", "tester")),
-     "raises the forwarding rate by at least 96%."),
+     "raises the forwarding rate by at least 95.5%."),
     (pair(samples.around(500e3), samples.around(400e3), measure="load", rate="500k"),
-     "lowers the forwarding rate by 20%."),
+     "lowers the forwarding rate by 20.0%."),
     (pair(samples.around(500e3), [0, 0, 0]), "lowers the forwarding rate by 100%."),
     (pair([0, 0, 0], samples.around(500e3)), "raises the forwarding rate from 0 pps to 500 kpps."),
-], ids="noisy same single bound above-bound set-load to-zero from-zero".split())
+], ids="noisy small same single bound above-bound set-load to-zero from-zero".split())
 def test_findings_claim_no_more_than_the_evidence(fwdlab, cells, expected):
     assert findings(fwdlab, *cells)[1].startswith(f"Going from src=valid to src=random {expected}")
 
@@ -67,9 +70,10 @@ def test_findings_name_the_setting_and_what_changed_along(fwdlab):
     [section] = report(fwdlab, samples.kernels(fwdlab))["sections"]
     assert [axis["key"] for axis in section["axes"] if not axis["free"]] == ["family"]
     assert section["findings"][2] == (
-        "Going from mitigations=off to mitigations=auto raises the lookup time by 50% (200 ns more "
-        "per lookup), with routes=view6:40k kernel=debian:bullseye.\nMeasured +50%; 95% interval "
-        "+44% to +56%. This is the largest proven change of 7 comparisons, all worse.")
+        "Going from mitigations=off to mitigations=auto raises the lookup time by 50.0% (200 ns "
+        "more per lookup), with routes=view6:40k kernel=debian:bullseye.\nMeasured +50.0%; 95% "
+        "interval +43.9% to +56.3%. This is the largest proven change of 7 comparisons, all worse. "
+        "Over its 7 pairs, mitigations=auto averages +42.4% (127 ns more per lookup): slower.")
     assert "to routes=view6:40k family=6 raises" in section["findings"][3]
 
 
@@ -106,7 +110,7 @@ def test_campaigns_with_the_same_keys_are_told_apart_by_folder(fwdlab):
     for name, rate in (("old", 500e3), ("new", 400e3)):
         write(fwdlab, name, repeats(0, {}, samples.around(rate)), inputs={"router.o": name})
     assert report(fwdlab, "old", "new")["sections"][0]["findings"][1].startswith(
-        "Going from campaign=old to campaign=new lowers the forwarding rate by 20%")
+        "Going from campaign=old to campaign=new lowers the forwarding rate by 20.0%")
 
 
 def test_trials_come_from_the_typical_repeat_of_pooled_folders(fwdlab):

@@ -17,7 +17,7 @@ assert REFERENCES
 SAMPLES = [samples.kernels, samples.marked, samples.flood, samples.profiled, samples.instructions,
            samples.curve, samples.churn]
 MARKUP = "</script><!--<img src=x onerror=alert(1)><b>&amp;\"'{{x}}"
-DRAWN_MEDIANS = """
+DRAWN_FIGURES = """
     return [...document.querySelectorAll("figure")].filter(frame => frame.view).flatMap(frame => {
         const names = Object.keys(frame.view.getState({data: () => true, recurse: false}).data);
         return ["rows", "points"].filter(name => names.includes(name))
@@ -54,7 +54,7 @@ def view(fwdlab, browser):
 
 
 def check_numbers(fwdlab, browser, folder):
-    """Every cell that the page holds, every median that it draws and every text of its tables."""
+    """Every cell that the page holds, every figure that it draws and every text of its tables."""
     shown = {cell["cell"]: cell for cell in json.loads(fwdlab("show", "--json", folder).stdout)}
     held = json.loads(browser.run("return JSON.stringify(report.sections.flatMap(s => s.cells))"))
     for cell in held:
@@ -62,14 +62,14 @@ def check_numbers(fwdlab, browser, folder):
             cell["metrics"]["timeline"] = cell["timeline"]
     assert {cell["cell"]: {name: cell[name] for name in shown[cell["cell"]]}
             for cell in held} == shown
-    drawn = browser.run(DRAWN_MEDIANS)
+    drawn = browser.run(DRAWN_FIGURES)
     assert drawn or sum(cell["n"] for cell in held) <= len(browser.texts("section"))
     for index, path, value, low, high, bound in drawn:
         expected = shown[index]["metrics"]
         for name in path.split("."):
             expected = expected[name]
-        assert value == expected
-        assert [low, high] == shown[index]["intervals"].get(path, [None, None])
+        median = [expected, *shown[index]["intervals"].get(path, [None, None])]
+        assert [value, low, high] == shown[index]["means"].get(path, median)
         assert bound == (path in shown[index]["lower_bounds"])
     table, printed = browser.texts("td"), fwdlab("show", folder).stdout
     for cell in held[:100]:
@@ -101,7 +101,7 @@ def test_it_draws_the_numbers_of_show(fwdlab, browser, view, campaign):
 def test_kernels_get_lines_and_mitigations_a_cost(fwdlab, browser, view):
     view(samples.kernels(fwdlab))
     points = browser.rows("The lookup time across kernels", "points")
-    assert [(point["x"], point["value"]) for point in points
+    assert [(point["x"], point["value"] and round(point["value"])) for point in points
             if point["series"] == "routes=view4:40k mitigations=auto"] == list(
                 zip(samples.KERNELS, (130, 150, None, 190)))
     costs = browser.rows("The cost of “mitigations”, in time per lookup", "rows")

@@ -73,7 +73,7 @@ const UNITS = {
     count: [1, "", "k", "M", "G"],
 };
 
-/* With three significant digits. Medians come as text from fwdlab, so that they read as in show. */
+/* With three significant digits. A table's figures come as text from fwdlab, so that they read as in show. */
 function quantity(value, unit) {
     const [size, ...names] = UNITS[unit];
     let scaled = value * size;

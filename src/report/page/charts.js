@@ -1,13 +1,13 @@
 /* Turns estimates into the data of the two general specs, bars and lines, and explains their marks. */
 /* global vegaModules, extent, distinct, isNumber */
-/* exported barChart, lineChart, firstOf, medianCaption, emulationNote, FROM_ONE_REPEAT, ROWS_MAX, SERIES_MAX */
+/* exported barChart, lineChart, firstOf, repeatsCaption, emulationNote, FROM_ONE_REPEAT, ROWS_MAX, SERIES_MAX */
 "use strict";
 
 const FROM_ONE_REPEAT = "From the repeat nearest the median.";
 const ROWS_MAX = 24;
 const SERIES_MAX = 8;
 const MARKED_POINTS_MAX = 400;
-const INTERVAL_REACH = 1.5; // two repeats can give an interval that would dwarf every median
+const INTERVAL_REACH = 1.5; // two repeats can give an interval that would dwarf every value
 
 /* As many items as a chart has room for, and a note if that is not all. */
 function firstOf(items, most, noun) {
@@ -106,7 +106,8 @@ function emulationNote(cells) {
     return cells.some(cell => cell.emulated) && "Emulated: not the figures of hardware.";
 }
 
-function medianCaption(cells) {
-    return cells.some(cell => cell.n > 1) ? "Medians of the repeats, with 95% intervals." :
+function repeatsCaption(cells, path) {
+    const kind = cells.some(cell => cell.means[path]) ? "Means" : "Medians";
+    return cells.some(cell => cell.n > 1) ? `${kind} of the repeats, with 95% intervals.` :
         "One repeat of each, so there are no intervals.";
 }

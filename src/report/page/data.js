@@ -64,12 +64,12 @@ function intervalText(low, high, unit) {
     return low === high ? "no spread" : `${quantity(low, unit)} to ${quantity(high, unit)}`;
 }
 
-/* A cell's median for a chart, with all that qualifies it. */
+/* A cell's mean or median for a chart, with all that qualifies it. */
 function estimateOf(cell, path, unit = report.metrics[path].unit) {
-    const value = memberAt(cell.metrics, path);
+    const [value, low = null, high = null] =
+        cell.means[path] || [memberAt(cell.metrics, path), ...cell.intervals[path] || []];
     if (!isNumber(value))
         return {cell, value: null, text: cell.status, tip: `${cell.label}\n${cell.status}: ${cell.reason}`};
-    const [low, high] = cell.intervals[path] || [null, null];
     const bound = cell.lower_bounds.includes(path);
     const emulated = cell.emulated && !path.startsWith("instructions.");
     const text = cell.texts[path] || (bound ? "≥" : "") + quantity(value, unit);

@@ -1,7 +1,7 @@
 /* Figures of a measure's main results: their levels, their trends, and what each key costs. */
 /* global report, barChart, lineChart, firstOf, ROWS_MAX, SERIES_MAX, cellsWith, estimateOf, labelOf,
    shortLabelOf, memberAt, extent,
-   medianCaption, intervalText, quantity, capital, distinct, groupBy, isNumber */
+   repeatsCaption, intervalText, quantity, capital, distinct, groupBy, isNumber */
 /* exported levelFigures, costFigures */
 "use strict";
 
@@ -39,7 +39,7 @@ function trendFigure(section, cells, path, axis) {
         {title: name, unit: {size: "bytes", rate: "pps"}[axis.key] || "count"};
     return {
         title: `${capital(noun)} ${byName ? "across kernels" : `against ${name}`}`,
-        caption: medianCaption(cells),
+        caption: repeatsCaption(cells, path),
         cells: points.map(point => point.cell),
         ...lineChart(points, x, {title: label, unit, series: lines.map(([series]) => series)}, [note]),
     };
@@ -49,7 +49,7 @@ function barFigure(cells, path) {
     const {noun, label, unit} = report.metrics[path];
     const [shown, note] = firstOf(cells, ROWS_MAX, "cells");
     const rows = shown.map(cell => ({...estimateOf(cell, path), label: cell.label}));
-    return {title: capital(noun), caption: medianCaption(shown), cells: shown,
+    return {title: capital(noun), caption: repeatsCaption(shown, path), cells: shown,
         ...barChart(rows, unit, label, [note], unit === "ratio" && WHOLE)};
 }
 
@@ -79,7 +79,7 @@ function levelFigures(section, cells) {
 function costRow(section, change, unit, axes) {
     const [value, low, high] = change.cost;
     const cell = section.cells[change.after], before = section.cells[change.before];
-    const verdict = change.verdict === "noisy" ? "unsettled" : change.verdict;
+    const verdict = ["noisy", "same"].includes(change.verdict) ? "not proven" : change.verdict;
     const text = `${value > 0 ? "+" : ""}${quantity(value, unit)}, ${verdict}`;
     const interval = intervalText(low, high, unit);
     return {cell, value, low, high: isNumber(low) && high === null ? Number.MAX_VALUE : high, text,

@@ -13,7 +13,7 @@ function repeatsText(cell) {
 function remarkText(cell) {
     const left = cell.left_out[cell.left_out.length - 1];
     const note = cell.metrics.verdict ? "" : cell.note; // a flood's is its timeline's caption
-    return [note, left && [left.status, left.reason].filter(Boolean).join(": ")]
+    return [note, cell.against && cell.against.remark, left && [left.status, left.reason].filter(Boolean).join(": ")]
         .filter(Boolean).join(" ");
 }
 
@@ -29,14 +29,27 @@ function metricColumns(path) {
     return [{title: label, legend, className: "number", text: cell => cell.texts[path]}, intervalColumn(path)];
 }
 
+function changeColumns(section) {
+    const column = (title, name, className = "number") =>
+        ({title, className, text: cell => cell.against && cell.against[name]});
+    return [
+        {...column("change", "change"), legend: "change: against the first cell with the same lab and clock."},
+        column("its interval", "interval"), column(`ns/${section.view.each}`, "ns"), column("verdict", "verdict", ""),
+    ];
+}
+
 /* Columns with nothing in them are left out. */
 function columnsFor(section, cells) {
     const names = distinct(cells.flatMap(cell => Object.keys(cell.texts)));
+    const paths = section.view.columns.filter(path => names.includes(path));
+    const leading = 1 + paths.findIndex(path => cells.some(cell => cell.headline === path));
     return [
         ...section.axes.map(axis => ({title: axis.title, text: cell => axis.of(cell).text})),
         {title: "n", className: "number", text: repeatsText},
         {title: "DUT", text: cell => cell.emulated && "emulated"},
-        ...section.view.columns.filter(path => names.includes(path)).flatMap(metricColumns),
+        ...paths.slice(0, leading).flatMap(metricColumns),
+        ...changeColumns(section),
+        ...paths.slice(leading).flatMap(metricColumns),
         ...names.filter(name => !report.metrics[name]).map(name => ({title: name, text: cell => cell.texts[name]})),
         {title: "gave way", text: cell => cell.metrics.gave_way},
         {title: "remark", className: "remark", text: remarkText},
@@ -65,7 +78,8 @@ function cellTable(section, cells) {
     const head = element("tr", {}, columns.map(({className = "", title}) => element("th", {className}, title)));
     return element("div", {className: "card"},
         element("h3", {}, "Every cell"),
-        element("p", {className: "faint"}, "Medians of n valid repeats. Click a row for its command and its DUT."),
+        element("p", {className: "faint"}, "Rates, costs and the main result are means of n valid repeats; " +
+            "the rest, medians. Click a row for its command and its DUT."),
         element("div", {className: "scroll"},
             element("table", {className: "cells"}, element("thead", {}, head), body)),
         more,

@@ -1,6 +1,6 @@
 /* Figures of what happened to the frames: forwarded against offered, latency, and loss. */
 /* global barChart, lineChart, firstOf, ROWS_MAX, SERIES_MAX, cellsWith, estimateOf, labelOf, quantity,
-   medianCaption, emulationNote, groupBy, isNumber */
+   repeatsCaption, emulationNote, groupBy, isNumber */
 /* exported trafficFigures */
 "use strict";
 
@@ -52,7 +52,7 @@ function loadFigure(section, cells) {
         ({...estimateOf(cell, "forwarded_pps"), series, x: cell.metrics.offered_pps})));
     return axis && points.length > 1 && {
         title: "Forwarded against offered load",
-        caption: `${medianCaption(measured)} On the gray line nothing is lost.`,
+        caption: `${repeatsCaption(measured, "forwarded_pps")} On the gray line nothing is lost.`,
         cells: points.map(point => point.cell),
         ...lineChart(points, OFFERED, {title: "forwarded", unit: "pps", diagonal: true}, [note]),
     };
@@ -65,7 +65,7 @@ function latencyFigure(section, cells, [path, title]) {
         .filter(point => point.value > 0);
     return points.length && {
         title,
-        caption: medianCaption(shown),
+        caption: repeatsCaption(shown, `${path}.p50`),
         cells: shown,
         ...lineChart(points, {title: "percentile", order: Object.values(PERCENTILES)},
             {title: "latency", unit: "ns", log: true}, [note]),

@@ -63,6 +63,8 @@ static void put_identity(struct sheet *sheet, const json_t *summary)
         put(sheet, members[i], json_object_get(summary, members[i]));
     put(sheet, "dut.kernel", member_at(summary, "dut.kernel"));
     put(sheet, "dut.cpu", member_at(summary, "dut.cpu"));
+    if (json_array_size(json_object_get(summary, "input_notes")))
+        put(sheet, "input_notes", json_object_get(summary, "input_notes"));
 }
 
 static void put_metrics(struct sheet *sheet, const json_t *summary)

@@ -12,4 +12,5 @@ core_sources += files(
   'summary.c',
   'verdicts.c',
   'verdicts_json.c',
+  'word_diff.c',
 )

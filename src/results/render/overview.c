@@ -19,6 +19,7 @@ struct overview {
     size_t count;
     json_t *axes;
     json_t *footnotes;
+    json_t *input_notes;             /* how many cells have each */
     json_t *legend;                  /* the sentences that explain the columns in use */
     const struct metric **headlines; /* one for each cell */
     struct grid grid;
@@ -39,9 +40,19 @@ static void add_keys(struct overview *view)
         add_axis_column(&view->grid, view->axes, key, view->cells);
 }
 
+static bool all_have(const struct overview *view, const char *input_note)
+{
+    return (size_t)json_get_count(view->input_notes, input_note) >= view->count;
+}
+
 static char *marks_for(struct overview *view, const struct result *cell)
 {
     char *marks = footnote_reasons(view->footnotes, cell);
+    size_t i;
+    json_t *note;
+    json_array_foreach(result_input_notes(cell), i, note)
+        if (json_is_string(note) && !all_have(view, json_string_value(note)))
+            footnote_add(view->footnotes, &marks, json_string_value(note));
     if (result_mixes_kernels(cell))
         footnote_add(view->footnotes, &marks, "These repeats ran on different kernels.");
     if (result_recovery_is_partial(cell))
@@ -193,6 +204,10 @@ static void write_legend(const struct overview *view, enum output_format format,
     add_sentence(sentences, view->has_null_port, NULL_PORT_WARNING);
     add_sentence(sentences, view->has_typical_note,
                  "The figures in a note are those of one repeat.");
+    const char *note;
+    json_t *unused;
+    json_object_foreach(view->input_notes, note, unused)
+        add_sentence(sentences, all_have(view, note), note);
     if (json_array_size(sentences) || json_object_size(view->footnotes))
         putc('\n', out);
     for (size_t i = 0; i < json_array_size(sentences); i++)
@@ -206,12 +221,13 @@ static void write_table(const struct result *cells, size_t count, enum output_fo
     json_auto_t *axes = results_axes(cells, count);
     axes_drop_implied(axes, cells, count);
     axes_abbreviate(axes);
-    json_auto_t *footnotes = json_object(), *legend = json_array();
+    json_auto_t *footnotes = json_object(), *input_notes = json_object(), *legend = json_array();
+    count_input_notes(input_notes, cells, count);
     AUTO_FREE const struct metric **headlines = allocate(count, sizeof(void *));
     for (size_t i = 0; i < count; i++)
         headlines[i] = result_headline(&cells[i]);
-    struct overview view = {
-        cells, count, axes, footnotes, legend, headlines, .grid = {.row_count = count}};
+    struct overview view = {cells,       count,  axes,      footnotes,
+                            input_notes, legend, headlines, .grid = {.row_count = count}};
     add_keys(&view);
     add_repeats(&view);
     add_metrics(&view);

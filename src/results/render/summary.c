@@ -127,12 +127,13 @@ json_t *result_summary(const struct result *cell)
     json_t *merged = merge_objects(&merge, "", repeats);
     const char *status = result_status(cell);
     /* clang-format off */
-    return json_pack("{so sO ss ss? ss? sI so sb so so so so sO? sO?}",
+    return json_pack("{so sO ss ss? ss? so sI so sb so so so so sO? sO?}",
         "cell", cell->index == NO_CELL ? json_null() : json_integer(cell->index),
         "params", cell->params,
         "status", status,
         "reason", result_last_text(cell, status, "reason"),
         "note", result_note(cell),
+        "input_notes", json_incref(result_input_notes(cell)) ?: json_array(),
         "n", (json_int_t)json_array_size(cell->ok),
         "left_out", list_left_out(cell),
         "emulated", result_is_emulated(cell),

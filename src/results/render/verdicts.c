@@ -10,8 +10,9 @@
 #include "results/stats/differences.h"
 #include "results/stats/growth.h"
 #include "results/store/members.h"
+#include "word_diff.h"
 
-enum { WAYS_SHOWN = 4, UNPAIRED_SHOWN = 5 };
+enum { WAYS_SHOWN = 4, UNPAIRED_SHOWN = 5, RUNS_SHOWN = 4, CONTEXT_WORDS = 3 };
 enum column { METRIC, BEFORE, AFTER, CHANGE, INTERVAL, PACKET_NS, VERDICT, COLUMN_COUNT };
 
 /* Adds a column for each key that varies among one side's cells and is not in `shown` yet. */
@@ -171,28 +172,51 @@ static void write_unpaired(const struct pairing *pairing, const char *side, cons
     write_sentence(format, out, sentence);
 }
 
-/* The bytes of the whole words that both start with, which leaves each at least one. */
-static size_t shared_start(const char *left, const char *right)
+/* Long texts get a line for each run of words that differs. */
+static json_t *differing_runs(const json_t *difference)
 {
-    size_t shared = 0;
-    for (size_t i = 0; left[i] && left[i] == right[i]; i++)
-        shared = left[i] == ' ' ? i + 1 : shared;
-    return shared;
+    const char *before = member_text(difference, "baseline");
+    const char *after = member_text(difference, "candidate");
+    if (member_is(difference, "name", "dut.cmdline") ||
+        member_is(difference, "name", "tester.cmdline"))
+        return word_diff(before, after, 0);
+    if (member_is(difference, "name", "dut.nft"))
+        return word_diff(before, after, CONTEXT_WORDS);
+    return json_pack("[[ss]]", before, after);
 }
 
 static void write_difference(const json_t *difference, size_t pair_count, enum output_format format,
                              FILE *out)
 {
-    const char *before = member_text(difference, "baseline");
-    const char *after = member_text(difference, "candidate");
+    const char *name = member_text(difference, "name");
     size_t pairs = (size_t)json_integer_value(json_object_get(difference, "pairs"));
     struct phrase scope = phrase_of(" (in %zu of %zu pairs)", pairs, pair_count);
-    size_t shared = member_is(difference, "name", "dut.cmdline") ? shared_start(before, after) : 0;
-    const char *cut = shared ? "… " : "";
-    AUTO_FREE char *text = format_text("%s: %s%s → %s%s%s", member_text(difference, "name"), cut,
-                                       value_text(before + shared), cut, value_text(after + shared),
-                                       pairs < pair_count ? scope.text : "");
-    write_sentence(format, out, text);
+    json_auto_t *runs = differing_runs(difference);
+    for (size_t i = 0; i < json_array_size(runs) && i <= RUNS_SHOWN; i++) {
+        const json_t *run = json_array_get(runs, i);
+        AUTO_FREE char *text =
+            i == RUNS_SHOWN
+                ? format_text("%s: and in %zu more places", name, json_array_size(runs) - i)
+                : format_text("%s: %s → %s%s", name,
+                              value_text(json_string_value(json_array_get(run, 0))),
+                              value_text(json_string_value(json_array_get(run, 1))),
+                              pairs < pair_count ? scope.text : "");
+        write_sentence(format, out, text);
+    }
+}
+
+static void write_input_notes(const struct comparison *comparison, enum output_format format,
+                              FILE *out)
+{
+    json_auto_t *notes = json_object();
+    for (size_t i = 0; i < comparison->count; i++) {
+        count_input_notes(notes, comparison->findings[i].pair.before, 1);
+        count_input_notes(notes, comparison->findings[i].pair.after, 1);
+    }
+    const char *note;
+    json_t *unused;
+    json_object_foreach(notes, note, unused)
+        write_sentence(format, out, note);
 }
 
 /* The key compared along has a column, and needs no mention. */
@@ -233,6 +257,7 @@ void verdicts_write(const struct comparison *comparison, const char *heading, co
     grid_write(&grid, format, out);
     putc('\n', out);
     write_method(comparison, format, out);
+    write_input_notes(comparison, format, out);
     footnotes_write(footnotes, format, out);
     write_unpaired(comparison->pairing, "baseline", by, format, out);
     write_unpaired(comparison->pairing, "candidate", by, format, out);

@@ -128,8 +128,8 @@ struct difference difference_of(const struct series *before, const struct series
     }
     double variance = grouped_variance(items, samples, &paired);
     difference.variance = variance < least ? least : variance;
-    difference.freedom = paired || !(all.squares > 0) ? (double)repeats - 1
-                                                      : all.variance * all.variance / all.squares;
+    double welch = all.variance * all.variance / all.squares;
+    difference.freedom = !paired && welch >= 1 && isfinite(welch) ? welch : (double)repeats - 1;
     return difference;
 }
 

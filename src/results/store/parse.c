@@ -136,7 +136,7 @@ static bool stops_too_soon(const json_error_t *error, const char *text, size_t l
 static json_t *load(const char *text, size_t length, bool *unfinished)
 {
     json_error_t error;
-    json_t *value = json_loadb(text, length, JSON_DECODE_ANY, &error);
+    json_t *value = json_loadb(text, length, JSON_DECODE_ANY | JSON_ALLOW_NUL, &error);
     *unfinished = !value && stops_too_soon(&error, text, length);
     if (!value)
         failure_set("not JSON (%s)", error.text);
@@ -172,7 +172,7 @@ json_t *parse_record(const char *text, size_t length, bool defer_lists, bool *un
 json_t *parse_deferred(const json_t *metrics, const char *name)
 {
     const char *text = json_string_value(json_object_get(metrics, name));
-    return text ? json_loads(text, 0, NULL) : NULL;
+    return text ? json_loads(text, JSON_ALLOW_NUL, NULL) : NULL;
 }
 
 double *parse_slices(const json_t *owner, const char *name, size_t *count)

@@ -100,12 +100,32 @@ const char *result_last_text(const struct result *cell, const char *status, cons
     return NULL;
 }
 
-json_t *result_machine(const struct result *cell, const char *member)
+static json_t *last_member(const struct result *cell, const char *member)
 {
     const json_t *records = json_array_size(cell->ok) ? cell->ok : cell->records;
-    json_t *machine =
-        json_object_get(json_array_get(records, json_array_size(records) - 1), member);
+    return json_object_get(json_array_get(records, json_array_size(records) - 1), member);
+}
+
+json_t *result_machine(const struct result *cell, const char *member)
+{
+    json_t *machine = last_member(cell, member);
     return json_is_object(machine) ? machine : NULL;
+}
+
+json_t *result_input_notes(const struct result *cell)
+{
+    json_t *notes = last_member(cell, "input_notes");
+    return json_is_array(notes) ? notes : NULL;
+}
+
+void count_input_notes(json_t *notes, const struct result *cells, size_t count)
+{
+    size_t i;
+    json_t *note;
+    for (const struct result *cell = cells; cell < cells + count; cell++)
+        json_array_foreach(result_input_notes(cell), i, note)
+            if (json_is_string(note))
+                json_add_count(notes, json_string_value(note), 1);
 }
 
 bool result_is_emulated(const struct result *cell)

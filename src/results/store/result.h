@@ -44,6 +44,10 @@ const char *result_status(const struct result *cell);
 const char *result_last_text(const struct result *cell, const char *status, const char *member);
 /* The member "dut" or "tester" of the cell's last good record, or NULL. */
 json_t *result_machine(const struct result *cell, const char *member);
+/* What was left out of the cell's table, capture or ruleset: an array of sentences, or NULL. */
+json_t *result_input_notes(const struct result *cell);
+/* Adds to `notes`, an object, the number of these cells that have each such sentence. */
+void count_input_notes(json_t *notes, const struct result *cells, size_t count);
 bool result_is_emulated(const struct result *cell);
 bool result_used_null_port(const struct result *cell);
 /* Whether the ok repeats ran on several kernels, as they may if resumed or pooled. */
