@@ -36,14 +36,21 @@ static double keep_possible(const struct difference *scale, const struct metric 
     return stays_positive && amount < -scale->before ? -scale->before : amount;
 }
 
+/* The quantile SPREAD_DOUBT, over the degrees of freedom, by Wilson and Hilferty's formula. GSL's
+ * own search fails to converge for some of them. */
+static double low_chi_square(double freedom)
+{
+    double variance = 2 / (9 * freedom);
+    return pow(1 - variance + gsl_cdf_ugaussian_Pinv(SPREAD_DOUBT) * sqrt(variance), 3);
+}
+
 /* The change that was seen is mostly noise, and the spread of a few repeats is itself uncertain.
  * So this asks for a margin within `room` at the upper end of the likely spreads, and rounds up. */
 static unsigned repeats_for(double room, struct difference difference, struct criteria criteria)
 {
     static const unsigned steps[] = {3, 5, 10, 20, 50, 100, 200, 500, REPEATS_WORTH_TRYING};
     double taken = (double)difference.repeats;
-    double spread = difference.variance * taken * difference.freedom /
-                    gsl_cdf_chisq_Pinv(SPREAD_DOUBT, difference.freedom);
+    double spread = difference.variance * taken / low_chi_square(difference.freedom);
     double freedom_each = difference.freedom / (taken - 1);
     for (size_t i = 0; i < sizeof steps / sizeof *steps; i++) {
         difference.variance = spread / steps[i];
