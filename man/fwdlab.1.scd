@@ -38,7 +38,7 @@ keys are in *fwdlab-keys*(7).
 	Run only the Ith of N parts, from 1. Each needs a folder of its own.
 
 *-n*, *--dry-run*
-	Print the cells and an estimate of the time.
+	Print the cells, an estimate of the time, and the checks that have to wait.
 
 ## list
 

@@ -43,9 +43,10 @@ static pid_t start_thread(const char *link)
 json_t *op_napi_thread(const struct message *request)
 {
     const char *name;
-    int cpu;
-    if (!unpack(request->body, "{s:s, s:i}", "name", &name, "cpu", &cpu))
+    int cpu = -1;
+    if (!unpack(request->body, "{s:s, s?i}", "name", &name, "cpu", &cpu))
         return NULL;
     pid_t thread = start_thread(name);
-    return thread && cpu_dedicate(thread, cpu) ? json_pack("{s:i}", "thread", thread) : NULL;
+    return thread && (cpu < 0 || cpu_dedicate(thread, cpu)) ? json_pack("{s:i}", "thread", thread)
+                                                            : NULL;
 }

@@ -25,12 +25,12 @@ bool record_has_status(const json_t *record, const char *status)
     return found && strcmp(found, status) == 0;
 }
 
-/* A failure is the DUT's only if its agent is the one that failed. */
-static const char *status_of_failure(const struct lab *lab)
+static const char *status_of_failure(struct lab *lab)
 {
-    if (failure_is_unsupported())
-        return "skipped";
-    return lab->dut.erred || lab->dut_is_silent ? "failed" : "invalid";
+    bool is_duts = lab_blame_dut(lab);
+    if (lab->kind && lab->kind->explain)
+        lab->kind->explain(lab);
+    return failure_is_unsupported() ? "skipped" : is_duts ? "failed" : "invalid";
 }
 
 static json_t *optional_text(const char *text)
@@ -43,8 +43,6 @@ static json_t *optional_text(const char *text)
 static json_t *make_record(const struct member *member, struct measurement *measurement, bool done)
 {
     struct lab *lab = measurement->lab;
-    if (!done && lab->kind && lab->kind->explain)
-        lab->kind->explain(lab);
     const char *status = !done ? status_of_failure(lab) : measurement->spoiled ? "invalid" : "ok";
     json_t *reason = optional_text(done ? measurement->spoiled : failure_message());
     json_t *record = json_pack("{s:I, s:O, s:i, s:s, s:o, s:o, s:o, s:o, s:o?, s:O?, s:o*}", "cell",

@@ -79,6 +79,10 @@ static void give_turn(struct loop *loop, struct member *member, unsigned round)
     member->turn.round = round;
     member->turn.was_idle = loop->last != member;
     loop->last = member;
+    for (size_t i = 0; i < loop->testbed->count; i++)
+        if (loop->testbed->labs[i] != member->lab)
+            agent_pause(&loop->testbed->labs[i]->dut);
+    agent_resume(&member->lab->dut);
     turn_grant(&member->turn);
     turn_await_end(&member->turn);
 }

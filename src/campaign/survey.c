@@ -73,7 +73,7 @@ bool survey_plan(const struct plan *plan, struct shard shard, struct survey *sur
             survey->precision = cell.precision;
             survey->time_limit_ns = cell.time_limit_ns;
         }
-        survey->needs_root |= cell.lab->needs_root;
+        survey->rights |= rights_needed(&cell);
         if (cell.lab->check)
             note_first(survey->settings, cell.settings_identity, &cell);
         if (destinations_need_misses(&cell))
@@ -122,7 +122,7 @@ static bool check_with_lab(const struct cell *cell)
 
 bool survey_try_settings(const struct survey *survey, const struct plan *plan)
 {
-    return check_each(plan, survey->settings, check_with_lab) &&
+    return rights_check(survey->rights) && check_each(plan, survey->settings, check_with_lab) &&
            check_each(plan, survey->tables_to_miss, destinations_check);
 }
 

@@ -1,6 +1,7 @@
 /* Looks at every cell of a plan before anything is touched. */
 #pragma once
 
+#include "lab/rights.h"
 #include "plan/plan.h"
 #include "schedule.h"
 
@@ -18,7 +19,7 @@ struct survey {
     json_t *idle;    /* the command line's keys that have no effect on any cell, likewise */
     /* For each identity, its first cell: of the DUT's settings, and of tables with hits below 1. */
     json_t *settings, *tables_to_miss;
-    bool needs_root;
+    enum right rights; /* that any cell needs; 0 if none takes root */
 };
 
 /* Fails for the first cell that makes no sense. The caller frees the survey either way. */

@@ -87,7 +87,7 @@ static bool read_plan(struct question *question)
     AUTO(plan_free) struct plan plan = {0};
     AUTO(survey_free) struct survey survey = {0};
     if (!build_plan(question, &plan) || !survey_plan(&plan, (struct shard){0, 1}, &survey) ||
-        (survey.needs_root && !launcher_start_as_root()) || !survey_try_settings(&survey, &plan))
+        (survey.rights && !launcher_start_as_root()) || !survey_try_settings(&survey, &plan))
         return false;
     question->counts_instructions = all_count_instructions(&plan);
     size_t i;

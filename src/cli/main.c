@@ -5,6 +5,7 @@
 #include "commands.h"
 #include "common/memory.h"
 #include "common/text.h"
+#include "host/output.h"
 #include "measure/measure.h"
 #include "plan/scenario.h"
 #include "privilege.h"
@@ -68,14 +69,11 @@ static int dispatch(int argc, const char **argv)
 
 int main(int argc, const char **argv)
 {
+    output_open();
     setlocale(LC_CTYPE, "C.UTF-8");
     measures_declare();
     if (argc < 2)
         return print_usage(stderr, EXIT_BAD_USAGE);
     int status = dispatch(argc - 1, argv + 1);
-    if (fflush(stdout) != 0 || ferror(stdout)) {
-        failure_set("cannot write to standard output: %m");
-        return report_failure(EXIT_BAD_RESULT);
-    }
-    return status;
+    return output_close() ? status : report_failure(EXIT_BAD_RESULT);
 }

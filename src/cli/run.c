@@ -13,6 +13,7 @@
 #include "common/text.h"
 #include "host/launcher.h"
 #include "host/progress.h"
+#include "host/put_off.h"
 #include "report/report.h"
 #include "results/render/show.h"
 
@@ -56,6 +57,7 @@ static void mention_idle_keys(const struct survey *survey)
 static int dry_run(const struct plan *plan, const struct survey *survey, bool json)
 {
     mention_idle_keys(survey);
+    put_off_print();
     for (size_t i = 0; i < plan->cell_count; i++)
         if (!print_cell(plan, survey, i, json))
             return report_failure(EXIT_BAD_USAGE);
@@ -168,7 +170,7 @@ int command_run(int argc, const char **argv)
     int status;
     if (!plan_build(words.words, (size_t)words.count, &plan) ||
         !parse_shard(options.shard, &shard) || !survey_plan(&plan, shard, &survey) ||
-        (survey.needs_root && (!options.dry_run || geteuid() == 0) && !launcher_start_as_root()) ||
+        (survey.rights && (!options.dry_run || geteuid() == 0) && !launcher_start_as_root()) ||
         !survey_try_settings(&survey, &plan))
         status = report_failure(EXIT_BAD_USAGE);
     else if (options.dry_run)

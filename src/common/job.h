@@ -31,9 +31,14 @@ struct job_start {
     char error[512];
 };
 
-/* Each of these is answered with an int: 0 for a signal, waitpid()'s status for a wait. */
+/* Each of these is answered with an int. */
 struct job_order {
-    int signal_number; /* or 0, to wait for the end and kill the job at the time-out */
+    enum {
+        ORDER_SIGNAL,
+        ORDER_WAIT,       /* as process_wait() */
+        ORDER_WAS_KILLED, /* whether a signal has ended it, or does within the time */
+    } kind;
+    int signal_number;
     int64_t timeout_ns;
 };
 

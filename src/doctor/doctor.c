@@ -4,6 +4,7 @@
 
 #include "checks.h"
 #include "common/memory.h"
+#include "lab/rights.h"
 #include "lab/site.h"
 #include "lab/testbed.h"
 
@@ -80,7 +81,8 @@ static json_t *try_lab(const struct chart *chart, const struct cell *cell)
     testbed_reserve(&testbed, cell);
     testbed_arrange(&testbed, &cell, 1, 1);
     struct lab *lab = testbed.labs[0];
-    if ((cell->lab->check && !cell->lab->check(cell)) || !lab_make_ready(lab, cell))
+    if (!rights_check(rights_needed(cell)) || (cell->lab->check && !cell->lab->check(cell)) ||
+        !lab_make_ready(lab, cell))
         report_failed_start(chart, lab, cell);
     else if (agent_running(&lab->tester) && (cell->lab->file || agent_running(&lab->dut)))
         chart_add(chart, HEALTH_OK, NULL, "a probe frame came back");

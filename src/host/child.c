@@ -37,7 +37,8 @@ bool child_run(const struct child *child, int *status)
 {
     AUTO(command_free) struct command command = {0};
     struct launch launch = launch_of(child, &command);
-    AUTO_CLOSE int nothing = launch.input = open("/dev/null", O_RDONLY | O_CLOEXEC);
+    AUTO_CLOSE int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
+    launch.input = nothing;
     return process_complete(&launch, child->timeout_ns, status) ||
            fail_context("%s", child->argv[0]);
 }

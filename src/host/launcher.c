@@ -230,13 +230,22 @@ static bool give_order(int socket, struct job_order order, int *result)
 
 bool job_signal(int socket, int signal_number)
 {
-    return give_order(socket, (struct job_order){.signal_number = signal_number}, &(int){0});
+    return give_order(socket, (struct job_order){ORDER_SIGNAL, .signal_number = signal_number},
+                      &(int){0});
+}
+
+bool job_was_killed(int socket)
+{
+    int answer;
+    return !give_order(socket, (struct job_order){ORDER_WAS_KILLED, .timeout_ns = SECOND_NS},
+                       &answer) ||
+           answer;
 }
 
 int job_wait(int socket, int64_t timeout_ns)
 {
     int status = 0;
-    give_order(socket, (struct job_order){.timeout_ns = timeout_ns}, &status);
+    give_order(socket, (struct job_order){ORDER_WAIT, .timeout_ns = timeout_ns}, &status);
     close(socket);
     return status;
 }

@@ -31,5 +31,7 @@ struct job {
 int job_start(const struct job *job, const int standard[3], pid_t *pid);
 /* With SIGSTOP, it returns once the job has stopped. */
 bool job_signal(int socket, int signal_number);
+/* For a job that has closed its output: whether a signal ended it, or its launcher. */
+bool job_was_killed(int socket);
 /* As process_wait(). It closes the socket. */
 int job_wait(int socket, int64_t timeout_ns);

@@ -4,7 +4,9 @@ core_sources += files(
   'command.c',
   'capture.c',
   'launcher.c',
+  'output.c',
   'progress.c',
+  'put_off.c',
   'scratch.c',
   'shipped.c',
 )

@@ -8,18 +8,23 @@
 #include "common/memory.h"
 #include "host/child.h"
 #include "host/progress.h"
+#include "host/put_off.h"
 #include "host/scratch.h"
 #include "kernel_cache.h"
 #include "sources.h"
 
 #define DEFAULT_MIRROR "http://deb.debian.org/debian"
 #define KEYRING "/usr/share/keyrings/debian-archive-keyring.gpg"
+#define ENTRY_NAME "debian-%s"
 #define METAPACKAGE "linux-image-cloud-amd64"
 
 bool debian_check(const char *suite)
 {
-    return (*suite && !suite[strspn(suite, "abcdefghijklmnopqrstuvwxyz-")]) ||
-           fail("'%s' is not the name of a suite, such as bookworm, trixie or sid", suite);
+    if (!*suite || suite[strspn(suite, "abcdefghijklmnopqrstuvwxyz-")])
+        return fail("'%s' is not the name of a suite, such as bookworm, trixie or sid", suite);
+    AUTO_FREE char *name = format_text(ENTRY_NAME, suite);
+    return kernel_cache_has(name) ||
+           put_off("whether the mirror has a suite '%s', whose kernel is not in the cache", suite);
 }
 
 /* The one that this machine uses, if it runs Debian. */
@@ -104,6 +109,6 @@ static bool fetch(const char *suite, const char *folder)
 
 char *debian_fetch(const char *suite)
 {
-    AUTO_FREE char *name = format_text("debian-%s", suite);
+    AUTO_FREE char *name = format_text(ENTRY_NAME, suite);
     return kernel_cache_get(name, fetch, suite);
 }

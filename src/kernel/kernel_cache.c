@@ -36,6 +36,13 @@ static bool make_entry(const char *entry, bool (*fill)(const char *, const char 
     return false;
 }
 
+bool kernel_cache_has(const char *name)
+{
+    AUTO_FREE char *cache = cache_folder("kernels");
+    AUTO_FREE char *image = format_text("%s/%s/" KERNEL_CACHE_IMAGE, cache ?: "", name);
+    return cache && access(image, F_OK) == 0;
+}
+
 char *kernel_cache_get(const char *name, bool (*fill)(const char *source, const char *folder),
                        const char *source)
 {

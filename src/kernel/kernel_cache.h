@@ -10,6 +10,8 @@
     "scratch" /* a folder in an entry that goes once the entry is filled \
                */
 
+bool kernel_cache_has(const char *name);
+
 /* The path of an entry's image, which the caller frees. If the entry is absent, `fill` first puts
  * the files of `source` into a folder. */
 char *kernel_cache_get(const char *name, bool (*fill)(const char *source, const char *folder),

@@ -1,6 +1,7 @@
 #include "agent.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -120,6 +121,31 @@ static void add_log(const struct agent *agent)
     failure_append("%s%s", *tail ? "; it printed: " : "", tail);
 }
 
+/* QEMU exits in good order when its guest panics. */
+static bool lose(struct agent *agent)
+{
+    agent->lost = true;
+    agent->broke =
+        agent->job && (!agent->is_guest || (agent->channel.closed && job_was_killed(agent->job)));
+    if (agent->channel.closed)
+        failure_set("%s ended unexpectedly",
+                    agent->is_guest && agent->broke ? "QEMU" : agent->role);
+    else
+        failure_prepend("%s", agent->role);
+    add_log(agent);
+    failure_mark(FAILURE_AGENT_LOST);
+    return false;
+}
+
+bool agent_check(struct agent *agent)
+{
+    if (!agent_running(agent) || agent->lost ||
+        poll(&(struct pollfd){agent->channel.input, 0, 0}, 1, 0) <= 0)
+        return true;
+    agent->channel.closed = true;
+    return lose(agent);
+}
+
 static bool exchange(struct agent *agent, const struct message *request, struct message *reply,
                      int64_t timeout_ns)
 {
@@ -133,14 +159,7 @@ static bool exchange(struct agent *agent, const struct message *request, struct 
     pthread_mutex_unlock(&agent->sending);
     if (sent && channel_receive(&agent->channel, reply, timeout_ns))
         return true;
-    agent->lost = true;
-    if (agent->channel.closed)
-        failure_set("%s ended unexpectedly", agent->role);
-    else
-        failure_prepend("%s", agent->role);
-    add_log(agent);
-    failure_mark(FAILURE_AGENT_LOST);
-    return false;
+    return lose(agent);
 }
 
 json_t *agent_fetch(struct agent *agent, struct request request, struct attachment *attachment)

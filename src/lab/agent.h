@@ -18,6 +18,7 @@ struct agent {
     int log;    /* what it has written to standard error */
     bool lost;  /* it ended, hung or was interrupted, so it takes no more requests */
     bool erred; /* a request to it has failed */
+    bool broke; /* it was lost through this machine's fault, and not a guest's or a remote one's */
     pthread_t heart;
     pthread_mutex_t sending;
     sem_t stopping;
@@ -40,6 +41,9 @@ static inline bool agent_running(const struct agent *agent)
 {
     return agent->process.pid > 0;
 }
+
+/* Fails if an agent that was started has ended since, and marks it as lost. */
+bool agent_check(struct agent *agent);
 
 struct request {
     const char *operation; /* NULL sends nothing, and waits for an agent that speaks first */

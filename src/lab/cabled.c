@@ -1,6 +1,7 @@
 #include "cabled.h"
 
 #include "common/memory.h"
+#include "host/put_off.h"
 
 static struct cabled *known;
 
@@ -64,5 +65,8 @@ bool cabled_check(const struct cell *cell)
     if (!check_listed(&cell->tester_cores, &file->tester.cores) ||
         (!file->tester.ssh && !cores_check(&cores)))
         return fail_context("tester_cores");
+    put_off("the ports and cables of %s, and whether its DUT takes the settings and rules; 'fwdlab "
+            "doctor' probes the cables",
+            file->path);
     return check_listed(&cell->dut_cores, &file->dut.cores) || fail_context("dut_cores");
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "common/memory.h"
+#include "common/stop.h"
 #include "host/progress.h"
 #include "router.h"
 
@@ -71,8 +72,12 @@ bool lab_is_booted_for(const struct lab *lab, const struct cell *cell)
 
 static bool start_agents(struct lab *lab, const struct cell *cell)
 {
-    if (lab_is_booted_for(lab, cell) && lab->kind->restart(lab, cell))
-        return true;
+    if (lab_is_booted_for(lab, cell)) {
+        if (lab->kind->restart(lab, cell))
+            return true;
+        if (failure_code() == FAILURE_AGENT_LOST && !stop_requested())
+            progress_notice("Starting the lab anew: %s", failure_message());
+    }
     shut_down(lab);
     lab->kind = cell->lab;
     if (!lab->kind->start(lab, cell))
@@ -92,6 +97,19 @@ bool lab_make_ready(struct lab *lab, const struct cell *cell)
         return false;
     lab->identity = format_text("%s", lab_identity(cell));
     return true;
+}
+
+/* A part that has ended may show first as another's failure: without its tester, a guest's links
+ * get no carrier. */
+bool lab_blame_dut(struct lab *lab)
+{
+    if (!agent_check(&lab->dut) && !lab->dut.broke)
+        lab->dut.erred = true;
+    agent_check(&lab->far_ends);
+    agent_check(&lab->tester);
+    if (lab->tester.lost || lab->far_ends.lost || lab->dut.broke)
+        return false;
+    return lab->dut.erred || lab->dut_is_silent;
 }
 
 void lab_stop(struct lab *lab)

@@ -13,6 +13,10 @@ const char *lab_identity(const struct cell *cell);
 /* Whether a cell needs a new start after one with `identity`, which may be NULL. */
 bool lab_must_restart(const char *identity, const struct cell *cell);
 
+/* After a failure: whether it is the DUT's. If a part of the lab has ended, that becomes the
+ * failure. */
+bool lab_blame_dut(struct lab *lab);
+
 /* After this, the next start makes a fresh router. Agents in good health stay, if they can restart.
  */
 void lab_stop(struct lab *lab);

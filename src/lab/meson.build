@@ -16,6 +16,7 @@ core_sources += files(
   'qemu.c',
   'reach.c',
   'reboot.c',
+  'rights.c',
   'router.c',
   'site.c',
   'testbed.c',

@@ -8,9 +8,11 @@
 
 #include "common/memory.h"
 #include "common/sysctl.h"
+#include "host/put_off.h"
 #include "lifecycle.h"
 #include "namespace.h"
 #include "paths.h"
+#include "rights.h"
 #include "router.h"
 #include "tester.h"
 
@@ -113,9 +115,12 @@ static bool give_dut_its_core(struct lab *lab, enum side side)
 {
     if (!set_features(&lab->dut, side_name(side), json_pack("{s:i}", "feature.gro", 1)))
         return false;
-    json_auto_t *result =
-        agent_ask(&lab->dut, "napi_thread",
-                  json_pack("{s:s, s:i}", "name", side_name(side), "cpu", lab->dut_cpu));
+    json_t *members = json_pack("{s:s}", "name", side_name(side));
+    if (rights_allow_pinning())
+        json_add_count(members, "cpu", lab->dut_cpu);
+    else
+        json_object_set_new(lab->dut_facts, "pinned", json_false());
+    json_auto_t *result = agent_ask(&lab->dut, "napi_thread", members);
     lab->napi_threads[side] = (int)json_get_count(result, "thread");
     return result;
 }
@@ -168,9 +173,11 @@ static bool check(const struct cell *cell)
     json_auto_t *settings = cell_group(cell, "sysctl"), *ethtool = cell_group(cell, "ethtool");
     if (!check_sysctl_names(settings) || !check_ethtool_names(ethtool))
         return false;
-    if (!launcher_is_root() ||
-        (!cell->nft && !json_object_size(settings) && !json_object_size(ethtool)))
+    if (!cell->nft && !json_object_size(settings) && !json_object_size(ethtool))
         return true;
+    if (!launcher_is_root())
+        return put_off("whether the kernel takes the router's settings and rules, which takes "
+                       "root; 'sudo fwdlab run --dry-run' tries them");
     struct lab lab = {.kind = &lab_netns, .dut_facts = json_object()};
     bool accepted = start(&lab, cell) && try_ethtool(&lab, cell) &&
                     (router_apply_settings(&lab, cell) || explain_refusal(&lab, settings));

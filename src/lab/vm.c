@@ -14,6 +14,7 @@
 #include "common/memory.h"
 #include "console.h"
 #include "host/progress.h"
+#include "host/put_off.h"
 #include "kernel/flags.h"
 #include "namespace.h"
 #include "tester.h"
@@ -36,6 +37,8 @@ static bool check(const struct cell *cell)
         return fail("direction=both needs clock=time");
     if (cell->sends && !cell->counts_instructions && cores_available() < CORE_ROLES)
         return fail("lab=vm needs two CPUs, one for the tester and one for the guest");
+    put_off("whether the guest's kernel boots, and takes its flags and the router's settings and "
+            "rules");
     return boot_flags_check(cell) && kernel_check(cell->kernel, cell->kernel_repo) &&
            qemu_check(cell->cpu);
 }

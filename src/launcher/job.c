@@ -1,6 +1,7 @@
 #include "job.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/mount.h>
@@ -11,6 +12,7 @@
 
 #include "common/cpu.h"
 #include "common/memory.h"
+#include "common/stop.h"
 
 /* /sys shows the links of the namespace that mounted it, so the process gets mounts of its own.
  * That includes one for the BPF objects that libxdp pins, which would otherwise stay behind. */
@@ -63,8 +65,14 @@ static bool start(const struct received_job *job, const char *home, struct proce
 
 static int obey(const struct job_order *order, struct process *process)
 {
-    if (!order->signal_number)
+    if (order->kind == ORDER_WAIT)
         return process_wait(process, order->timeout_ns);
+    if (order->kind == ORDER_WAS_KILLED) {
+        siginfo_t end = {0};
+        wait_for(process->pidfd, POLLIN, order->timeout_ns);
+        waitid(P_PID, (id_t)process->pid, &end, WEXITED | WNOHANG | WNOWAIT);
+        return end.si_pid && end.si_code != CLD_EXITED;
+    }
     kill(process->pid, order->signal_number);
     if (order->signal_number == SIGSTOP) /* it has left its CPU before we say so */
         waitid(P_PID, (id_t)process->pid, &(siginfo_t){0}, WSTOPPED | WEXITED | WNOWAIT);

@@ -102,20 +102,20 @@ def test_a_kill_in_a_long_trial_stops_the_traffic(fwdlab):
     wait_until(lambda: all(map(has_ended, agents)))
 
 
-@pytest.mark.parametrize("name, status", [("fwdlab-gen", "invalid"), ("fwdlab-dut", "failed")])
-def test_a_dead_agent_costs_one_record_which_is_run_again(fwdlab, name, status):
+@pytest.mark.parametrize("name", ["fwdlab-gen", "fwdlab-dut"])
+def test_a_dead_agent_costs_one_record_which_is_run_again(fwdlab, name):
     process = start(fwdlab, *KEYS, "--out", "out", "--json")
     process.stdout.readline()
     os.kill(int(named(children(process), name)[-1]), signal.SIGKILL)
     process.communicate(timeout=60)
     assert process.returncode == 1
     [bad] = [record for record in stored(fwdlab) if record["status"] != "ok"]
-    assert bad["status"] == status and "ended unexpectedly" in bad["reason"]
+    assert bad["status"] == "invalid" and "ended unexpectedly" in bad["reason"]
     assert len(stored(fwdlab)) == 4
 
     fwdlab("run", *KEYS, "--out", "out")
     assert sorted(settled(fwdlab)) == sorted(EVERY_RECORD)
-    assert status not in fwdlab("show", "out").stdout
+    assert "invalid" not in fwdlab("show", "out").stdout
 
 
 def test_a_torn_last_line_is_measured_again(fwdlab):

@@ -142,6 +142,13 @@ def test_a_lab_that_needs_no_root_asks_for_none(user):
     assert not user.prompts and not user.sudo_calls()
 
 
+def test_a_dry_run_asks_for_no_root_and_says_what_that_puts_off(user):
+    (user.home / "rules").write_text("table ip t { chain c { nonsense; }; }\n")
+    assert "Not checked until the run: whether the kernel" in user(f"{FWDLAB} run -n nft=./rules")
+    assert not user.sudo_calls()
+    assert "rules:1" in user(f"sudo {FWDLAB} run -n nft=./rules", 2)
+
+
 def test_a_refusal_stops_the_run_before_it_starts(user):
     assert "this lab takes root: sudo did not run" in user(f"{FWDLAB} run", 2, password="wrong")
     assert "FWDLAB_SUDO is empty" in user(f"FWDLAB_SUDO= {FWDLAB} run", 2)
