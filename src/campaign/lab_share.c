@@ -13,16 +13,17 @@
 #define DURATION_NS_MAX (200 * MILLISECOND_NS)
 
 /* The keys that the lab's own work depends on, beside those of the boot. */
-static const char *const kept_keys[] = {"measure", "family", "size", "xdp_mode", "rate"};
+static const char *const kept_keys[] = {"measure",   "family",   "size",
+                                        "direction", "xdp_mode", "rate"};
 
 bool lab_share_cell(const struct cell *cell, struct cell *lab_only)
 {
     if (!cell->sends || !cell->measure->slice_ns || cell->counts_instructions ||
         !(cell->lab->capabilities & CAN_CONFIGURE) || cell->lab->file || !cell->shortcuts ||
-        cell->both_ways || cell->egress > 1 || cell->replay)
+        !cell->path->lab_share || cell->egress > 1 || cell->replay)
         return false;
     double duration_us = (double)MIN(cell->duration_ns, DURATION_NS_MAX) / 1e3;
-    json_auto_t *given = json_pack("{s:s, s:o}", "forward", "xdp-redirect", "duration",
+    json_auto_t *given = json_pack("{s:s, s:o}", "forward", cell->path->lab_share, "duration",
                                    json_sprintf("%.0fus", duration_us));
     for (size_t i = 0; i < COUNT_OF(kept_keys); i++)
         json_object_set(given, kept_keys[i], json_object_get(cell->params, kept_keys[i]));

@@ -9,7 +9,7 @@
 #include "lab/lifecycle.h"
 #include "trial.h"
 
-enum { SLICES_MAX = 500, SPARE_ROUNDS = 4, LEAD_INS_IN_A_SLICE = 4 };
+enum { SLICES_MAX = 500, SPARE_ROUNDS = 4, LEAD_INS_IN_A_SLICE = 3 };
 
 static bool has_peers(const struct measurement *measurement)
 {
@@ -86,5 +86,5 @@ bool slices_take(struct measurement *measurement, take_slice *take, void *contex
     }
     if (slicing.count > 1)
         measurement->slices = json_incref(slices);
-    return true;
+    return await_turn(measurement, TURN_AT_BARRIER); /* what follows is too long for a round */
 }

@@ -120,6 +120,11 @@ static bool choose_measure(struct cell *cell, json_t *given)
         cell->measure->changes_dut || cell->nft || cell->path->has_flows || cell->path_file;
     if (cell->profiles && cell->counts_instructions)
         return fail("profile=on needs clock=time");
+    /* The interval of a paired difference comes from the repeats, so more and shorter is better. */
+    bool is_sliced = cell->measure->slice_ns && !cell->counts_instructions && real_clock;
+    if (is_sliced &&
+        !(prefer(cell, given, "repeats", "5") && prefer(cell, given, "duration", "500ms")))
+        return false;
     double sum_s = fmin(TRIALS_IN_A_SUM * (double)cell->duration_ns / 1e9, 24 * 3600);
     return prefer(cell, given, "rate", cell->measure->default_rate) &&
            prefer(cell, given, "repeats", real_clock ? NULL : "1") &&

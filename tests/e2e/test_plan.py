@@ -15,7 +15,7 @@ def test_axes_multiply_and_a_dry_run_touches_nothing(fwdlab):
     *labels, summary = output.splitlines()
     assert labels == ["size=64 src=valid", "size=64 src=random", "size=128 src=valid",
                       "size=128 src=random"]
-    assert summary.startswith("4 cells, 12 records, about ")
+    assert summary.startswith("4 cells, 20 records, about ")
     assert not list(fwdlab.folder.iterdir())
 
 
@@ -43,7 +43,9 @@ def test_an_axis_with_an_empty_value_varies_one_key(fwdlab, key, value, default)
 
 
 @pytest.mark.parametrize("words, expected", [
-    ([], {"measure": "max", "rate": "max", "family": "4", "size": "64", "repeats": "3"}),
+    ([], {"measure": "max", "rate": "max", "family": "4", "size": "64", "repeats": "5"}),
+    (["measure=lookup"], {"repeats": "5", "duration": "500ms"}),
+    (["measure=curve"], {"repeats": "3", "duration": "1s"}),
     (["rate=1M"], {"measure": "load", "rate": "1M"}),
     (["measure=load"], {"rate": "100k"}),
     (["measure=max", "rate=1M"], {"measure": "max", "rate": "1M"}),

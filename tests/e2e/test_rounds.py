@@ -1,4 +1,6 @@
 """Routers that stand side by side and take turns."""
+import json
+
 import pytest
 
 pytestmark = pytest.mark.live
@@ -53,3 +55,43 @@ def test_searches_take_turns_by_trial(fwdlab):
     for record in records:
         gaps = [trial["gap_ns"] for trial in record["metrics"]["trials"][1:]]
         assert any(gap > 30e6 for gap in gaps) and "slices" not in record
+
+
+def test_precision_adds_repeats_until_the_time_limit_and_goes_on_when_resumed(fwdlab):
+    words = "run", *LOOKUPS, "label=a", "label=b", "repeats=1", "--out", "out", "--json"
+    words += "precision=0.0001%", "time_limit=700ms"
+    counts = []
+    for _ in range(2):
+        done = fwdlab(*words)
+        assert "precision=0.0001% was not reached within time_limit" in done.stderr
+        records = [json.loads(line) for line in done.stdout.splitlines()]
+        counts.append(len(records) // 2)
+        assert sorted((record["repeat"], record["cell"]) for record in records) == [
+            (repeat + 1, cell) for repeat in range(counts[-1]) for cell in (0, 1)]
+    assert counts[0] < counts[1]
+
+
+def test_precision_stops_once_it_is_met(fwdlab):
+    done = fwdlab("run", *LOOKUPS, "label=a", "label=b", "repeats=1", "precision=90%", "--json")
+    assert "not reached" not in done.stderr
+    assert 10 <= len(done.stdout.splitlines()) <= 30
+
+
+def test_max_is_sliced_beside_a_router_that_does_only_the_labs_work(fwdlab):
+    [record] = fwdlab.records("duration=200ms", "warmup=20ms", "repeats=1")
+    metrics, slices = record["metrics"], record["slices"]
+    assert metrics["sliced"] and len(measured_rounds(slices, "forwarded_pps")) >= 5
+    rates = [rate for rate in slices["forwarded_pps"] if rate]
+    assert min(rates) <= metrics["forwarded_pps"] <= max(rates)
+    assert metrics["sent"] == metrics["received"] + metrics["lost"]
+    assert 0 < metrics["lab_ns_per_packet"] < metrics["ns_per_packet"]
+
+
+def test_a_token_bucket_that_refills_between_slices_does_not_inflate_the_rate(fwdlab):
+    """Slices at 100 kpps, a third of the time, never empty this bucket."""
+    rules = fwdlab.write("bucket.nft", """table ip t { chain c { type filter hook forward priority 0
+        limit rate over 50000/second burst 10000 packets drop; }; }""")
+    for record in fwdlab.records(f"nft={rules}", "measure=max", "rate=100k", "duration=400ms",
+                                 "warmup=0", "label=a", "label=b", "repeats=1"):
+        assert not record["metrics"]["sliced"] and "slices" not in record
+        assert record["metrics"]["forwarded_pps"] == pytest.approx(50000, rel=0.03)
