@@ -113,8 +113,9 @@ static void *run(void *argument)
         measure(member);
     } else {
         struct lab no_lab = {0};
-        member->record =
-            make_record(member, &(struct measurement){.lab = member->lab ?: &no_lab}, false);
+        member->record = make_record(
+            member, &(struct measurement){.lab = member->lab ?: &no_lab, .cell = &member->cell},
+            false);
     }
     if (stop_requested() && !record_has_status(member->record, "ok")) {
         json_decref(member->record);
