@@ -102,6 +102,7 @@ json_t *campaign_cautions(const struct campaign *campaign)
     add_status(sentences, campaign, "invalid");
     add_status(sentences, campaign, "skipped");
     add_input_notes(sentences, campaign);
+    json_array_append_new(sentences, lab_share_sentence(campaign->cells, campaign->cell_count));
     for (size_t i = 0; i < COUNT_OF(cautions); i++) {
         size_t count = 0;
         for (size_t j = 0; j < campaign->cell_count; j++)

@@ -1,5 +1,5 @@
 """Made-up campaigns of every kind that the report draws."""
-from campaigns import repeats, spoiled, write
+from campaigns import in_turns, repeats, spoiled, write
 
 KERNELS = ["debian:bullseye", "debian:bookworm", "debian:trixie", "debian:forky"]
 STACKS = ("net_rx_action;ip_rcv;ip_forward;dev_queue_xmit 300\n"
@@ -97,3 +97,7 @@ def churn(fwdlab):
         repeats(index, {"measure": "churn", "churn_rate": rate}, around(6e5 - 4e4 * index),
                 route_changes_per_s=10 ** (index + 1))
         for index, rate in enumerate(("10", "100", "1k"))))
+
+
+def paired(fwdlab):
+    return write(fwdlab, "paired", in_turns(routes=["view4:1k", "view4:1M"], label="ab"))

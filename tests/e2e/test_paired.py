@@ -1,36 +1,8 @@
 """show, compare and the report on campaigns whose cells took turns, with known differences."""
-import itertools
 import json
-import random
 
 import pytest
-from campaigns import report, words, write
-
-COSTS_NS = {"routes=view4:1M": 480, "nft=conntrack": 300, "rules=1": 15}
-
-
-def record(cell, params, repeat, times, group):
-    rates = [round(1e9 / ns) for ns in times]
-    mean = sum(times) / len(times)
-    return {"cell": cell, "params": {"measure": "max"} | params, "repeat": repeat, "status": "ok",
-            "metrics": {"forwarded_pps": round(1e9 / mean), "ns_per_packet": mean,
-                        "lab_ns_per_packet": 600, "limited_by": "dut"},
-            "group": f"{group}-{repeat}",
-            "slices": {"round": list(range(len(times))), "forwarded_pps": rates}}
-
-
-def records(repeats=5, group="a", **axes):
-    """The machine's speed changes by a third between rounds, and routers differ by 0.2%."""
-    noise = random.Random(group)
-    cells = [dict(zip(axes, values)) for values in itertools.product(*axes.values())]
-    for repeat in range(1, repeats + 1):
-        slow_share = noise.random()
-        machine = [1.2 if noise.random() < slow_share else 0.85 for _ in range(30)]
-        for cell, params in enumerate(cells):
-            ns = 1500 + sum(COSTS_NS.get(f"{key}={value}", 0) for key, value in params.items())
-            ns *= noise.gauss(1, 0.002)
-            yield record(cell, params, repeat,
-                         [ns * speed * noise.gauss(1, 0.005) for speed in machine], group)
+from campaigns import in_turns, report, words, write
 
 
 def pairs(fwdlab, *arguments):
@@ -38,8 +10,8 @@ def pairs(fwdlab, *arguments):
 
 
 def test_the_table_proves_the_table_and_conntrack_and_not_the_label(fwdlab):
-    write(fwdlab, "a", records(routes=["view4:1k", "view4:1M"], nft=["", "conntrack"],
-                               label="ab"))
+    write(fwdlab, "a", in_turns(routes=["view4:1k", "view4:1M"], nft=["", "conntrack"],
+                                label="ab"))
     text = fwdlab("show", "a").stdout
     lines = words(text)
     first = lines.index("Against routes=view4:1k nft=(none) label=a, in the forwarding rate") + 3
@@ -52,11 +24,12 @@ def test_the_table_proves_the_table_and_conntrack_and_not_the_label(fwdlab):
         assert line.endswith("slower")
         assert float(line.split()[6]) == pytest.approx(ns * speed, rel=0.02)
     assert "The lab's own work is 600 ns of CPU/packet" in text
+    assert report(fwdlab, "a")["cautions"][0].startswith("The lab's own work is 600 ns")
     assert max(map(len, text.splitlines())) <= 100
 
 
 def test_one_percent_is_proven_everywhere_with_the_same_figures(fwdlab):
-    write(fwdlab, "a", records(rules="01"))
+    write(fwdlab, "a", in_turns(rules="01"))
     [pair] = pairs(fwdlab, "a", "--by", "rules")
     low, high = pair["interval_percent"]
     assert pair["paired"] and pair["proven"] and low < -100 * 15 / 1515 < high < 0
@@ -83,20 +56,20 @@ def width(pair):
 
 
 def test_records_pair_by_repeat_without_slices_and_not_at_all_without_a_group(fwdlab):
-    write(fwdlab, "trials", without("slices", records(rules="01")))
-    write(fwdlab, "apart", without("group", records(rules="01")))
+    write(fwdlab, "trials", without("slices", in_turns(rules="01")))
+    write(fwdlab, "apart", without("group", in_turns(rules="01")))
     [trials], [apart] = (pairs(fwdlab, name, "--by", "rules") for name in ("trials", "apart"))
     assert trials["proven"] and not apart["paired"] and width(apart) > 10 * width(trials)
 
 
 def test_two_campaigns_are_never_paired(fwdlab):
-    write(fwdlab, "a", records(rules="01"))
-    write(fwdlab, "b", records(rules="01"))
+    write(fwdlab, "a", in_turns(rules="01"))
+    write(fwdlab, "b", in_turns(rules="01"))
     assert all(not pair["paired"] and width(pair) > 10 for pair in pairs(fwdlab, "a", "b"))
 
 
 def test_a_resumed_cell_goes_by_the_baseline_that_was_measured_with_it(fwdlab):
-    first, later = list(records(rules="01")), list(records(group="b", rules="01"))
+    first, later = list(in_turns(rules="01")), list(in_turns(group="b", rules="01"))
     write(fwdlab, "a", first[::2],
           [cell | {"baseline": base} for base, cell in zip(later[::2], later[1::2])])
     [pair] = pairs(fwdlab, "a", "--by", "rules")
@@ -104,7 +77,7 @@ def test_a_resumed_cell_goes_by_the_baseline_that_was_measured_with_it(fwdlab):
 
 
 def test_spoiled_and_stalled_slices_and_a_failed_repeat_do_no_harm(fwdlab):
-    found = list(records(6, rules="01"))
+    found = list(in_turns(6, rules="01"))
     for each in found[1::2]:
         each["slices"]["forwarded_pps"][:5] = [None, 0, 1000, None, 1000]
         for values in each["slices"].values():
@@ -116,7 +89,7 @@ def test_spoiled_and_stalled_slices_and_a_failed_repeat_do_no_harm(fwdlab):
 
 
 def test_the_report_leads_with_an_average_that_proves_what_no_pair_does(fwdlab):
-    write(fwdlab, "a", records(3, rules="01", label="abcdefgh"))
+    write(fwdlab, "a", in_turns(3, rules="01", label="abcdefgh"))
     assert not any(pair["proven"] for pair in pairs(fwdlab, "a", "--by", "rules"))
     line = next(line for line in words(fwdlab("show", "a").stdout) if line.startswith("rules=1 8"))
     _, _, change, low, _, high, *_, verdict = line.split()

@@ -15,7 +15,8 @@ pytestmark = pytest.mark.once
 REFERENCES = sorted(ROOT.glob("results/reference/*/"))
 assert REFERENCES
 SAMPLES = [samples.kernels, samples.marked, samples.flood, samples.profiled, samples.instructions,
-           samples.curve, samples.churn]
+           samples.curve, samples.churn, samples.paired]
+WIDEST = [samples.kernels, samples.flood, samples.profiled]  # between them, every kind of chart
 MARKUP = "</script><!--<img src=x onerror=alert(1)><b>&amp;\"'{{x}}"
 DRAWN_FIGURES = """
     return [...document.querySelectorAll("figure")].filter(frame => frame.view).flatMap(frame => {
@@ -87,14 +88,23 @@ def check_layout(browser):
     assert not browser.run("return /NaN|undefined/.test(document.querySelector('main').outerHTML)")
 
 
-@pytest.mark.parametrize("campaign", SAMPLES + REFERENCES,
-                         ids=lambda each: getattr(each, "__name__", None) or f"real-{each.name}")
+def name_of(campaign):
+    return getattr(campaign, "__name__", None) or f"real-{campaign.name}"
+
+
+@pytest.mark.parametrize("campaign", SAMPLES + REFERENCES, ids=name_of)
 def test_it_draws_the_numbers_of_show(fwdlab, browser, view, campaign):
     folder = campaign(fwdlab) if callable(campaign) else campaign
     view(folder)
     check_numbers(fwdlab, browser, folder)
     check_layout(browser)
-    view(folder, width=360)
+
+
+@pytest.mark.parametrize("campaign", [
+    pytest.param(each, id=name_of(each), marks=() if each in WIDEST else pytest.mark.slow)
+    for each in SAMPLES + REFERENCES])
+def test_it_fits_a_phone(fwdlab, browser, view, campaign):
+    view(campaign(fwdlab) if callable(campaign) else campaign, width=360)
     check_layout(browser)
 
 

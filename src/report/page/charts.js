@@ -8,6 +8,7 @@ const ROWS_MAX = 24;
 const SERIES_MAX = 8;
 const MARKED_POINTS_MAX = 400;
 const INTERVAL_REACH = 1.5; // two repeats can give an interval that would dwarf every value
+const NOISE_REACH = 50; // but where nothing is proven, the intervals are what there is to see
 
 /* As many items as a chart has room for, and a note if that is not all. */
 function firstOf(items, most, noun) {
@@ -19,7 +20,7 @@ function firstOf(items, most, noun) {
 function linearDomain(marks, unit) {
     const [least, most] = extent([0, ...marks.map(mark => mark.value)]);
     const [low, high] = extent([least, most, ...marks.flatMap(mark => [mark.low, mark.high])]);
-    const reach = INTERVAL_REACH * (most - least);
+    const reach = (marks.every(mark => mark.tone === "not proven") ? NOISE_REACH : INTERVAL_REACH) * (most - least);
     const top = Math.min(high, least + reach, unit === "ratio" ? 1 : Infinity);
     const bottom = Math.max(low, most - reach);
     return vegaModules.scale.scale("linear")().domain(top > bottom ? [bottom, top] : [0, 1]).nice().domain();

@@ -105,12 +105,12 @@ function costFigure(section, axis, changes, unit) {
     };
 }
 
-/* Tables and trends on a scale speak for themselves. Kernels have a figure already, so come last.
+/* Trends on a scale speak for themselves. Kernels have a figure already, so come last.
  * A key's only comparison is among the findings, and is not drawn if it is all noise. */
 function costFigures(section, cells) {
     const chosen = new Set(cells);
     const axes = [
-        ...section.freeAxes.filter(axis => !["routes", "kernel"].includes(axis.key) && !isTrend(axis, section.cells)),
+        ...section.freeAxes.filter(axis => axis.key !== "kernel" && !isTrend(axis, section.cells)),
         ...section.freeAxes.filter(axis => axis.key === "kernel"),
     ];
     return axes.flatMap(axis => {

@@ -1,8 +1,37 @@
 #include "footnotes.h"
 
+#include <math.h>
+
 #include "common/memory.h"
-#include "results/stats/metric.h"
+#include "results/stats/series.h"
 #include "results/store/members.h"
+
+static struct phrase span_text(double least, double most, enum unit unit)
+{
+    struct phrase low = quantity(least, unit), high = quantity(most, unit);
+    return strcmp(low.text, high.text) ? phrase_of("%s to %s", low.text, high.text) : low;
+}
+
+json_t *lab_share_sentence(const struct result *cells, size_t count)
+{
+    double least = NAN, most = NAN, least_share = NAN, most_share = NAN;
+    for (const struct result *cell = cells; cell < cells + count; cell++) {
+        double ns = result_estimate(cell, "lab_ns_per_packet").value;
+        double whole = isnan(ns) ? NAN : result_figure(cell, metric_at("ns_per_packet")).value;
+        if (isnan(whole))
+            continue;
+        least = fmin(least, ns);
+        most = fmax(most, ns);
+        least_share = fmin(least_share, fmin(1, ns / whole));
+        most_share = fmax(most_share, fmin(1, ns / whole));
+    }
+    if (isnan(least))
+        return NULL;
+    return json_sprintf("The lab's own work is %s of CPU/packet (%s). It dilutes a change in "
+                        "percent, but not in ns.",
+                        span_text(least, most, UNIT_NS).text,
+                        span_text(least_share, most_share, UNIT_RATIO).text);
+}
 
 void footnote_add(json_t *footnotes, char **marks, const char *remark)
 {

@@ -158,34 +158,6 @@ static void add_sentence(json_t *sentences, bool applies, const char *sentence)
         json_array_append_new(sentences, json_string(sentence));
 }
 
-static struct phrase span_text(double least, double most, enum unit unit)
-{
-    struct phrase low = quantity(least, unit), high = quantity(most, unit);
-    return strcmp(low.text, high.text) ? phrase_of("%s to %s", low.text, high.text) : low;
-}
-
-static void add_lab_share(json_t *sentences, const struct overview *view)
-{
-    double least = NAN, most = NAN, least_share = NAN, most_share = NAN;
-    for (const struct result *cell = view->cells; cell < view->cells + view->count; cell++) {
-        double ns = result_estimate(cell, "lab_ns_per_packet").value;
-        if (isnan(ns))
-            continue;
-        double share = fmin(1, ns / result_figure(cell, metric_at("ns_per_packet")).value);
-        least = fmin(least, ns);
-        most = fmax(most, ns);
-        least_share = fmin(least_share, share);
-        most_share = fmax(most_share, share);
-    }
-    if (!isnan(least))
-        json_array_append_new(
-            sentences,
-            json_sprintf("The lab's own work is %s of CPU/packet (%s). It dilutes a change in "
-                         "percent, but not in ns.",
-                         span_text(least, most, UNIT_NS).text,
-                         span_text(least_share, most_share, UNIT_RATIO).text));
-}
-
 static void write_legend(const struct overview *view, enum output_format format, FILE *out)
 {
     json_auto_t *sentences = json_array();
@@ -197,7 +169,7 @@ static void write_legend(const struct overview *view, enum output_format format,
     add_sentence(sentences, view->has_interval && view->has_answers,
                  "A change is proven if its interval excludes zero. A table's intervals all hold "
                  "with 95% confidence.");
-    add_lab_share(sentences, view);
+    json_array_append_new(sentences, lab_share_sentence(view->cells, view->count));
     json_array_extend(sentences, view->legend);
     add_sentence(sentences, view->limit != NULL, bound.text);
     add_sentence(sentences, view->has_emulation, EMULATION_WARNING);
