@@ -102,7 +102,9 @@ static json_t *abridged(const json_t *record)
 
 static void add_references(const struct taking *taking, const struct member *member)
 {
-    json_t *record = member->record;
+    json_t *record = member->record, *host = host_speed_pack(&member->speed);
+    if (host)
+        json_object_set_new(record, "host", host);
     if (taking->rounds.count > 1)
         json_object_set_new(record, "group", json_sprintf("%016" PRIx64, taking->rounds.id));
     if (taking->baseline && taking->baseline->record)

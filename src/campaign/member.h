@@ -1,6 +1,7 @@
 /* One measurement of a group, in a thread of its own, from fetching its kernel to its record. */
 #pragma once
 
+#include "host/speed.h"
 #include "measure/measure.h"
 #include "survey.h"
 
@@ -19,6 +20,7 @@ struct member {
     const struct member *lab_share; /* whose router does only the lab's own work; or NULL */
 
     struct turn turn;
+    struct host_speed speed; /* sampled after each of its turns */
     pthread_t thread;
     json_t *record; /* once it has finished, unless a stop came first */
 };

@@ -85,6 +85,9 @@ static void give_turn(struct loop *loop, struct member *member, unsigned round)
     agent_resume(&member->lab->dut);
     turn_grant(&member->turn);
     turn_await_end(&member->turn);
+    const struct cores *cores = &loop->testbed->cores;
+    if (!member->cell.lab->file) /* a cabled DUT is another machine */
+        host_speed_sample(&member->speed, cores->cpus, cores->count);
 }
 
 /* Once a record cannot be stored, the members are asked to finish as Ctrl-C would ask them. */

@@ -9,4 +9,5 @@ core_sources += files(
   'put_off.c',
   'scratch.c',
   'shipped.c',
+  'speed.c',
 )

@@ -25,7 +25,7 @@ def test_a_slowdown_in_percent_and_nanoseconds_with_what_else_differed(fwdlab):
     assert words(fwdlab("compare", "a", "b", status=1).stdout) == [
         "Baseline: a; candidate: b", "",
         "baseline candidate change interval ns/packet verdict",
-        "9.60 Mpps 9.30 Mpps -3.1% -3.3% to -2.9% +3.36 slower", "",
+        "9.60 Mpps 9.30 Mpps -3.1% -3.6% to -2.7% +3.36 slower", "",
         "Means of forwarded_pps; threshold 2%; 95% confidence.", "",
         "What differed:", "kernel: a → b", "dut.kernel: 6.1 → 6.12",
         "dut.vulnerabilities.srso: Vulnerable → Safe"]
@@ -37,14 +37,14 @@ def test_a_slowdown_in_percent_and_nanoseconds_with_what_else_differed(fwdlab):
 
 
 def test_noise_is_no_regression_and_says_how_many_repeats_it_needs(fwdlab):
-    write(fwdlab, "a", repeats(0, {}, near(100, 0.02)))
-    write(fwdlab, "b", repeats(0, {}, near(97, 0.02)))
+    write(fwdlab, "a", repeats(0, {}, near(100, 0.01)))
+    write(fwdlab, "b", repeats(0, {}, near(97, 0.01)))
     assert "too noisy: up to 100 repeats" in fwdlab("compare", "a", "b").stdout
 
 
 def test_more_cells_widen_each_interval(fwdlab):
     for name, rate, count in ("a", 100, 1), ("b", 97, 1), ("c", 100, 20), ("d", 97, 20):
-        write(fwdlab, name, *(repeats(i, {"x": str(i)}, near(rate, 0.01)) for i in range(count)))
+        write(fwdlab, name, *(repeats(i, {"x": str(i)}, near(rate, 0.005)) for i in range(count)))
     assert verdicts(fwdlab, "a", "b", status=1) == ["slower"]
     assert verdicts(fwdlab, "c", "d") == ["noisy"] * 20
 

@@ -8,6 +8,8 @@
 #include "footnotes.h"
 #include "histogram.h"
 #include "labels.h"
+#include "results/stats/campaigns.h"
+#include "results/stats/comparison.h"
 #include "results/stats/series.h"
 #include "results/store/members.h"
 
@@ -53,6 +55,9 @@ static char *marks_for(struct overview *view, const struct result *cell)
     json_array_foreach(result_input_notes(cell), i, note)
         if (json_is_string(note) && !all_have(view, json_string_value(note)))
             footnote_add(view->footnotes, &marks, json_string_value(note));
+    AUTO_FREE char *disagreement = result_disagreement(cell, DEFAULT_THRESHOLD);
+    if (disagreement)
+        footnote_add(view->footnotes, &marks, disagreement);
     if (result_mixes_kernels(cell))
         footnote_add(view->footnotes, &marks, "These repeats ran on different kernels.");
     if (result_recovery_is_partial(cell))

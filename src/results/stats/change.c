@@ -67,6 +67,7 @@ static void advise(struct change *change, const struct difference *difference,
     double room =
         from_share(difference, criteria.threshold) - fmax(difference->below, difference->above);
     change->needs_narrower_search = room < 0;
+    room -= fabs(difference->drift);
     if (isnan(difference->variance))
         change->repeats_needed = REPEATS_FOR_A_SPREAD;
     else if (room > 0)
@@ -84,8 +85,10 @@ struct change change_judge(struct difference difference, const struct metric *me
     const struct difference *scale = &difference;
     double amount = difference.after - difference.before;
     double margin = difference_margin(&difference, criteria.comparisons);
-    double low = keep_possible(scale, metric, amount - margin - difference.below);
-    double high = keep_possible(scale, metric, amount + margin + difference.above);
+    double low = amount - difference.drift - margin, high = amount - difference.drift + margin;
+    /* What was measured always lies in the interval, so drift can't make a verdict by itself. */
+    low = keep_possible(scale, metric, (low > amount ? amount : low) - difference.below);
+    high = keep_possible(scale, metric, (high < amount ? amount : high) + difference.above);
     struct change change = {.before = to_value(scale, difference.before),
                             .after = to_value(scale, difference.after),
                             .share = to_share(scale, amount),

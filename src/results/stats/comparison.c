@@ -111,6 +111,20 @@ static bool may_be_drift(const struct finding *finding)
            (all_came_before(before, after) || all_came_before(after, before));
 }
 
+static void note_drift(struct finding *finding)
+{
+    double drift = finding->difference.drift, share = expm1(drift);
+    if (finding->broke || isnan(finding->change.low) ||
+        fabs(share) <= finding->criteria.threshold / 2)
+        return;
+    bool is_faster = (drift > 0) == (finding->metric->better == BETTER_HIGHER);
+    AUTO_FREE char *sentence =
+        format_text("The machine itself was %s for the candidate, which alone would make %+.1f%%. "
+                    "The interval allows for that.",
+                    is_faster ? "faster" : "slower", 100 * share);
+    text_append(&finding->remark, " ", sentence);
+}
+
 /* Cells that took turns share their risk with the whole campaign, so that a pair has the same
  * interval wherever it is shown. */
 static void judge(struct finding *finding, struct criteria criteria)
@@ -132,6 +146,7 @@ static void judge(struct finding *finding, struct criteria criteria)
         change->low = change->high = -1;
     if (change->needs_narrower_search && !finding->broke)
         text_append(&finding->remark, " ", BRACKET_WARNING);
+    note_drift(finding);
     finding->may_be_drift = may_be_drift(finding);
     if (finding->may_be_drift)
         text_append(&finding->remark, " ", DRIFT_WARNING);

@@ -27,6 +27,7 @@ struct difference {
     double variance;      /* of after - before; NAN if a side has one repeat */
     double freedom;       /* the degrees of freedom of that variance */
     double below, above;  /* how far brackets extend the interval */
+    double drift;         /* the part of after - before that is put down to the machine */
     size_t repeats;       /* of the side with the fewest */
 };
 

@@ -1,11 +1,13 @@
 core_sources += files(
   'averages.c',
   'breakage.c',
+  'campaigns.c',
   'catalog.c',
   'change.c',
   'comparison.c',
   'difference.c',
   'differences.c',
+  'drift.c',
   'estimate.c',
   'growth.c',
   'metric.c',

@@ -3,7 +3,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "campaigns.h"
 #include "common/memory.h"
+#include "drift.h"
 #include "results/store/baseline.h"
 #include "results/store/members.h"
 #include "results/store/parse.h"
@@ -137,9 +139,15 @@ struct difference pairs_difference(const struct pair *pairs, size_t count,
                                    const struct metric *metric)
 {
     AUTO_FREE struct series *sides = allocate(2 * count, sizeof *sides);
+    bool may_drift = false;
     for (size_t i = 0; i < count; i++)
-        read_pair(pairs[i], metric, &sides[i], &sides[count + i]);
-    struct difference difference = difference_of(sides, sides + count, count);
+        may_drift |=
+            !read_pair(pairs[i], metric, &sides[i], &sides[count + i]) && pair_may_drift(pairs[i]);
+    struct difference difference = may_drift && count == 1
+                                       ? campaigns_difference(*pairs, metric, sides, sides + 1)
+                                       : difference_of(sides, sides + count, count);
+    if (may_drift && count > 1)
+        difference = drift_without_probes(difference);
     for (size_t i = 0; i < 2 * count; i++)
         series_free(&sides[i]);
     return difference;
