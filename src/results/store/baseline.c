@@ -32,23 +32,23 @@ static void link_record(const struct result *cell, json_t *record, json_t *group
     json_object_set_new(record, LINK_MEMBER, json_pack("[IO?{}]", (json_int_t)group, baseline));
 }
 
-void baselines_link(struct campaign *campaign)
+void baselines_link(struct result *cells, size_t count)
 {
     json_auto_t *firsts = json_object(), *groups = json_object(), *measured = json_object();
     size_t compared_count = 0;
-    for (size_t i = 0; i < campaign->cell_count; i++) {
-        struct result *cell = &campaign->cells[i];
+    for (size_t i = 0; i < count; i++) {
+        struct result *cell = &cells[i];
         AUTO_FREE char *kind =
             format_text("%zu/%s/%s/%s", cell->plan, member_text(cell->params, "measure"),
                         member_text(cell->params, "clock"), member_text(cell->params, "lab"));
         bool can_have_one = json_array_size(cell->ok) || json_object_get(firsts, kind);
-        cell->baseline = can_have_one ? &campaign->cells[number_of(firsts, kind, i)] : cell;
+        cell->baseline = can_have_one ? &cells[number_of(firsts, kind, i)] : cell;
         compared_count += !result_is_baseline(cell) && json_array_size(cell->ok);
         for (size_t j = 0; j < json_array_size(cell->ok); j++)
             link_record(cell, json_array_get(cell->ok, j), groups, measured);
     }
-    for (size_t i = 0; i < campaign->cell_count; i++)
-        campaign->cells[i].compared_count = compared_count;
+    for (size_t i = 0; i < count; i++)
+        cells[i].compared_count = compared_count;
 }
 
 static json_t *link_of(const json_t *record, size_t part)

@@ -3,10 +3,10 @@
 
 #include <stdint.h>
 
-#include "campaign.h"
+#include "result.h"
 
 /* Sets each cell's `baseline` and `compared_count`. */
-void baselines_link(struct campaign *campaign);
+void baselines_link(struct result *cells, size_t count);
 
 /* The baseline's ok measurement that took turns with this record, with "metrics" and perhaps
  * "slices"; NULL if there was none. */

@@ -224,7 +224,7 @@ bool campaign_load(struct campaign *campaign, const char *const *paths, size_t c
     for (size_t i = 0; i < campaign->cell_count; i++)
         pick_ok(&campaign->cells[i]);
     find_grids(campaign);
-    baselines_link(campaign);
+    baselines_link(campaign->cells, campaign->cell_count);
     return true;
 }
 
