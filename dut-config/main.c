@@ -12,6 +12,7 @@
 #include "link/links.h"
 #include "link/napi.h"
 #include "link/ports.h"
+#include "link/qdisc.h"
 #include "link/queues.h"
 #include "link/sysctls.h"
 #include "observe/observe.h"
@@ -41,6 +42,7 @@ int main(int argc, char **argv)
         {"fib", op_fib},
         {"sysctl", op_sysctl},
         {"nft", op_nft},
+        {"qdisc", op_qdisc},
         {"counters", op_counters},
         {"ethtool", op_ethtool},
         {"xdp", op_xdp},

@@ -6,6 +6,7 @@ dut_sources += files(
   'napi.c',
   'netlink.c',
   'ports.c',
+  'qdisc.c',
   'queues.c',
   'sysctl_scope.c',
   'sysctls.c',

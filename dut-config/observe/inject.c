@@ -13,6 +13,7 @@
 #include "link/netlink.h"
 #include "observe.h"
 #include "packet/stamp.h"
+#include "path/xdp.h"
 #include "route/lookup.h"
 
 enum { FRAMES_MAX = 1 << 20, HARNESS_FRAMES = 128, HARNESS_PASSES = 3 };
@@ -122,8 +123,10 @@ static bool open_socket(struct injection *injection)
 /* The router's ports must be stubs. "left" is how many frames of a pass came out. */
 json_t *op_inject(const struct message *request)
 {
-    int frames, passes;
-    if (!unpack(request->body, "{s:i, s:i}", "frames", &frames, "passes", &passes))
+    int frames, passes, by_stack = false;
+    if (!unpack(request->body, "{s:i, s:i, s?b}", "frames", &frames, "passes", &passes, "by_stack",
+                &by_stack) ||
+        !xdp_equip_stubs(by_stack))
         return NULL;
     if (frames < 1 || frames > FRAMES_MAX || passes < 1)
         return result_of(fail("cannot send %d frames %d times", frames, passes));

@@ -17,12 +17,18 @@ static struct {
     struct bpf_object *ours, *users;
     int links[EGRESS_PORTS_MAX + 3]; /* a program stays attached only while its link is open */
     size_t link_count;
+    size_t router_links; /* of those, if they are native and on stubs; otherwise 0 */
 } xdp;
+
+static void detach_after(size_t count)
+{
+    while (xdp.link_count > count)
+        close(xdp.links[--xdp.link_count]);
+}
 
 void xdp_release(void)
 {
-    while (xdp.link_count)
-        close(xdp.links[--xdp.link_count]);
+    detach_after(xdp.router_links = 0);
     programs_unload();
     bpf_object__close(xdp.users);
     xdp.ours = xdp.users = NULL;
@@ -92,14 +98,6 @@ static bool attach(const char *link, const struct bpf_program *program, bool nat
            fail("link %s shows no XDP program", link);
 }
 
-/* A veth takes redirected frames only while its far end runs a program. The idle stub gets one too,
- * so that turning a sender's skb into an XDP frame, which no NIC has to do, counts as harness. */
-static bool equip_stubs(void)
-{
-    const struct bpf_program *drop = bpf_object__find_program_by_name(xdp.ours, "xdp_drop");
-    return attach("out" FAR_END, drop, true) && attach(IDLE_LINK, drop, true);
-}
-
 static const struct bpf_program *find_ours(const char *name)
 {
     const struct bpf_program *program = bpf_object__find_program_by_name(xdp.ours, name);
@@ -107,6 +105,19 @@ static const struct bpf_program *find_ours(const char *name)
         failure_set("there is no XDP program '%s'", name);
     return program && (strcmp(name, "xdp_broadcast") != 0 || check_broadcast(program)) ? program
                                                                                        : NULL;
+}
+
+/* A veth with a program copies each skb, which no NIC does, so the idle stub does that once too. A
+ * far end needs a program to take redirected frames, but would copy the stack's frames again. */
+bool xdp_equip_stubs(bool by_stack)
+{
+    if (!xdp.router_links)
+        return true;
+    detach_after(xdp.router_links);
+    if (by_stack)
+        return attach(IDLE_LINK, find_ours("xdp_pass"), true);
+    return attach("out" FAR_END, find_ours("xdp_drop"), true) &&
+           attach(IDLE_LINK, find_ours("xdp_drop"), true);
 }
 
 static bool check_ports(const json_t *ports)
@@ -143,9 +154,9 @@ json_t *op_xdp(const struct message *request)
         return NULL;
     const struct bpf_program *program =
         request->attachment.bytes ? load_users(&request->attachment, name) : find_ours(name);
-    if (!program || !attach("in", program, native) || (native && stubs && !equip_stubs()) ||
-        !attach_to_egress(ports, program, native))
+    if (!program || !attach("in", program, native) || !attach_to_egress(ports, program, native))
         return NULL;
+    xdp.router_links = native && stubs ? xdp.link_count : 0;
     fill_device_maps(xdp.users ? xdp.users : xdp.ours, ports);
     return json_pack("{s:s}", "program", bpf_program__name(program));
 }

@@ -25,7 +25,7 @@ static const char *const wanted_modules[] = {
 static const char *const module_indexes[] = {"modules.dep.bin", "modules.alias.bin",
                                              "modules.builtin.bin", "modules.softdep"};
 /* Left out where this machine lacks them. nft looks names up in the last two. */
-static const char *const programs[] = {"/sbin/modprobe", "/usr/sbin/nft"};
+static const char *const programs[] = {"/sbin/modprobe", "/usr/sbin/nft", "/sbin/tc"};
 static const char *const plain_files[] = {"/etc/protocols", "/etc/services"};
 
 struct image {

@@ -21,6 +21,10 @@ static bool check_shared(const struct cell *cell)
     if (cell->nft)
         return fail("%s says namespace = false, where nft=%s would filter SSH too", cabled->path,
                     cell->nft);
+    if (cell->qdisc)
+        return fail("%s says namespace = false, where the port's own qdiscs could not be put back "
+                    "after qdisc=%s",
+                    cabled->path, cell->qdisc);
     if (cell->rules && !cabled->has_warned_of_rules)
         progress_notice("with namespace = false, rules=N slows the DUT's lookups until its next "
                         "reboot, also for cells with no rules");

@@ -13,6 +13,7 @@ core_sources += files(
   'namespace.c',
   'netns.c',
   'paths.c',
+  'qdisc.c',
   'qemu.c',
   'reach.c',
   'reboot.c',

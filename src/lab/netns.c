@@ -12,6 +12,7 @@
 #include "lifecycle.h"
 #include "namespace.h"
 #include "paths.h"
+#include "qdisc.h"
 #include "rights.h"
 #include "router.h"
 #include "tester.h"
@@ -173,14 +174,15 @@ static bool check(const struct cell *cell)
     json_auto_t *settings = cell_group(cell, "sysctl"), *ethtool = cell_group(cell, "ethtool");
     if (!check_sysctl_names(settings) || !check_ethtool_names(ethtool))
         return false;
-    if (!cell->nft && !json_object_size(settings) && !json_object_size(ethtool))
+    if (!cell->nft && !cell->qdisc && !json_object_size(settings) && !json_object_size(ethtool))
         return true;
     if (!launcher_is_root())
         return put_off("whether the kernel takes the router's settings and rules, which takes "
                        "root; 'sudo fwdlab run --dry-run' tries them");
     struct lab lab = {.kind = &lab_netns, .dut_facts = json_object()};
     bool accepted = start(&lab, cell) && try_ethtool(&lab, cell) &&
-                    (router_apply_settings(&lab, cell) || explain_refusal(&lab, settings));
+                    (router_apply_settings(&lab, cell) || explain_refusal(&lab, settings)) &&
+                    (qdisc_apply(&lab, cell) || failure_is_unsupported());
     lab_free(&lab);
     return accepted;
 }

@@ -7,6 +7,7 @@
 #include "common/text.h"
 #include "host/progress.h"
 #include "paths.h"
+#include "qdisc.h"
 #include "ruleset/ruleset.h"
 #include "tester.h"
 
@@ -228,7 +229,7 @@ bool router_set_up(struct lab *lab, const struct cell *cell)
     /* The probe comes before the cell's settings, which may rightly drop every frame. */
     if (cell->sends && agent_running(&lab->tester) && !tester_probe(lab))
         return false;
-    return router_apply_settings(lab, cell);
+    return router_apply_settings(lab, cell) && qdisc_apply(lab, cell);
 }
 
 void router_take_down(struct lab *lab)

@@ -35,6 +35,7 @@ static void narrow_to_flood(const struct measurement *measurement,
     counts->sustained = flood_sustained(flood, span);
     trial->processed -= outside;
     trial->elapsed_ns = cell->duration_ns;
+    trial->plan.rate_pps = traffic_rate_pps(cell, &cell->flood);
     trial->busy_ns = flood_health(flood, span).busy_ns;
     trial->has_own_core = measurement->lab->napi_threads[SIDE_IN] && cell->flood.pattern.group <= 1;
     trial_derive(trial);
@@ -50,12 +51,11 @@ static void add_rates(struct measurement *measurement, const struct flood_timeli
                        shape_mean_bytes(&cell->flood.shape, cell->table.family);
     double bps = 8 * trial->forwarded_pps * bytes / fmax(1, (double)trial->counts.received);
     bool by_dut = dut_was_the_limit(trial, NULL);
-    measurement_add(measurement, json_pack("{s:o, s:o, s:o, s:o, s:o, s:s?}", "offered_pps",
+    measurement_add(measurement, trial_processed(trial));
+    measurement_add(measurement, json_pack("{s:o, s:o, s:o, s:s?}", "offered_pps",
                                            json_rounded(trial->offered_pps), "forwarded_pps",
                                            json_rounded(trial->forwarded_pps), "forwarded_l2_bps",
-                                           json_rounded(bps), "processed_pps",
-                                           json_rounded(trial->processed_pps), "ns_per_packet",
-                                           trial_ns_per_packet(trial), "limited_by",
+                                           json_rounded(bps), "limited_by",
                                            by_dut || cell->flood.rate.unit == RATE_MAX
                                                ? limit_name(measurement, by_dut, trial->offered_pps)
                                                : NULL));
@@ -188,6 +188,8 @@ static const struct table_column columns[] = {
     {.path = "forwarded_pps"},
     {"offered_pps", .is_headline = true},
     {.path = "forwarded_l2_bps"},
+    {.path = "processed_pps"},
+    {"ns_per_packet", .only_with = "processed_pps"},
     {.path = "valid_latency_ns.p50"},
     {.path = "tester_latency_ns.p50"},
     {.path = "idle_ratio"},

@@ -7,6 +7,7 @@
 #include "results/stats/units.h"
 
 #define UNHARMED_SHARE 0.99 /* of what survived before the flood */
+#define CHANCE_SIGMAS 4     /* a filter that drops a share of all frames has varying luck */
 #define DEAD_USERLAND_NS 500e6
 #define SATURATED_IDLE_MAX 0.1
 
@@ -46,7 +47,9 @@ static const char *selective_cause(const struct flood_findings *findings, double
 const char *flood_gave_way(const struct flood_findings *findings)
 {
     double before = survival_before(findings), harm = before - findings->survival;
-    double error = 3 * sqrt(before * (1 - before) / fmax(1, findings->valid_before));
+    double error =
+        CHANCE_SIGMAS * sqrt(before * (1 - before) *
+                             (1 / fmax(1, findings->valid_before) + 1 / findings->valid_frames));
     if (findings->survival >= UNHARMED_SHARE * before - error)
         return findings->health.delay_ns > DEAD_USERLAND_NS ? "userland" : NULL;
     if (2 * before * ring_share(findings) < harm)

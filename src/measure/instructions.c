@@ -47,7 +47,8 @@ bool instructions_add(struct measurement *measurement, const json_t *counts, con
     return true;
 }
 
-static json_t *send_frames(struct measurement *measurement, struct prefix sources, int passes)
+static json_t *send_frames(struct measurement *measurement, struct prefix sources, int passes,
+                           bool by_stack)
 {
     struct lab *lab = measurement->lab;
     measurement->trials = 0; /* the same destinations each time */
@@ -55,39 +56,58 @@ static json_t *send_frames(struct measurement *measurement, struct prefix source
     stream.sources = sources;
     stream.frames = FRAMES;
     json_t *members = stream_pack(&stream, lab);
-    json_object_update_new(members, json_pack("{s:i, s:b, s:s, s:i}", "family", lab->space.family,
-                                              "folded", lab->space.folded, "mac",
-                                              lab_mac(SIDE_IN, HOST_TESTER), "passes", passes));
+    json_object_update_new(members, json_pack("{s:i, s:b, s:s, s:i, s:b}", "family",
+                                              lab->space.family, "folded", lab->space.folded, "mac",
+                                              lab_mac(SIDE_IN, HOST_TESTER), "passes", passes,
+                                              "by_stack", by_stack));
     return agent_request(&lab->dut,
                          (struct request){"inject", members, .lasts_ns = 4 * REQUEST_TIMEOUT_NS});
 }
 
-/* Frames from the next host on the link, since the kernel fills some caches when it first uses a
- * route. */
-static bool warm_up(struct measurement *measurement)
+/* Returns the agent's report, and how the counters moved. */
+static json_t *send_watched(struct measurement *measurement, struct prefix sources, int passes,
+                            bool by_stack, struct counters *moved)
 {
-    struct prefix other = space_host(&measurement->lab->space, SIDE_IN, HOST_TESTER);
-    other.address[other.length / 8 - 1]++;
-    json_auto_t *report = send_frames(measurement, other, 1);
+    struct counters before;
+    json_auto_t *report = counters_read(measurement, &before)
+                              ? send_frames(measurement, sources, passes, by_stack)
+                              : NULL;
+    return report && counters_read_moved(measurement, &before, moved) ? json_incref(report) : NULL;
+}
+
+/* The kernel fills some caches when it first uses a route. A ruleset may remember flows, so it gets
+ * frames from the next host on the link. The warm-up also shows which way XDP sends most frames. */
+static bool warm_up(struct measurement *measurement, bool *by_stack)
+{
+    struct lab *lab = measurement->lab;
+    struct prefix sources = sources_of(lab, &measurement->cell->traffic);
+    if (lab->filters) {
+        sources = space_host(&lab->space, SIDE_IN, HOST_TESTER);
+        sources.address[sources.length / 8 - 1]++;
+    }
+    struct counters moved;
+    json_auto_t *report = send_watched(measurement, sources, 1, false, &moved);
+    *by_stack = report && 2 * moved.dut.ip.in_receives > FRAMES;
     return report;
 }
 
-/* A ruleset may remember flows, so there each frame is counted once, after a warm-up. */
+/* Under a ruleset each frame is counted once. */
 static json_t *count_frames(struct measurement *measurement)
 {
     struct lab *lab = measurement->lab;
     int passes = lab->filters ? 1 : INSTRUCTION_PASSES;
-    struct counters before, moved;
-    if ((lab->filters && !warm_up(measurement)) || !counters_read(measurement, &before))
+    bool by_stack = false;
+    if ((lab->filters || lab->drops_early) && !warm_up(measurement, &by_stack))
         return NULL;
-    json_auto_t *report =
-        send_frames(measurement, sources_of(lab, &measurement->cell->traffic), passes);
-    if (!report || !counters_read_moved(measurement, &before, &moved))
+    struct counters moved;
+    json_t *report = send_watched(measurement, sources_of(lab, &measurement->cell->traffic), passes,
+                                  by_stack, &moved);
+    if (!report)
         return NULL;
     double fast = fast_path_frames(&moved.dut, passes * json_get_count(report, "left"));
     measurement_set(measurement, "fast_path_ratio",
                     json_measured(fast / (fast + moved.dut.ip.forwarded)));
-    return json_incref(report);
+    return report;
 }
 
 bool instructions_of_forwarding(struct measurement *measurement)

@@ -16,6 +16,8 @@ static bool run(struct measurement *measurement)
 static const struct table_column columns[] = {
     {"forwarded_pps", .is_headline = true},
     {"offered_pps", .is_headline = true},
+    {.path = "processed_pps"},
+    {"ns_per_packet", .only_with = "processed_pps"},
     {"instructions.p50", .is_headline = true},
     {.path = "latency_ns.p50"},
     {.path = "latency_ns.p99"},

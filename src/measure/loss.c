@@ -11,6 +11,8 @@ const char *const cause_names[CAUSE_COUNT] = {
     "neighbor",      "qdisc",         "dut_egress_full",  "tester_ring_full",
 };
 
+enum { ROUTED_PORTS = 3 }; /* the first two; only XDP sends frames to any other */
+
 static double proven(double count)
 {
     return count > 0 ? count : 0;
@@ -143,7 +145,10 @@ struct losses explain_loss(const struct loss_evidence *evidence)
 {
     double counts[CAUSE_COUNT] = {0};
     struct crossings crossings = count_at_links(evidence, counts);
-    infer_inside(evidence, crossings, count_in_ip(evidence->dut, counts), counts);
+    if (evidence->egress & ROUTED_PORTS)
+        infer_inside(evidence, crossings, count_in_ip(evidence->dut, counts), counts);
+    else
+        counts[CAUSE_FAST_PATH] = proven(crossings.entered - crossings.left);
     return share_out(evidence, counts);
 }
 

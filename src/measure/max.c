@@ -223,6 +223,7 @@ static const struct table_column columns[] = {
     {"forwarded_pps", .is_headline = true},
     {"offered_pps", .is_headline = true, .replaced_by = "forwarded_pps"},
     {.path = "overload_pps"},
+    {.path = "processed_pps"},
     {.path = "ns_per_packet"},
     {"instructions.p50", .is_headline = true},
     {.path = "light_latency_ns.p50"},

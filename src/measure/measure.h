@@ -21,6 +21,7 @@ struct measurement {
     /* What a policer or a shaper has been seen to hold a load to; zeros if none has. */
     struct rate_limit {
         double offered_pps, forwarded_pps;
+        bool is_one_way, is_way_back; /* it holds one of two directions alone; the second */
     } rate_limit;
 
     bool sampling;   /* the next trial is the one for capture=FILE */

@@ -3,7 +3,7 @@
 #include <sys/param.h>
 
 #include "common/memory.h"
-#include "trial.h"
+#include "verdict.h"
 
 void counts_add(struct frame_counts *sum, const struct frame_counts *counts)
 {
@@ -117,6 +117,15 @@ static json_t *rate_json(double pps)
     return pps < 1e4 ? json_measured(round(pps * 1e4) / 1e4) : json_rounded(pps);
 }
 
+json_t *trial_processed(const struct trial *trial)
+{
+    bool is_bound =
+        trial->plan.rate_pps == 0 && !isnan(trial->processed) && !trial_filled_ring(trial);
+    return json_pack("{s:o, s:s?, s:o}", "processed_pps", rate_json(trial->processed_pps),
+                     "processed_limited_by", is_bound ? "tester" : NULL, "ns_per_packet",
+                     trial_ns_per_packet(trial));
+}
+
 json_t *trial_summary(const struct trial *trial)
 {
     return json_pack("{s:o, s:o, s:o, s:I, s:o, s:o, s:f, s:o}", "load_pps",
@@ -163,6 +172,7 @@ json_t *trial_metrics(const struct trial *trial)
     json_object_del(metrics, "gap_ns");
     json_object_update_new(metrics, counts_json(trial, &trial->counts));
     json_object_update_new(metrics, causes_json(trial, &trial->losses));
+    json_object_update_new(metrics, trial_processed(trial));
     const struct {
         const char *name;
         json_t *value;
@@ -171,8 +181,6 @@ json_t *trial_metrics(const struct trial *trial)
         {"stray", counted(trial, trial->stray)},
         {"unrouted", json_integer(trial->counts.unrouted)},
         {"latency_ns", trial_latency(trial)},
-        {"processed_pps", rate_json(trial->processed_pps)},
-        {"ns_per_packet", trial_ns_per_packet(trial)},
         {"dut_busy_ratio",
          json_measured(round(1e3 * trial->busy_ns / (double)trial->elapsed_ns) / 1e3)},
         {"fast_path_ratio", json_measured(trial->fast_path_ratio)},

@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "common/memory.h"
+#include "rate_limit.h"
 #include "search/search.h"
 #include "slices.h"
 #include "verdict.h"
@@ -32,10 +33,17 @@ static bool check(const struct cell *cell)
     return search || fail_context("measure=throughput");
 }
 
-static double hint(const json_t *previous, const char *name)
+/* A search chooses loads, which include the frames that have no route on purpose. Its results leave
+ * them out, as every forwarding rate does. */
+static double routed_share(const struct trial *top)
 {
-    double pps = json_get_number(previous, name);
-    return isnan(pps) ? 0 : pps;
+    return (double)top->counts.sent / fmax(1, (double)(top->counts.sent + top->counts.unrouted));
+}
+
+static double hint(const struct measurement *measurement, const struct trial *top, const char *name)
+{
+    double pps = json_get_number(measurement->previous, name) / routed_share(top);
+    return isfinite(pps) ? pps : 0;
 }
 
 static bool run_one(struct measurement *measurement, struct search *search,
@@ -75,8 +83,8 @@ static bool run_search(struct measurement *measurement, const struct trial *top,
     options.max_pps = fmin(options.max_pps, measurement_link_pps(measurement));
     options.offered_pps = top->offered_pps;
     options.forwarded_pps = fmax(0, top->offered_pps * (1 - top->loss_ratio));
-    options.hint_pps[SEARCH_NDR] = hint(measurement->previous, "ndr_pps");
-    options.hint_pps[SEARCH_PDR] = hint(measurement->previous, "pdr_pps");
+    options.hint_pps[SEARCH_NDR] = hint(measurement, top, "ndr_pps");
+    options.hint_pps[SEARCH_PDR] = hint(measurement, top, "pdr_pps");
     struct search *search = search_new(&options);
     if (!search)
         return false;
@@ -119,18 +127,19 @@ static json_t *result_metrics(const struct measurement *measurement,
                               const struct search_result *result, const struct trial *top)
 {
     const struct search_bounds *ndr = &result->goals[SEARCH_NDR], *pdr = &result->goals[SEARCH_PDR];
+    double share = routed_share(top);
     json_t *shortcuts = json_array();
     for (enum search_shortcut shortcut = 0; shortcut < SHORTCUT_COUNT; shortcut++)
         if (result->used[shortcut])
             json_array_append_new(shortcuts, json_string(search_shortcut_name(shortcut)));
-    return json_pack("{s:o, s:o, s:s, s:o, s:o, s:o, s:s, s:f, s:o, s:o}", "ndr_pps",
-                     json_rounded(ndr->lower_pps), "ndr_upper_pps", json_rounded(ndr->upper_pps),
-                     "ndr_limited_by", limit_of(measurement, ndr), "pdr_pps",
-                     json_rounded(pdr->lower_pps), "pdr_upper_pps", json_rounded(pdr->upper_pps),
-                     "pdr_conditional_pps", json_rounded(pdr->conditional_pps), "limited_by",
+    return json_pack("{s:o, s:o, s:s, s:o, s:o, s:o, s:s, s:f, s:o}", "ndr_pps",
+                     json_rounded(share * ndr->lower_pps), "ndr_upper_pps",
+                     json_rounded(share * ndr->upper_pps), "ndr_limited_by",
+                     limit_of(measurement, ndr), "pdr_pps", json_rounded(share * pdr->lower_pps),
+                     "pdr_upper_pps", json_rounded(share * pdr->upper_pps), "pdr_conditional_pps",
+                     json_rounded(share * pdr->conditional_pps), "limited_by",
                      limit_of(measurement, pdr), "trial_seconds",
-                     result->trial_seconds + (double)top->elapsed_ns / 1e9, "ns_per_packet",
-                     trial_ns_per_packet(top), "shortcuts", shortcuts);
+                     result->trial_seconds + (double)top->elapsed_ns / 1e9, "shortcuts", shortcuts);
 }
 
 static void judge_search(struct measurement *measurement, const struct search_result *result)
@@ -145,6 +154,23 @@ static void judge_search(struct measurement *measurement, const struct search_re
                                         isnan(pdr->lower_pps) ? "NDR or PDR" : "NDR");
 }
 
+/* A trial just above a policer's rate may not empty its bucket, and would pass. A light trial tells
+ * a policer from a filter, and the search's trials are then held to the policer's rate. */
+static bool find_policer(struct measurement *measurement, const struct trial *top, json_t *trials)
+{
+    if (measurement->rate_limit.forwarded_pps > 0 || !dut_may_be_policing(top))
+        return true;
+    struct trial light;
+    struct trial_plan plan = {.rate_pps = top->offered_pps * (1 - top->loss_ratio) / 2,
+                              .duration_ns = top->plan.duration_ns};
+    if (!trial_run(measurement, plan, &light))
+        return false;
+    json_array_append_new(trials, trial_summary(&light));
+    if (dut_is_policing(top, &light))
+        measurement->rate_limit = rate_limit_of(top);
+    return true;
+}
+
 static bool run(struct measurement *measurement)
 {
     const struct cell *cell = measurement->cell;
@@ -156,11 +182,12 @@ static bool run(struct measurement *measurement)
     if (!trial_warm_up(measurement, plan.rate_pps) || !trial_run_steady(measurement, plan, &top))
         return false;
     json_auto_t *trials = json_pack("[o]", trial_summary(&top));
-    if (!run_search(measurement, &top, trials, &result))
+    if (!find_policer(measurement, &top, trials) || !run_search(measurement, &top, trials, &result))
         return false;
     if (!top.counts.received)
         judge(measurement, &top);
     measurement_set(measurement, "fast_path_ratio", json_measured(top.fast_path_ratio));
+    measurement_add(measurement, trial_processed(&top));
     judge_search(measurement, &result);
     measurement_add(measurement, result_metrics(measurement, &result, &top));
     bool taken = take_latencies(measurement, result.goals[SEARCH_PDR].lower_pps);
@@ -176,10 +203,10 @@ static double durations(const struct cell *cell)
 
 static const struct metric own_metrics[] = {
     {"ndr_pps", "NDR", UNIT_PPS, BETTER_HIGHER, .noun = "the no-drop rate (NDR)",
-     .limiter = "ndr_limited_by", .is_charted = true,
+     .limiter = "ndr_limited_by", .upper = "ndr_upper_pps", .is_charted = true,
      .legend = "NDR: the highest load with no loss. PDR: the highest within loss_goal."},
     {"pdr_pps", "PDR", UNIT_PPS, BETTER_HIGHER, .noun = "the partial-drop rate (PDR)",
-     .limiter = "limited_by"},
+     .limiter = "limited_by", .upper = "pdr_upper_pps"},
     {"latency_at.10.p50", "latency at 10%", UNIT_NS, BETTER_LOWER,
      .legend = "latency at N%: the p50 at that share of the PDR."},
     {"latency_at.50.p50", "latency at 50%", UNIT_NS, .better = BETTER_LOWER},

@@ -15,6 +15,7 @@ enum { ATTEMPTS_MAX = 4, SHORT_ATTEMPTS_MAX = 10, SAMPLE_FRAMES = 1000 };
 
 enum { TIMELINE_SLOTS = 64 };
 
+#define LATENCY_NS_MAX (8 * SECOND_NS)
 #define LINGER_NS (2 * MILLISECOND_NS)
 /* The first is enough where a counter has every missing frame. */
 static const int64_t drain_waits_ns[] = {2 * MILLISECOND_NS, 2 * MILLISECOND_NS,
@@ -81,6 +82,16 @@ static bool drain_and_evaluate(const struct measurement *measurement,
     }
 }
 
+/* The time in a signature wraps, and would make such a latency look short. */
+static void forget_long_latencies(struct trial *trial, int64_t draining_ns)
+{
+    if (!trial->was_shaped || draining_ns < LATENCY_NS_MAX)
+        return;
+    for (size_t i = 0; i < trial->part_count; i++)
+        trial->parts[i].latency = (struct latency){0};
+    trial_derive(trial);
+}
+
 bool trial_perform(struct measurement *measurement, struct trial_request request,
                    struct trial *trial, struct evidence *evidence)
 {
@@ -90,9 +101,12 @@ bool trial_perform(struct measurement *measurement, struct trial_request request
     request.sample = measurement->sampling ? SAMPLE_FRAMES : 0;
     measurement->sampling = false;
     struct counters before;
-    return counters_read(measurement, &before) && tester_trial(lab, &request, &evidence->report) &&
-           drain_and_evaluate(measurement, &request, &before, trial, evidence) &&
-           (!request.sample || tester_save_sample(lab, measurement->cell->capture));
+    int64_t start_ns = now_ns();
+    if (!counters_read(measurement, &before) || !tester_trial(lab, &request, &evidence->report) ||
+        !drain_and_evaluate(measurement, &request, &before, trial, evidence))
+        return false;
+    forget_long_latencies(trial, now_ns() - start_ns - trial->elapsed_ns - request.drain.quiet_ns);
+    return !request.sample || tester_save_sample(lab, measurement->cell->capture);
 }
 
 static struct stream_request way_back(const struct measurement *measurement,

@@ -103,4 +103,6 @@ json_t *trial_summary(const struct trial *trial);
 json_t *trial_latency(const struct trial *trial);
 /* The DUT's busy time for each frame that it processed. */
 json_t *trial_ns_per_packet(const struct trial *trial);
+/* The members for that time and for the rate of those frames. */
+json_t *trial_processed(const struct trial *trial);
 json_t *part_latency(const struct part *part);

@@ -51,6 +51,12 @@ int64_t trial_overflow(const struct trial *trial)
     return llround(ring_drops(trial) + held_back(trial));
 }
 
+bool trial_filled_ring(const struct trial *trial)
+{
+    return (double)trial->losses.not_admitted >=
+           OVERLOAD_SHARE * (double)(trial->counts.sent + trial->counts.unrouted);
+}
+
 static double busy_share(const struct trial *trial)
 {
     return trial->busy_ns / (double)trial->elapsed_ns;

@@ -28,6 +28,9 @@ bool dut_is_policing(const struct trial *top, const struct trial *light);
  * share of it, or NULL; it tells a policer, which is a limit, from a filter, which is not. */
 bool dut_was_the_limit(const struct trial *top, const struct trial *light);
 
+/* Whether the DUT's ring refused a share of all frames, routed or not, that shows overload. */
+bool trial_filled_ring(const struct trial *trial);
+
 /* The frames that found no room in the DUT, or would not have in a longer trial. */
 int64_t trial_overflow(const struct trial *trial);
 

@@ -86,7 +86,7 @@ struct cell {
     const char *path_file; /* the user's own XDP program, or NULL */
     int xdp_generic, profiles;
     uint64_t egress;
-    const char *nft;
+    const char *nft, *qdisc;
     uint64_t rules;
 
     const char *kernel, *kernel_repo, *mitigations, *cmdline, *cpu;

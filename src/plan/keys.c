@@ -193,6 +193,8 @@ const struct key keys[] = {
      as_line, .needs = CAN_CONFIGURE, .cost = COST_NAMESPACE},
     {"nft", "", "FILE, conntrack, notrack, conntrack-rpf", "an nftables ruleset for the DUT",
      as_text, AT(nft), .needs = CAN_CONFIGURE, .cost = COST_NAMESPACE},
+    {"qdisc", "", "fq_codel, \"tbf rate 20mbit ...\"", "the egress port's root qdisc, in tc's words",
+     as_text, AT(qdisc), .needs = CAN_CONFIGURE, .cost = COST_NAMESPACE},
     {"rules", "0", "0 to 10k", "custom FIB rules, none of which matches",
      as_count, AT(rules), .most = 10000, .needs = CAN_CONFIGURE, .cost = COST_NAMESPACE},
     {"kernel", "running", "running, BZIMAGE, FILE.deb, BUILD_DIR, debian:SUITE, git:REV",

@@ -1,6 +1,7 @@
 # One libFuzzer program for each file, with starting inputs in seeds/NAME/. Build with clang.
 fuzz_targets = files(
   'channel.c',
+  'cpu_times.c',
   'keys.c',
   'neighbor.c',
   'records.c',

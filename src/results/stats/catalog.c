@@ -8,6 +8,10 @@ static const struct metric shared[] = {
     {"forwarded_pps", "forwarded", UNIT_PPS, BETTER_HIGHER, .noun = "the forwarding rate",
      .limiter = "limited_by", .is_charted = true},
     {"offered_pps", "offered", UNIT_PPS, BETTER_HIGHER, .noun = "the offered rate"},
+    {"processed_pps", "processed", UNIT_PPS, BETTER_HIGHER, .noun = "the rate of processed frames",
+     .limiter = "processed_limited_by",
+     .legend = "processed: frames that the DUT took in and forwarded or dropped; CPU/packet is for "
+               "each of those."},
     {"forwarded_l2_bps", "at L2", UNIT_BPS, BETTER_HIGHER, .limiter = "limited_by"},
     {"ns_per_packet", "CPU/packet", UNIT_PACKET_NS, BETTER_LOWER,
      .noun = "the DUT's CPU time per packet", .is_charted = true},

@@ -26,6 +26,7 @@ struct table_column {
     const char *path;
     bool is_headline;        /* it sums a cell up; of several, the first that was measured */
     const char *replaced_by; /* no column where this other metric was measured */
+    const char *only_with;   /* no column unless this other metric has one */
 };
 
 /* How the report draws forwarded against offered load. */

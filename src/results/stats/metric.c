@@ -45,6 +45,11 @@ bool column_is_shown(const struct table_column *column, const struct result *cel
     if (strcmp(column->path, "fast_path_ratio") == 0)
         return *member_text(cell->params, "forward") &&
                !member_is(cell->params, "forward", "stack");
+    if (strcmp(column->path, "processed_pps") == 0) /* where it is no copy of the forwarding rate */
+        return result_estimate(cell, "processed_pps").value >
+               1.02 * result_estimate(cell, "forwarded_pps").value;
+    if (column->only_with)
+        return column_is_shown(&(struct table_column){.path = column->only_with}, cell);
     return !(column->replaced_by && result_has(cell, column->replaced_by));
 }
 
