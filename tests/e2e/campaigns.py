@@ -23,7 +23,8 @@ def sliced(cell, params, repeat, times, group):
     mean = sum(times) / len(times)
     return {"cell": cell, "params": {"measure": "max"} | params, "repeat": repeat, "status": "ok",
             "metrics": {"forwarded_pps": round(1e9 / mean), "ns_per_packet": mean,
-                        "lab_ns_per_packet": 600, "limited_by": "dut"},
+                        "lab_ns_per_packet": 0.4 * mean if repeat == 1 else None,
+                        "limited_by": "dut"},
             "group": f"{group}-{repeat}",
             "slices": {"round": list(range(len(times))), "forwarded_pps": rates}}
 

@@ -1,5 +1,6 @@
 """show, compare and the report on campaigns whose cells took turns, with known differences."""
 import json
+import re
 
 import pytest
 from campaigns import in_turns, report, words, write
@@ -23,8 +24,9 @@ def test_the_table_proves_the_table_and_conntrack_and_not_the_label(fwdlab):
     for line, ns in (table, 480), (conntrack, 300):
         assert line.endswith("slower")
         assert float(line.split()[6]) == pytest.approx(ns * speed, rel=0.02)
-    assert "The lab's own work is 600 ns of CPU/packet" in text
-    assert report(fwdlab, "a")["cautions"][0].startswith("The lab's own work is 600 ns")
+    own = re.search(r"The lab's own work is (\d+) ns to \d+ ns of CPU/packet \(40.0%\)", text)
+    assert int(own[1]) == pytest.approx(0.4 * 1500 * speed, rel=0.005)
+    assert report(fwdlab, "a")["cautions"][0].startswith("The lab's own work is")
     assert max(map(len, text.splitlines())) <= 100
 
 

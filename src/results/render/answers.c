@@ -88,8 +88,7 @@ static void write_averages(const struct result *cells, size_t count, json_t *axe
         fill_finding(&grid, row, &finding, footnotes);
     }
     if (averages.count)
-        write_block("Each key against its first value, over the pairs that differ only in it",
-                    &grid, format, out);
+        write_block("Each key's average effect, against its first value", &grid, format, out);
 }
 
 bool answers_write(const struct result *cells, size_t count, json_t *axes, json_t *footnotes,

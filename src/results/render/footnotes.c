@@ -12,18 +12,31 @@ static struct phrase span_text(double least, double most, enum unit unit)
     return strcmp(low.text, high.text) ? phrase_of("%s to %s", low.text, high.text) : low;
 }
 
+/* Within the last repeat that has it, since the machine's speed differs between repeats. */
+static double lab_share(const struct result *cell)
+{
+    for (size_t i = json_array_size(cell->ok); i-- > 0;) {
+        const json_t *metrics = json_object_get(json_array_get(cell->ok, i), "metrics");
+        double share = json_get_number(metrics, "lab_ns_per_packet") /
+                       json_get_number(metrics, "ns_per_packet");
+        if (!isnan(share))
+            return fmin(1, share);
+    }
+    return NAN;
+}
+
 json_t *lab_share_sentence(const struct result *cells, size_t count)
 {
     double least = NAN, most = NAN, least_share = NAN, most_share = NAN;
     for (const struct result *cell = cells; cell < cells + count; cell++) {
-        double ns = result_estimate(cell, "lab_ns_per_packet").value;
-        double whole = isnan(ns) ? NAN : result_figure(cell, metric_at("ns_per_packet")).value;
-        if (isnan(whole))
+        double share = lab_share(cell);
+        if (isnan(share))
             continue;
+        double ns = share * result_figure(cell, metric_at("ns_per_packet")).value;
         least = fmin(least, ns);
         most = fmax(most, ns);
-        least_share = fmin(least_share, fmin(1, ns / whole));
-        most_share = fmax(most_share, fmin(1, ns / whole));
+        least_share = fmin(least_share, share);
+        most_share = fmax(most_share, share);
     }
     if (isnan(least))
         return NULL;

@@ -91,11 +91,12 @@ static double bracket_width(const struct series *series, bool logarithmic)
                        : series->bracket * samples_mean(&series->samples, false);
 }
 
-/* A few repeats may agree by luck, but a difference is known no better than its slices allow. */
+/* A few repeats may agree by luck, but a difference is known no better than its slices allow. The
+ * floor is at half of that, since Student's factor already allows for most such luck. */
 static double least_variance(const struct series *before, const struct series *after)
 {
     double a = before->slice_variance, b = after->slice_variance;
-    return a > 0 && b > 0 ? fmin(a, b) : a + b;
+    return (a > 0 && b > 0 ? fmin(a, b) : a + b) / 2;
 }
 
 /* Student's paired interval if any cells took turns, and otherwise Welch's. Pairs of one repeat may

@@ -128,7 +128,8 @@ static bool load_file(struct loader *loader, const char *file, bool is_regular)
     json_auto_t *folder = is_regular ? json_string_nocheck(dirname(copy)) : json_null();
     loader->file_folder = folder;
     json_object_clear(loader->slots);
-    struct record_reader reader = {.visit = add_record, .context = loader, .defer_lists = true};
+    json_auto_t *known = json_object();
+    struct record_reader reader = {.visit = add_record, .context = loader, .known = known};
     return records_read(file, &reader);
 }
 

@@ -149,8 +149,7 @@ static enum line read_line(const char *line, size_t length, const struct record_
     start += strspn(line + start, " \t\r\n");
     if (start == length)
         return LINE_WHOLE;
-    json_auto_t *record =
-        parse_record(line + start, length - start, reader->defer_lists, &unfinished);
+    json_auto_t *record = parse_record(line + start, length - start, reader->known, &unfinished);
     if (!record || !record_check(record))
         return is_last && unfinished ? LINE_TORN : LINE_DAMAGED;
     reader->visit(reader->context, record);

@@ -20,7 +20,7 @@ struct record_reader {
     /* Called for each record in turn. It takes a reference if it keeps the record. */
     void (*visit)(void *context, json_t *record);
     void *context;
-    bool defer_lists;   /* see parse.h */
+    json_t *known;      /* see parse.h */
     off_t intact_bytes; /* set to where a torn last line starts, or else to the file's size */
 };
 

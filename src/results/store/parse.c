@@ -9,20 +9,29 @@
 
 enum { DEPTH_MAX = 32 };
 
+/* The members that are cut out of a line before jansson sees it. */
 static const struct {
     const char *owner, *name; /* the owner is a member of the record, or "" for the record */
-} deferred[] = {
-    {"", "slices"}, {"baseline", "slices"}, {"metrics", "trials"}, {"metrics", "timeline"}};
+    bool recurs;              /* it is parsed once for each text; the others stay text */
+} cuts[] = {
+    {"", "slices", false},
+    {"baseline", "slices", false},
+    {"metrics", "trials", false},
+    {"metrics", "timeline", false},
+    {"", "params", true},
+    {"", "tester", true},
+    {"dut", "vulnerabilities", true},
+};
 
 struct span {
     const char *start, *end;
 };
 
-/* A line, as it is copied with a 0 in the place of each deferred list. */
+/* A line, as it is copied with a 0 in the place of each member that is cut. */
 struct scan {
     const char *uncopied;
     char *out;
-    struct span lists[COUNT_OF(deferred)];
+    struct span members[COUNT_OF(cuts)];
 };
 
 bool is_deferred_list(const char *name)
@@ -80,17 +89,17 @@ static bool span_is(struct span span, const char *text)
            memcmp(span.start, text, strlen(text)) == 0;
 }
 
-static void cut_if_deferred(struct scan *scan, struct span owner, struct span key,
-                            struct span value, int depth)
+static void cut_if_listed(struct scan *scan, struct span owner, struct span key, struct span value,
+                          int depth)
 {
-    for (size_t i = 0; i < COUNT_OF(deferred); i++) {
-        if (depth != (*deferred[i].owner ? 2 : 1) || !span_is(key, deferred[i].name) ||
-            !span_is(owner, deferred[i].owner))
+    for (size_t i = 0; i < COUNT_OF(cuts); i++) {
+        if (depth != (*cuts[i].owner ? 2 : 1) || !span_is(key, cuts[i].name) ||
+            !span_is(owner, cuts[i].owner))
             continue;
         scan->out = mempcpy(scan->out, scan->uncopied, (size_t)(value.start - scan->uncopied));
         *scan->out++ = '0';
         scan->uncopied = value.end;
-        scan->lists[i] = value;
+        scan->members[i] = value;
     }
 }
 
@@ -102,7 +111,7 @@ static const char *skip_member(struct scan *scan, const char *at, struct span ow
     struct span key = {at + 1, end - 1}, value = {.start = skip_blanks(colon + 1)};
     value.end = skip_value(scan, value.start, key, depth);
     if (value.end && (*value.start == '[' || *value.start == '{'))
-        cut_if_deferred(scan, owner, key, value, depth);
+        cut_if_listed(scan, owner, key, value, depth);
     return value.end;
 }
 
@@ -143,7 +152,33 @@ static json_t *load(const char *text, size_t length, bool *unfinished)
     return value;
 }
 
-json_t *parse_record(const char *text, size_t length, bool defer_lists, bool *unfinished)
+static json_t *load_once(struct span span, json_t *known)
+{
+    size_t length = (size_t)(span.end - span.start);
+    json_t *value = json_incref(json_object_getn(known, span.start, length));
+    if (!value && (value = load(span.start, length, &(bool){false})))
+        json_object_setn_nocheck(known, span.start, length, value);
+    return value;
+}
+
+static bool put_back(json_t *record, const struct scan *scan, json_t *known)
+{
+    for (size_t i = 0; i < COUNT_OF(cuts); i++) {
+        struct span span = scan->members[i];
+        if (!span.start)
+            continue;
+        json_t *value = cuts[i].recurs
+                            ? load_once(span, known)
+                            : json_stringn_nocheck(span.start, (size_t)(span.end - span.start));
+        if (!value)
+            return false;
+        json_object_set_new(*cuts[i].owner ? json_object_get(record, cuts[i].owner) : record,
+                            cuts[i].name, value);
+    }
+    return true;
+}
+
+json_t *parse_record(const char *text, size_t length, json_t *known, bool *unfinished)
 {
     AUTO_FREE char *copy = reallocate(NULL, length + 1, 1);
     struct scan scan = {.uncopied = text, .out = copy};
@@ -154,19 +189,12 @@ json_t *parse_record(const char *text, size_t length, bool defer_lists, bool *un
             failure_set("values are nested more than %d deep", DEPTH_MAX);
         return NULL;
     }
-    if (!defer_lists)
+    if (!known)
         return load(text, length, unfinished);
     scan.out = mempcpy(scan.out, scan.uncopied, (size_t)(text + length - scan.uncopied));
-    json_t *record = load(copy, (size_t)(scan.out - copy), unfinished);
+    json_auto_t *record = load(copy, (size_t)(scan.out - copy), unfinished);
     *unfinished = false;
-    for (size_t i = 0; i < COUNT_OF(deferred); i++) {
-        struct span list = scan.lists[i];
-        json_t *owner = *deferred[i].owner ? json_object_get(record, deferred[i].owner) : record;
-        if (list.start)
-            json_object_set_new(owner, deferred[i].name,
-                                json_stringn_nocheck(list.start, (size_t)(list.end - list.start)));
-    }
-    return record;
+    return record && put_back(record, &scan, known) ? json_incref(record) : NULL;
 }
 
 json_t *parse_deferred(const json_t *metrics, const char *name)
@@ -185,7 +213,9 @@ double *parse_slices(const json_t *owner, const char *name, size_t *count)
         return NULL;
     double *numbers = reallocate(NULL, strcspn(at, "]"), sizeof *numbers);
     for (char *end; *at == '[' || *at == ','; at = end + strcspn(end, ",]")) {
-        double number = strtod(++at, &end);
+        double number = (double)strtol(++at, &end, 10); /* several times as fast */
+        if (*end == '.' || *end == 'e' || *end == 'E')
+            number = strtod(at, &end);
         numbers[(*count)++] = end == at ? NAN : number;
     }
     return numbers;

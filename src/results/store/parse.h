@@ -5,10 +5,11 @@
 #include <jansson.h>
 #include <stdbool.h>
 
-/* With `defer_lists`, "slices", and "trials" and "timeline" in "metrics", become strings that hold
- * their JSON. `text` must be followed by a NUL. `*unfinished` tells whether it failed only because
- * the text stops too soon. */
-json_t *parse_record(const char *text, size_t length, bool defer_lists, bool *unfinished);
+/* `known` is NULL, or an object that is kept from line to line. Then "slices", and "trials" and
+ * "timeline" in "metrics", become strings that hold their JSON, and records share the members that
+ * recur. `text` must be followed by a NUL. `*unfinished` tells whether it failed only because the
+ * text stops too soon. */
+json_t *parse_record(const char *text, size_t length, json_t *known, bool *unfinished);
 
 bool is_deferred_list(const char *name);
 /* A new reference to the deferred list `name` of a record's metrics, or NULL if there is none. */

@@ -6,7 +6,8 @@
 #include "unit.h"
 
 static const char sample[] =
-    "{\"a\":[1,-2.5e3,true,null,{\"b\":\"\\u00b5\\n\\\"\"}],\"big\":9007199254740993,\"e\":{}}";
+    "{\"a\":[1,-2.5e3,true,null,{\"b\":\"\\u00b5\\n\\\"\"}],\"params\":{\"c\":\"d\"},"
+    "\"big\":9007199254740993,\"e\":{}}";
 
 static bool unfinished;
 
@@ -16,7 +17,8 @@ static const char record[] = "{\"dut\":{\"trials\":[1]},\"metrics\":{\"trials\" 
 static json_t *parse(const char *text, size_t length)
 {
     AUTO_FREE char *line = strndup(text, length);
-    return parse_record(line, length, true, &unfinished);
+    json_auto_t *known = json_object();
+    return parse_record(line, length, known, &unfinished);
 }
 
 static void assert_is(const json_t *ours, const char *expected)
@@ -30,7 +32,7 @@ static void it_builds_what_jansson_does(void **state)
     (void)state;
     json_auto_t *plain = parse(sample, strlen(sample));
     assert_is(plain, sample);
-    json_auto_t *whole = parse_record(record, strlen(record), false, &unfinished);
+    json_auto_t *whole = parse_record(record, strlen(record), NULL, &unfinished);
     assert_is(whole, record);
 }
 
@@ -64,6 +66,7 @@ static void damage_is_refused(void **state)
     (void)state;
     static const char *const lines[] = {"{\"metrics\":{\"trials\":[1,,2]}}",
                                         "{\"slices\":{\"round\":[1.2.3]}}",
+                                        "{\"params\":{\"a\":\"\xff\"}}",
                                         "{}{}",
                                         "{\"a\":1e999}",
                                         "{\"a\":\"\xff\"}",
