@@ -8,6 +8,7 @@
 #include "boot/kexec.h"
 #include "common/journal.h"
 #include "common/memory.h"
+#include "link/devices.h"
 #include "link/guest_ports.h"
 #include "link/links.h"
 #include "link/napi.h"
@@ -25,6 +26,7 @@
 #include "route/churn.h"
 #include "route/fib.h"
 #include "route/lookup.h"
+#include "route/lwtunnel.h"
 #include "route/routes.h"
 #include "route/rules.h"
 #include "route/unreachable.h"
@@ -35,6 +37,9 @@ int main(int argc, char **argv)
         {"pair", op_pair},
         {"link", op_link},
         {"unlink", op_unlink},
+        {"vlan", op_vlan},
+        {"tunnel", op_tunnel},
+        {"decapsulate", op_decapsulate},
         {"napi_thread", op_napi_thread},
         {"routes", op_routes},
         {"own", op_own},
@@ -90,6 +95,7 @@ int main(int argc, char **argv)
         cabled_greet();
     serve(operations, COUNT_OF(operations));
     lookup_release();
+    devices_remove();
     xdp_release();
     bool clean = cabled_end();
     kexec_start();

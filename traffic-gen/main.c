@@ -35,7 +35,7 @@ static json_t *load_destinations(const struct message *request)
         return NULL;
     if (stream >= TRIAL_STREAMS_MAX)
         return result_of(fail("there is no stream %u", stream));
-    return result_of(prefix_set_unpack(request, &tester.destinations[stream]));
+    return result_of(address_sets_load(&tester.addresses[stream], request));
 }
 
 static json_t *load_recording(const struct message *request)
@@ -75,6 +75,7 @@ static json_t *run_trial(const struct message *request)
 
 static void free_worker(struct worker *worker)
 {
+    flow_table_free(&worker->requests);
     for (size_t i = 0; i < PORTS_MAX; i++)
         receiver_free(&worker->receivers[i]);
     for (size_t i = 0; i < TRIAL_STREAMS_MAX && worker->streams[i]; i++) {
@@ -96,7 +97,7 @@ static void run_agent(void)
     for (size_t i = 0; i < tester.worker_count; i++)
         free_worker(&tester.workers[i]);
     for (size_t i = 0; i < TRIAL_STREAMS_MAX; i++)
-        prefix_set_free(&tester.destinations[i]);
+        address_sets_free(&tester.addresses[i]);
     playback_free(&tester.playback);
     sample_free(&tester.sample);
     eal_stop();

@@ -60,7 +60,7 @@ static void add(json_t *report, const char *name, uint64_t count)
     json_add_count(report, name, (int64_t)count);
 }
 
-static void add_timeline(json_t *report, const char *name, const uint64_t *counts, size_t slots)
+static void add_counts(json_t *report, const char *name, const uint64_t *counts, size_t slots)
 {
     if (slots && !json_object_get(report, name))
         json_object_set_new(report, name, json_array());
@@ -73,20 +73,27 @@ static void add_timeline(json_t *report, const char *name, const uint64_t *count
     }
 }
 
-static json_t *return_report(const struct tester *tester, const struct rx_stats *const *stats,
-                             size_t count)
+static json_t *return_report(const struct tester *tester, const struct stream *stream,
+                             const struct rx_stats *const *stats, size_t count)
 {
     json_t *report = json_object();
     AUTO_FREE struct histogram *latency = allocate(1, sizeof *latency);
     for (size_t i = 0; i < count; i++) {
         const struct seq_window *window = &stats[i]->window;
         add(report, "received", window->received);
+        add(report, "rewritten", stats[i]->rewritten);
         add(report, "corrupted", window->corrupted);
         add(report, "duplicated", window->duplicated);
         add(report, "reordered", window->reordered);
         add(report, "reordered_in_flow", window->reordered_in_flow);
-        add_timeline(report, "timeline", stats[i]->timeline, tester->clock.slots);
-        add_timeline(report, "arrivals", stats[i]->arrivals, tester->clock.slots);
+        add_counts(report, "timeline", stats[i]->timeline, tester->clock.slots);
+        add_counts(report, "arrivals", stats[i]->arrivals, tester->clock.slots);
+        add_counts(report, "next_hops", stats[i]->by_next_hop,
+                   stream->next_hops > 1 ? stream->next_hops : 0);
+        if (stream->flows->count) {
+            add(report, "retranslations", stats[i]->flow_changes.retranslations);
+            add(report, "next_hop_changes", stats[i]->flow_changes.next_hop_changes);
+        }
         histogram_merge(latency, &stats[i]->latency);
     }
     double ns_per_unit = ldexp(1e9 / tester->ticks_per_s, (int)tester->clock.shift);
@@ -109,8 +116,8 @@ static json_t *stream_report(const struct tester *tester, size_t index)
         add(report, "sent", pacer->sent);
         add(report, "unrouted", stream->unrouted);
         add(report, "refused", stream->refused);
-        add_timeline(report, "timeline", stream->timeline, tester->clock.slots);
-        add_timeline(report, "unrouted_timeline", stream->unrouted_timeline, tester->clock.slots);
+        add_counts(report, "timeline", stream->timeline, tester->clock.slots);
+        add_counts(report, "unrouted_timeline", stream->unrouted_timeline, tester->clock.slots);
         keep_longest(report, "elapsed_ns", pacer_elapsed(pacer) * ns_per_tick);
         keep_longest(report, "stalled_ns",
                      stream->port->file ? 0 : (double)pacer->stalled * ns_per_tick);
@@ -120,7 +127,8 @@ static json_t *stream_report(const struct tester *tester, size_t index)
         const struct rx_stats *stats[RX_STATS_MAX];
         size_t count = find_stats(tester, index, port, stats);
         if (count)
-            json_array_append_new(returns, return_report(tester, stats, count));
+            json_array_append_new(
+                returns, return_report(tester, tester->workers[0].streams[index], stats, count));
     }
     return report;
 }

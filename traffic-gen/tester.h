@@ -9,12 +9,13 @@ enum { TRIAL_STREAMS_MAX = STREAMS_MAX / WORKERS_MAX };
 struct worker {
     struct stream *streams[TRIAL_STREAMS_MAX]; /* made when they are first needed */
     struct receiver receivers[PORTS_MAX];
+    struct flow_table requests;
 };
 
 struct tester {
     struct port ports[PORTS_MAX]; /* the DUT's ingress, then its egress ports */
     struct worker workers[WORKERS_MAX];
-    struct prefix_set destinations[TRIAL_STREAMS_MAX];
+    struct address_sets addresses[TRIAL_STREAMS_MAX];
     struct playback playback;
     struct sample sample; /* of the first worker's queues */
     size_t port_count, worker_count;

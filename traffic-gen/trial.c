@@ -99,8 +99,12 @@ bool trial_prepare(struct tester *tester, const json_t *description)
         for (unsigned w = 0; w < tester->worker_count; w++) {
             setting.index = (unsigned)i * WORKERS_MAX + w;
             setting.share = (struct share){w, (unsigned)tester->worker_count};
-            setting.destinations = &tester->destinations[i];
-            if (!prepare_share(tester, json_array_get(streams, i), i, &setting))
+            const json_t *stream = json_array_get(streams, i);
+            /* Those that have their flows in common draw them from the same lists. */
+            setting.addresses =
+                &tester->addresses[json_is_true(json_object_get(stream, "same_flows")) ? 0 : i];
+            setting.requests = &tester->workers[w].requests;
+            if (!prepare_share(tester, stream, i, &setting))
                 return false;
         }
     tester->stream_count = json_array_size(streams);

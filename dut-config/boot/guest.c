@@ -14,6 +14,7 @@
 #include "common/journal.h"
 #include "common/memory.h"
 #include "common/stop.h"
+#include "link/devices.h"
 #include "link/guest_ports.h"
 #include "link/modprobe.h"
 #include "link/namespace.h"
@@ -121,6 +122,7 @@ json_t *op_renew(const struct message *request)
     if (getpid() != 1)
         return result_of(fail("only a guest can be renewed"));
     xdp_release();
+    devices_remove();
     if (!stubs_remove())
         return NULL;
     namespace_enter_home();

@@ -1,4 +1,5 @@
 dut_sources += files(
+  'devices.c',
   'guest_ports.c',
   'links.c',
   'modprobe.c',

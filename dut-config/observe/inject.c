@@ -106,7 +106,7 @@ static bool build_frame(struct injection *injection, const json_t *description)
         !parse_mac(text, &mac))
         return false;
     struct space space = space_make(family, folded);
-    if (!stamper_prepare(&injection->stamper, description, lookup_destinations(), &space, mac,
+    if (!stamper_prepare(&injection->stamper, description, lookup_addresses(), &space, mac,
                          (struct share){0, 1}))
         return false;
     injection->frame = injection->stamper.frame;

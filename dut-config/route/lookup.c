@@ -38,23 +38,23 @@ struct bench {
     struct tally lookups, harness;
 };
 
-static struct prefix_set destinations;
+static struct address_sets addresses;
 static struct bpf_object *object;
 
 void lookup_release(void)
 {
     bpf_object__close(object);
-    prefix_set_free(&destinations);
+    address_sets_free(&addresses);
 }
 
 json_t *op_destinations(const struct message *request)
 {
-    return result_of(prefix_set_unpack(request, &destinations));
+    return result_of(address_sets_load(&addresses, request));
 }
 
-const struct prefix_set *lookup_destinations(void)
+const struct address_sets *lookup_addresses(void)
 {
-    return &destinations;
+    return &addresses;
 }
 
 static bool load_program(void)
@@ -83,7 +83,7 @@ static void draw_round(struct bench *bench)
         sampler_draw(&bench->addresses.source, numbers, BATCH, NULL, &source);
         sampler_draw(&bench->addresses.destination, numbers, BATCH, NULL, &destination);
         for (size_t i = 0; i < BATCH; i++)
-            for (size_t word = 0; word < address_words(destinations.family); word++) {
+            for (size_t word = 0; word < address_words(addresses.destinations.family); word++) {
                 bench->round.lookups[done + i].source[word] = source.words[word][i];
                 bench->round.lookups[done + i].destination[word] = destination.words[word][i];
             }
@@ -139,7 +139,7 @@ static bool run_for(struct bench *bench, int64_t duration_ns)
     do {
         for (int i = 0; i < ROUNDS_FOR_EACH_HARNESS_ROUND; i++) {
             draw_round(bench);
-            if (!run_round(bench, socket_family(destinations.family), &bench->lookups))
+            if (!run_round(bench, socket_family(addresses.destinations.family), &bench->lookups))
                 return false;
         }
         if (!run_round(bench, AF_UNSPEC, &bench->harness))
@@ -187,7 +187,7 @@ json_t *op_lookup(const struct message *request)
     AUTO_FREE struct bench *bench = allocate(1, sizeof *bench);
     bench->flows = (uint32_t)json_get_count(request->body, "flows");
     bench->passes = (int)MAX(1, json_get_count(request->body, "passes"));
-    if (!address_pair_unpack(&bench->addresses, request->body, &destinations, &space))
+    if (!address_pair_unpack(&bench->addresses, request->body, &addresses, &space))
         return NULL;
     struct cpu_standing standing = cpu_standing();
     json_t *result =

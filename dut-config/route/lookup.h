@@ -7,5 +7,5 @@ struct prefix_set;
 
 json_t *op_destinations(const struct message *request);
 json_t *op_lookup(const struct message *request);
-const struct prefix_set *lookup_destinations(void);
+const struct address_sets *lookup_addresses(void);
 void lookup_release(void);

@@ -2,6 +2,7 @@ dut_sources += files(
   'churn.c',
   'fib.c',
   'lookup.c',
+  'lwtunnel.c',
   'routes.c',
   'rules.c',
   'unreachable.c',

@@ -3,13 +3,52 @@
 #include <sys/param.h>
 
 #include "link/netlink.h"
+#include "lwtunnel.h"
+#include "packet/next_hops.h"
 #include "routes.h"
 
 #define DESTINATION_AT (NLMSG_SPACE(sizeof(struct rtmsg)) + NLA_HDRLEN)
 
+enum { BATCH_BYTES = 128 << 10 }; /* within a socket's default send buffer */
+
+struct route_target {
+    struct prefix gateway;
+    int next_hops;
+    struct encapsulation encapsulation;
+};
+
+static void put_next_hops(struct nl_msg *message, const struct route_target *target, int link,
+                          int address_bytes)
+{
+    struct nlattr *all = nla_nest_start(message, RTA_MULTIPATH);
+    struct prefix gateway = target->gateway;
+    for (int i = 0; i < target->next_hops; i++, gateway.address[address_bytes - 1]++) {
+        struct rtnexthop hop = {.rtnh_len =
+                                    (uint16_t)(sizeof hop + (size_t)nla_total_size(address_bytes)),
+                                .rtnh_ifindex = link};
+        nlmsg_append(message, &hop, sizeof hop, NLMSG_ALIGNTO);
+        nla_put(message, RTA_GATEWAY, address_bytes, gateway.address);
+    }
+    nla_nest_end(message, all);
+}
+
+static void put_target(struct nl_msg *message, const struct route_target *target, int link,
+                       int address_bytes)
+{
+    if (target && target->next_hops > 1) {
+        put_next_hops(message, target, link, address_bytes);
+        return;
+    }
+    if (target) {
+        nla_put(message, RTA_GATEWAY, address_bytes, target->gateway.address);
+        lwtunnel_put(message, &target->encapsulation);
+    }
+    nla_put_u32(message, RTA_OIF, (uint32_t)link);
+}
+
 /* Without a gateway, the routes are local. */
 static bool describe_route(struct route_message *route, int family, const char *link_name,
-                           const struct prefix *gateway)
+                           const struct route_target *gateway)
 {
     AUTO_LINK struct rtnl_link *link = netlink_link(link_name);
     if (!link)
@@ -24,9 +63,7 @@ static bool describe_route(struct route_message *route, int family, const char *
         nlmsg_alloc_simple(RTM_NEWROUTE, NLM_F_REQUEST | NLM_F_CREATE | NLM_F_EXCL);
     nlmsg_append(message, &header, sizeof header, NLMSG_ALIGNTO);
     nla_reserve(message, RTA_DST, address_bytes);
-    if (gateway)
-        nla_put(message, RTA_GATEWAY, address_bytes, gateway->address);
-    nla_put_u32(message, RTA_OIF, (uint32_t)rtnl_link_get_ifindex(link));
+    put_target(message, gateway, rtnl_link_get_ifindex(link), address_bytes);
     *route = (struct route_message){.length = nlmsg_hdr(message)->nlmsg_len, .family = family};
     memcpy(route->bytes, nlmsg_hdr(message), route->length);
     nlmsg_free(message);
@@ -37,9 +74,14 @@ bool route_unpack(struct route_message *route, const json_t *request)
 {
     int family;
     const char *link, *text;
-    struct prefix gateway;
-    return unpack(request, "{s:i, s:s, s:s}", "family", &family, "link", &link, "gateway", &text) &&
-           prefix_parse(text, family, &gateway) && describe_route(route, family, link, &gateway);
+    struct route_target target = {0};
+    return unpack(request, "{s:i, s:s, s:s, s?i}", "family", &family, "link", &link, "gateway",
+                  &text, "next_hops", &target.next_hops) &&
+           (target.next_hops <= NEXT_HOPS_MAX || fail("a route has too many next hops")) &&
+           prefix_parse(text, family, &target.gateway) &&
+           encapsulation_unpack(json_object_get(request, "encapsulation"), family,
+                                &target.encapsulation) &&
+           describe_route(route, family, link, &target);
 }
 
 struct route_message route_withdrawal(const struct route_message *route)
@@ -59,10 +101,10 @@ int route_socket(void)
 }
 
 /* The kernel handles the whole batch within send(), and answers only the messages it refuses. */
-bool route_send(int descriptor, const struct route_message *route, const struct prefix *prefixes,
-                size_t count)
+static bool send_batch(int descriptor, const struct route_message *route,
+                       const struct prefix *prefixes, size_t count)
 {
-    static _Thread_local uint8_t batch[ROUTES_IN_A_SEND * ROUTE_MESSAGE_BYTES_MAX];
+    static _Thread_local uint8_t batch[BATCH_BYTES];
     for (uint32_t i = 0; i < count; i++) {
         uint8_t *message = memcpy(batch + i * route->length, route->bytes, route->length);
         memcpy(message + offsetof(struct nlmsghdr, nlmsg_seq), &i, sizeof i);
@@ -77,19 +119,29 @@ bool route_send(int descriptor, const struct route_message *route, const struct 
     } refusal;
     if (recv(descriptor, &refusal, sizeof refusal, MSG_DONTWAIT) < 0)
         return errno == EAGAIN || fail("the kernel refused routes: %m");
+    if (refusal.error.error == -EOPNOTSUPP)
+        return fail_unsupported("the DUT's kernel has no routes with that encapsulation");
     char text[PREFIX_TEXT_BYTES];
-    return fail("the kernel refused the route to %s: %s",
-                prefix_format(&prefixes[refusal.header.nlmsg_seq % count], route->family, text),
-                strerror(-refusal.error.error));
+    return fail(
+        "the kernel refused the route to %s: %s",
+        prefix_format(&prefixes[MIN(refusal.header.nlmsg_seq, count - 1)], route->family, text),
+        strerror(-refusal.error.error));
+}
+
+bool route_send(int descriptor, const struct route_message *route, const struct prefix *prefixes,
+                size_t count)
+{
+    const size_t most = MIN(ROUTES_IN_A_SEND, BATCH_BYTES / route->length);
+    for (size_t done = 0; done < count; done += most)
+        if (!send_batch(descriptor, route, prefixes + done, MIN(count - done, most)))
+            return false;
+    return true;
 }
 
 static bool install(const struct route_message *route, const struct prefix *prefixes, size_t count)
 {
     AUTO_CLOSE int descriptor = route_socket();
-    for (size_t done = 0; done < count; done += ROUTES_IN_A_SEND)
-        if (!route_send(descriptor, route, prefixes + done, MIN(count - done, ROUTES_IN_A_SEND)))
-            return false;
-    return true;
+    return route_send(descriptor, route, prefixes, count);
 }
 
 /* Routes the attached prefixes through a gateway. */

@@ -4,7 +4,7 @@
 #include "common/serve.h"
 #include "packet/prefix.h"
 
-enum { ROUTE_MESSAGE_BYTES_MAX = 128, ROUTES_IN_A_SEND = 1024 };
+enum { ROUTE_MESSAGE_BYTES_MAX = 2048, ROUTES_IN_A_SEND = 1024 };
 
 /* One message, copied and patched for each route: building each through libnl would cost more
  * than the kernel spends on it. */
@@ -14,13 +14,14 @@ struct route_message {
     int family;
 };
 
-/* From a request's "family", "link" and "gateway". */
+/* From a request's "family", "link" and "gateway". It may have an "encapsulation", or a count of
+ * "next_hops", whose addresses follow the gateway's. */
 bool route_unpack(struct route_message *route, const json_t *request);
 struct route_message route_withdrawal(const struct route_message *route);
 
 /* The caller closes it. If it is -1, route_send() fails. */
 int route_socket(void);
-/* Up to ROUTES_IN_A_SEND prefixes. The failure names the first that the kernel refused. */
+/* The failure names the first prefix that the kernel refused. */
 bool route_send(int descriptor, const struct route_message *route, const struct prefix *prefixes,
                 size_t count);
 

@@ -12,6 +12,7 @@
 #include "kernel/git.h"
 #include "kernel/kernel.h"
 #include "lab/lab.h"
+#include "routes/listed.h"
 #include "ruleset/ruleset.h"
 
 static bool digest_ruleset(const char *name, uint64_t *digest)
@@ -81,13 +82,22 @@ static bool note_kernel(json_t *inputs, const struct cell *cell, bool again)
     return (!is_due || note_input(inputs, path, file_digest)) && note_commit(inputs, cell, again);
 }
 
+static const char *table_file(const char *name)
+{
+    return name && !table_is_synthetic(name) && !listed_literal_family(name) ? name : NULL;
+}
+
 bool inputs_note(json_t *inputs, const struct cell *cell, bool again)
 {
     const struct {
         const char *path;
         bool (*digest_of)(const char *, uint64_t *);
     } files[] = {
-        {table_is_synthetic(cell->table.name) ? NULL : cell->table.name, table_digest},
+        {table_file(cell->table.name), table_digest},
+        {table_file(cell->traffic.source.list), table_digest},
+        {table_file(cell->traffic.destination.list), table_digest},
+        {table_file(cell->flood.source.list), table_digest},
+        {table_file(cell->flood.destination.list), table_digest},
         {cell->nft, digest_ruleset},
         {cell->path_file, digest_bytes},
         {cell->replay, digest_unpacked},

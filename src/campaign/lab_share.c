@@ -20,7 +20,8 @@ bool lab_share_cell(const struct cell *cell, struct cell *lab_only)
 {
     if (!cell->sends || !cell->measure->slice_ns || cell->counts_instructions ||
         !(cell->lab->capabilities & CAN_CONFIGURE) || cell->lab->file || !cell->shortcuts ||
-        !cell->path->lab_share || cell->egress > 1 || cell->replay)
+        !cell->path->lab_share || cell->egress > 1 || !links_are_plain(&cell->links) ||
+        cell->replay)
         return false;
     double duration_us = (double)MIN(cell->duration_ns, DURATION_NS_MAX) / 1e3;
     json_auto_t *given = json_pack("{s:s, s:o}", "forward", cell->path->lab_share, "duration",

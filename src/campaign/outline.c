@@ -51,8 +51,8 @@ static uint32_t baseline_of(json_t *baselines, const struct cell *cell)
 static unsigned router_of(json_t *routers, const struct cell *cell)
 {
     AUTO_FREE char *text =
-        format_text("%s %d %d %d %d %zu", cell->router_identity, cell->traffic.destination,
-                    cell->traffic.hits < 1, cell->flood.destination, cell->flood.hits < 1,
+        format_text("%s %d %d %d %d %zu", cell->router_identity, cell->traffic.destination.kind,
+                    cell->traffic.hits < 1, cell->flood.destination.kind, cell->flood.hits < 1,
                     cell->leaves_state ? cell->index + 1 : 0);
     return number_of(routers, text);
 }

@@ -18,9 +18,10 @@
 
 /* The guest's kernel loads these on demand. What they depend on comes along. */
 static const char *const wanted_modules[] = {
-    "*/virtio_pci.ko*", "*/virtio_console.ko*", "*/virtio_net.ko*",
-    "*/veth.ko*",       "*/af_packet.ko*",      "*/ipv6.ko*",
-    "*/crc32c*",        "*/netfilter/nf*",      "*/net/sched/*",
+    "*/virtio_pci.ko*", "*/virtio_console.ko*", "*/virtio_net.ko*", "*/veth.ko*",
+    "*/af_packet.ko*",  "*/ipv6.ko*",           "*/crc32c*",        "*/netfilter/nf*",
+    "*/net/sched/*",    "*/8021q.ko*",          "*/vxlan.ko*",      "*/net/geneve.ko*",
+    "*/ipip.ko*",       "*/ip_gre.ko*",         "*/ip6_gre.ko*",    "*/net/mpls/*",
 };
 static const char *const module_indexes[] = {"modules.dep.bin", "modules.alias.bin",
                                              "modules.builtin.bin", "modules.softdep"};

@@ -34,8 +34,11 @@ const struct lab_kind *lab_kind_find(const char *text, const char **argument)
 
 unsigned lab_frame_bytes(const struct cell *cell)
 {
-    return (unsigned)MAX(ETHER_MAX_LEN,
-                         MAX(cell->traffic.shape.frame_bytes, cell->flood.shape.frame_bytes));
+    const int family = cell->table.family;
+    uint64_t bare = MAX(cell->traffic.shape.frame_bytes, cell->flood.shape.frame_bytes);
+    return (unsigned)MAX(ETHER_MAX_LEN, bare) +
+           MAX(link_outer_bytes(&cell->links, SIDE_IN, family),
+               link_outer_bytes(&cell->links, SIDE_OUT, family));
 }
 
 int lab_mtu(const struct cell *cell)

@@ -62,6 +62,7 @@ struct lab {
     int tester_mtu;                           /* that a cabled tester's ports were opened for */
 
     struct space space;
+    struct link_options links; /* that its router has been given */
     struct table table;
     char *table_identity;
     char *destinations_identity[2]; /* of those that an agent holds */

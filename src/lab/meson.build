@@ -7,6 +7,7 @@ core_sources += files(
   'cabled_tester.c',
   'console.c',
   'cores.c',
+  'devices.c',
   'lab.c',
   'lifecycle.c',
   'managed.c',

@@ -5,9 +5,11 @@
 
 #include "common/memory.h"
 #include "common/text.h"
+#include "devices.h"
 #include "host/progress.h"
 #include "paths.h"
 #include "qdisc.h"
+#include "routes/listed.h"
 #include "ruleset/ruleset.h"
 #include "tester.h"
 
@@ -43,14 +45,15 @@ static void add_neighbor_settings(json_t *settings, const struct cell *cell)
 
 static bool enable_forwarding(struct lab *lab, const struct cell *cell)
 {
-    static const char *const links[] = {"all", "in", "out"};
+    static const char *const links[] = {"all", "in", "out", "default"};
+    const size_t link_count = COUNT_OF(links) - links_are_plain(&cell->links); /* for new devices */
     int family = lab->space.family;
     json_t *optional = family == 4 ? json_pack("{s:s}", "net.ipv6.conf.all.disable_ipv6", "1")
                                    : json_pack("{s:s}", "net.ipv6.route.max_size", "2147483647");
     json_t *settings = json_pack(
         "{s:s}", family == 4 ? "net.ipv4.ip_forward" : "net.ipv6.conf.all.forwarding", "1");
     for (size_t i = 0; i < COUNT_OF(link_settings); i++)
-        for (size_t link = 0; link_settings[i].family == family && link < COUNT_OF(links); link++) {
+        for (size_t link = 0; link_settings[i].family == family && link < link_count; link++) {
             AUTO_FREE char *name =
                 format_text("net.ipv%d.conf.%s.%s", family, links[link], link_settings[i].name);
             json_object_set_new(strstr(name, "mldv2") ? optional : settings, name,
@@ -80,20 +83,9 @@ bool router_apply_ethtool(struct lab *lab, const struct cell *cell)
     return true;
 }
 
-static bool raise_link(struct lab *lab, enum side side)
-{
-    char text[PREFIX_TEXT_BYTES];
-    struct prefix address = space_host(&lab->space, side, HOST_DUT);
-    address.length = space_link(&lab->space, side).length;
-    return agent_tell(&lab->dut, "link",
-                      json_pack("{s:s, s:i, s:s}", "name", side_name(side), "family",
-                                lab->space.family, "address",
-                                prefix_format(&address, lab->space.family, text)));
-}
-
 static bool raise_links(struct lab *lab, const struct cell *cell)
 {
-    return raise_link(lab, SIDE_IN) && raise_link(lab, SIDE_OUT) &&
+    return devices_raise(lab, cell, SIDE_IN) && devices_raise(lab, cell, SIDE_OUT) &&
            (!lab->kind->connect || lab->kind->connect(lab, cell));
 }
 
@@ -111,14 +103,6 @@ static json_t *ask_fib(struct lab *lab)
                                           .lasts_ns = SLOW_REQUEST_NS});
 }
 
-json_t *router_next_hop(const struct lab *lab)
-{
-    char text[PREFIX_TEXT_BYTES];
-    struct prefix gateway = space_host(&lab->space, SIDE_OUT, HOST_TESTER);
-    return json_pack("{s:i, s:s, s:s}", "family", lab->space.family, "link", "out", "gateway",
-                     prefix_format(&gateway, lab->space.family, text));
-}
-
 static bool send_routes(struct lab *lab)
 {
     const struct table *table = &lab->table;
@@ -127,7 +111,7 @@ static bool send_routes(struct lab *lab)
         size_t count = MIN(table->count - done, ROUTES_IN_A_REQUEST);
         json_auto_t *result = agent_request(
             &lab->dut, (struct request){"routes",
-                                        router_next_hop(lab),
+                                        devices_next_hop(lab),
                                         {table->prefixes + done, count * sizeof(struct prefix)},
                                         SLOW_REQUEST_NS});
         if (!result)
@@ -168,9 +152,25 @@ static bool route_the_rest(struct lab *lab)
         return true;
     json_object_set_new(lab->dut_facts, "default_route", json_true());
     json_auto_t *result =
-        agent_request(&lab->dut, (struct request){"routes", router_next_hop(lab),
+        agent_request(&lab->dut, (struct request){"routes", devices_next_hop(lab),
                                                   .attachment = {&everything, sizeof everything}});
     return result;
+}
+
+/* Replies must find their way to sources that are not on the ingress link. */
+static bool route_back(struct lab *lab, const struct cell *cell)
+{
+    AUTO(table_free) struct table sources = {0};
+    if (!cell->replies || !cell->traffic.source.list)
+        return true;
+    if (!listed_load(cell->traffic.source.list, &cell->table, &sources))
+        return false;
+    json_auto_t *result = agent_request(
+        &lab->dut, (struct request){"routes",
+                                    devices_way_back(lab),
+                                    {sources.prefixes, sources.count * sizeof(struct prefix)},
+                                    SLOW_REQUEST_NS});
+    return result || fail_context("routing src=%s back", cell->traffic.source.list);
 }
 
 static char *one_line(char *ruleset)
@@ -220,11 +220,13 @@ bool router_apply_settings(struct lab *lab, const struct cell *cell)
 
 bool router_set_up(struct lab *lab, const struct cell *cell)
 {
+    lab->links = cell->links;
     lab->dut_facts = json_pack("{s:i}", "rules", (int)cell->rules);
     if (!enable_forwarding(lab, cell) || !router_apply_ethtool(lab, cell) ||
         !raise_links(lab, cell))
         return false;
-    if (!add_rules(lab, cell) || !install_routes(lab) || (cell->replay && !route_the_rest(lab)))
+    if (!add_rules(lab, cell) || !install_routes(lab) || !route_back(lab, cell) ||
+        (cell->replay && !route_the_rest(lab)))
         return false;
     /* The probe comes before the cell's settings, which may rightly drop every frame. */
     if (cell->sends && agent_running(&lab->tester) && !tester_probe(lab))
@@ -239,8 +241,9 @@ void router_take_down(struct lab *lab)
         json_get_count(lab->dut_facts, "routes_installed") < LARGE_TABLE_ROUTES)
         return;
     progress_activity("removing routes");
+    AUTO_FREE char *link = device_name(lab, SIDE_OUT);
     json_decref(
-        agent_request(&lab->dut, (struct request){"unlink", json_pack("{s:s}", "name", "out"),
+        agent_request(&lab->dut, (struct request){"unlink", json_pack("{s:s}", "name", link),
                                                   .lasts_ns = SLOW_REQUEST_NS}));
 }
 

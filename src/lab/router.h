@@ -13,8 +13,5 @@ bool router_apply_ethtool(struct lab *lab, const struct cell *cell);
 /* Only the cell's forwarding path, if the lab has a table, and its ruleset and sysctls. */
 bool router_apply_settings(struct lab *lab, const struct cell *cell);
 
-/* The members of a request that say where routes lead. */
-json_t *router_next_hop(const struct lab *lab);
-
 /* What a record says about the DUT as it is now, or NULL. The caller releases it. */
 json_t *router_describe(struct lab *lab);

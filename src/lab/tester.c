@@ -37,17 +37,29 @@ json_t *tester_port(const char *kind, const char *name, enum side side)
                      lab_mac(side, HOST_TESTER));
 }
 
-bool send_destinations(struct agent *agent, unsigned stream, const struct table *prefixes,
-                       size_t unrouted)
+static bool send_list(struct agent *agent, unsigned stream, const struct table *prefixes,
+                      size_t unrouted, bool sources)
 {
     json_auto_t *result = agent_request(
         agent, (struct request){
                    .operation = "destinations",
-                   .members = json_pack("{s:i, s:i, s:I}", "stream", stream, "family",
-                                        prefixes->family, "unrouted", (json_int_t)unrouted),
+                   .members = json_pack("{s:i, s:i, s:I, s:b}", "stream", stream, "family",
+                                        prefixes->family, "unrouted", (json_int_t)unrouted,
+                                        "sources", sources),
                    .attachment = {prefixes->prefixes, prefixes->count * sizeof(struct prefix)},
                });
     return result;
+}
+
+bool send_destinations(struct agent *agent, unsigned stream, const struct table *prefixes,
+                       size_t unrouted)
+{
+    return send_list(agent, stream, prefixes, unrouted, false);
+}
+
+bool send_sources(struct agent *agent, unsigned stream, const struct table *prefixes)
+{
+    return send_list(agent, stream, prefixes, 0, true);
 }
 
 static bool ask_with_drain(struct lab *lab, struct request request, struct drain drain,
@@ -61,10 +73,36 @@ static bool ask_with_drain(struct lab *lab, struct request request, struct drain
     return reply && tester_report_decode(reply, report);
 }
 
+json_t *stream_pack_addresses(const struct stream_request *stream, int family)
+{
+    return address_pair_pack(stream->listed_sources ? NULL : &stream->sources, family,
+                             &stream->destinations);
+}
+
+/* The way back has the tags and no tunnel. With no router, frames return as they were sent. */
+static json_t *pack_links(const struct stream_request *stream, const struct lab *lab)
+{
+    const struct link_options *links = &stream->links;
+    json_t *packed = json_pack("{s:i}", "next_hops", stream->reverse ? 1 : (int)links->next_hops);
+    for (enum side end = 0; !links_are_plain(links) && end < SIDE_COUNT; end++) {
+        enum side side = lab->kind->capabilities & CAN_CONFIGURE ? end : SIDE_IN;
+        struct encapsulation around = encapsulation_make(
+            links->vlans, stream->reverse ? TUNNEL_NONE : link_tunnel(links, side), &lab->space,
+            side);
+        json_object_set_new(packed, end == SIDE_IN ? "sent_in" : "expected_in",
+                            encapsulation_pack(&around, lab->space.family));
+    }
+    return packed;
+}
+
 json_t *stream_pack(const struct stream_request *stream, const struct lab *lab)
 {
-    json_t *packed = address_pair_pack(&stream->sources, lab->space.family, &stream->destinations);
-    json_object_set_new(packed, "replay", json_boolean(stream->replay));
+    json_t *packed = stream_pack_addresses(stream, lab->space.family);
+    json_object_update_new(packed, pack_links(stream, lab));
+    json_object_update_new(packed,
+                           json_pack("{s:b, s:b, s:b, s:b, s:b}", "replay", stream->replay,
+                                     "requests", stream->requests, "same_flows", stream->same_flows,
+                                     "replies", stream->replies, "forgets", stream->forgets));
     shape_pack(&stream->shape, packed);
     json_object_update_new(
         packed,
@@ -147,7 +185,10 @@ struct trial_request tester_probe_request(const struct lab *lab)
                      .frames = 1,
                      .duration_ns = SECOND_NS,
                      .sources = space_host(&lab->space, SIDE_IN, HOST_TESTER),
-                     .destinations.hits = 1}},
+                     .destinations.hits = 1,
+                     /* It goes to the egress link itself, and so into no tunnel. */
+                     .links = {{lab->links.vlans[0], lab->links.vlans[1]},
+                               .decap = lab->links.decap}}},
         .stream_count = 1,
         .drain = {PROBE_WAIT_NS, MILLISECOND_NS},
     };

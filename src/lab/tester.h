@@ -11,10 +11,16 @@ struct stream_request {
     double rate_pps; /* 0 for as fast as it can */
     uint64_t frames; /* 0 leaves the end to the duration, if there is no rate */
     int64_t delay_ns, duration_ns;
-    bool replay;  /* the loaded recording, in place of the shape and the addresses */
-    bool reverse; /* into the DUT's egress port */
+    bool replay;         /* the loaded recording, in place of the shape and the addresses */
+    bool reverse;        /* into the DUT's egress port */
+    bool listed_sources; /* from the list that the agent holds, and not from `sources` */
     struct prefix sources;
     struct sampler_options destinations;
+    struct link_options links;
+    bool requests;   /* how its flows arrive is kept for replies */
+    bool same_flows; /* as the first stream's */
+    bool replies;    /* it answers those that were kept */
+    bool forgets;    /* how its flows arrived in earlier trials */
 };
 
 /* How long the tester goes on listening after the last frame that it sent or received. */
@@ -42,6 +48,8 @@ struct trial_request {
 
 /* What an agent needs to make a stream's frames. */
 json_t *stream_pack(const struct stream_request *stream, const struct lab *lab);
+/* The part of that for its addresses. */
+json_t *stream_pack_addresses(const struct stream_request *stream, int family);
 
 /* Starts the agent as `job` says, and opens `ports`, which it steals. */
 bool tester_start(struct lab *lab, struct job job, json_t *ports, unsigned frame_bytes);
@@ -52,6 +60,8 @@ json_t *tester_port(const char *kind, const char *name, enum side side);
 /* Gives an agent the prefixes to draw destinations from; the last `unrouted` have no route. */
 bool send_destinations(struct agent *agent, unsigned stream, const struct table *prefixes,
                        size_t unrouted);
+
+bool send_sources(struct agent *agent, unsigned stream, const struct table *prefixes);
 
 /* Runs a trial. The caller frees `report`, even on failure. */
 bool tester_trial(struct lab *lab, const struct trial_request *request,

@@ -4,7 +4,7 @@
 
 #include "common/memory.h"
 #include "common/random.h"
-#include "lab/router.h"
+#include "lab/devices.h"
 #include "verdict.h"
 
 #define KEPT_UP_SHARE 0.95
@@ -17,7 +17,7 @@ static bool start_changes(struct lab *lab, const struct cell *cell)
     uint64_t state = cell->table.seed;
     for (size_t i = 0; i < count; i++)
         prefixes[i] = lab->table.prefixes[random_below(&state, lab->table.count)];
-    json_t *members = router_next_hop(lab);
+    json_t *members = devices_next_hop(lab);
     json_add_count(members, "cpu", lab->dut_cpu);
     json_add_count(members, "rate_per_s", (int64_t)cell->churn_rate);
     json_auto_t *result = agent_request(

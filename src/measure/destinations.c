@@ -5,7 +5,11 @@
 #include "common/memory.h"
 #include "common/random.h"
 #include "routes/depth.h"
+#include "routes/listed.h"
 #include "routes/misses.h"
+
+/* Well within the 30 s for which Linux tracks an idle UDP flow. */
+#define FLOWS_REMEMBERED_NS (10 * SECOND_NS)
 
 static struct table copy_of(int family, const struct prefix *prefixes, size_t count)
 {
@@ -36,7 +40,7 @@ static struct table routed_prefixes(const struct lab *lab, const struct cell *ce
 {
     const struct table *table = &lab->table;
     struct prefix hosts[SILENT_HOST_PREFIXES];
-    switch (traffic->destination) {
+    switch (traffic->destination.kind) {
     case DESTINATION_NEIGHBORS:
         space_silent_hosts(&lab->space, hosts);
         return copy_of(table->family, hosts, COUNT_OF(hosts));
@@ -74,11 +78,40 @@ bool destinations_check(const struct cell *cell)
            (table_load(&cell->table, &table) && find_misses(&table, cell, &misses));
 }
 
+/* Sources that get replies are routed back, which must draw no other frame there. */
+static bool check_apart(const struct lab *lab, const struct table *sources,
+                        const struct table *destinations)
+{
+    const struct prefix *shared = listed_first_inside(&lab->table, sources)
+                                      ?: listed_first_inside(sources, destinations)
+                                      ?: listed_first_inside(destinations, sources);
+    char text[PREFIX_TEXT_BYTES];
+    return !shared ||
+           fail("replies need src to lie apart from the table's routes and from dst, and "
+                "%s (folded) is in both; give src or dst another prefix",
+                prefix_format(shared, sources->family, text));
+}
+
+static bool load_sources(struct lab *lab, const struct cell *cell, const struct traffic *traffic,
+                         const struct table *destinations, struct agent *agent, unsigned stream)
+{
+    AUTO(table_free) struct table sources = {0};
+    return listed_load(traffic->source.list, &cell->table, &sources) &&
+           (!cell->replies || !(cell->lab->capabilities & CAN_CONFIGURE) ||
+            check_apart(lab, &sources, destinations)) &&
+           send_sources(agent, stream, &sources);
+}
+
 static bool send_prefixes(struct lab *lab, const struct cell *cell, const struct traffic *traffic,
                           struct agent *agent, unsigned stream)
 {
-    AUTO(table_free) struct table prefixes = routed_prefixes(lab, cell, traffic);
-    if (traffic->destination == DESTINATION_ZIPF)
+    const char *list = traffic->destination.list;
+    AUTO(table_free)
+    struct table prefixes = list ? (struct table){0} : routed_prefixes(lab, cell, traffic);
+    if ((list && !listed_load(list, &cell->table, &prefixes)) ||
+        (traffic->source.list && !load_sources(lab, cell, traffic, &prefixes, agent, stream)))
+        return false;
+    if (traffic->destination.kind == DESTINATION_ZIPF)
         table_shuffle(&prefixes, cell->table.seed); /* a prefix's place is its rank */
     AUTO(table_free) struct table misses = {0};
     if (traffic->hits < 1) {
@@ -98,7 +131,8 @@ static bool load_stream(struct lab *lab, const struct cell *cell, const struct t
 {
     char **loaded = &lab->destinations_identity[stream];
     AUTO_FREE char *identity =
-        format_text("%s %d %d", cell->table_identity, traffic->destination, traffic->hits < 1);
+        format_text("%s %d %d %s\n%s", cell->table_identity, traffic->destination.kind,
+                    traffic->hits < 1, traffic->source.list ?: "", traffic->destination.list ?: "");
     if (*loaded && strcmp(identity, *loaded) == 0)
         return true;
     free(*loaded);
@@ -133,13 +167,13 @@ bool destinations_load(struct lab *lab, const struct cell *cell, struct agent *a
         return false;
     if (cell->measure->floods)
         return load_stream(lab, cell, &cell->flood, agent, 1);
-    return !cell->both_ways || agent != &lab->tester || load_way_back(lab, agent);
+    return !cell->both_ways || cell->replies || agent != &lab->tester || load_way_back(lab, agent);
 }
 
-struct prefix sources_of(const struct lab *lab, const struct traffic *traffic)
+static struct prefix sources_of(const struct lab *lab, const struct traffic *traffic)
 {
-    return traffic->source == SOURCE_RANDOM ? lab->space.range
-                                            : space_host(&lab->space, SIDE_IN, HOST_TESTER);
+    return traffic->source.kind == SOURCE_RANDOM ? lab->space.range
+                                                 : space_host(&lab->space, SIDE_IN, HOST_TESTER);
 }
 
 struct stream_request stream_of(struct measurement *measurement, const struct traffic *traffic)
@@ -150,13 +184,19 @@ struct stream_request stream_of(struct measurement *measurement, const struct tr
     uint64_t series =
         traffic->shape.flows ? (uint64_t)(traffic == &cell->flood) << 40 : measurement->trials;
     measurement->trials++;
+    bool forgets = !measurement->flows_since_ns ||
+                   now_ns() - measurement->flows_since_ns > FLOWS_REMEMBERED_NS;
+    measurement->flows_since_ns = forgets ? now_ns() : measurement->flows_since_ns;
     return (struct stream_request){
         .shape = traffic->shape,
         .replay = cell->replay && traffic == &cell->traffic,
         .pattern = traffic->pattern,
+        .links = cell->links,
+        .forgets = forgets || cell->measure->floods,
+        .listed_sources = traffic->source.list,
         .sources = sources_of(measurement->lab, traffic),
-        .destinations = {random_next(&state) + series, traffic->destination == DESTINATION_ZIPF,
-                         traffic->hits},
+        .destinations = {random_next(&state) + series,
+                         traffic->destination.kind == DESTINATION_ZIPF, traffic->hits},
     };
 }
 

@@ -5,8 +5,8 @@
 #include "measure.h"
 #include "replay/replay.h"
 
-/* Gives the agent the prefixes that `dst` and `hits` ask for, for each of the cell's streams,
- * unless it has them already. */
+/* Gives the agent the prefixes that `src`, `dst` and `hits` ask for, for each of the cell's
+ * streams, unless it has them already. */
 bool destinations_load(struct lab *lab, const struct cell *cell, struct agent *agent);
 
 bool destinations_need_misses(const struct cell *cell);
@@ -16,7 +16,6 @@ bool destinations_check(const struct cell *cell);
 /* The frames of the measurement's next stream, with no rate or length yet. The same seed gives the
  * same series of streams. */
 struct stream_request stream_of(struct measurement *measurement, const struct traffic *traffic);
-struct prefix sources_of(const struct lab *lab, const struct traffic *traffic);
 
 /* The capture as the cell would send it in `family`; valid until the next call. */
 const struct replay *cell_replay(const struct cell *cell, int family);

@@ -80,6 +80,9 @@ static struct frame_counts counts_of(const struct stream_report *stream,
         .sent = sent,
         .unrouted = stream->sent - sent,
         .received = back->received - copies,
+        .rewritten = MIN(back->rewritten, back->received - copies),
+        .retranslations = back->retranslations,
+        .next_hop_changes = back->next_hop_changes,
         .corrupted = back->corrupted,
         .lost = sent - came_back,
         .duplicated = back->duplicated + copies,
@@ -178,6 +181,9 @@ static void add_stream(const struct trial_request *request, const struct tester_
         part->latency = stream->returns[i].latency;
         find_sustained(request, index, stream, &stream->returns[i], trial, &part->counts);
     }
+    for (size_t hop = 0; hop < stream->returns[0].next_hop_count; hop++)
+        trial->by_next_hop[hop] += stream->returns[0].by_next_hop[hop];
+    trial->next_hop_count = MAX(trial->next_hop_count, stream->returns[0].next_hop_count);
     trial->elapsed_ns = MAX(trial->elapsed_ns, stream->elapsed_ns);
     trial->stalled_ns = MAX(trial->stalled_ns, stream->stalled_ns);
     trial->lag_ns = MAX(trial->lag_ns, stream->lag_ns);

@@ -47,13 +47,15 @@ bool instructions_add(struct measurement *measurement, const json_t *counts, con
     return true;
 }
 
-static json_t *send_frames(struct measurement *measurement, struct prefix sources, int passes,
+/* With the cell's sources, unless there is a `source`. */
+static json_t *send_frames(struct measurement *measurement, const struct prefix *source, int passes,
                            bool by_stack)
 {
     struct lab *lab = measurement->lab;
     measurement->trials = 0; /* the same destinations each time */
     struct stream_request stream = stream_of(measurement, &measurement->cell->traffic);
-    stream.sources = sources;
+    stream.sources = source ? *source : stream.sources;
+    stream.listed_sources &= !source;
     stream.frames = FRAMES;
     json_t *members = stream_pack(&stream, lab);
     json_object_update_new(members, json_pack("{s:i, s:b, s:s, s:i, s:b}", "family",
@@ -65,12 +67,12 @@ static json_t *send_frames(struct measurement *measurement, struct prefix source
 }
 
 /* Returns the agent's report, and how the counters moved. */
-static json_t *send_watched(struct measurement *measurement, struct prefix sources, int passes,
-                            bool by_stack, struct counters *moved)
+static json_t *send_watched(struct measurement *measurement, const struct prefix *source,
+                            int passes, bool by_stack, struct counters *moved)
 {
     struct counters before;
     json_auto_t *report = counters_read(measurement, &before)
-                              ? send_frames(measurement, sources, passes, by_stack)
+                              ? send_frames(measurement, source, passes, by_stack)
                               : NULL;
     return report && counters_read_moved(measurement, &before, moved) ? json_incref(report) : NULL;
 }
@@ -80,13 +82,10 @@ static json_t *send_watched(struct measurement *measurement, struct prefix sourc
 static bool warm_up(struct measurement *measurement, bool *by_stack)
 {
     struct lab *lab = measurement->lab;
-    struct prefix sources = sources_of(lab, &measurement->cell->traffic);
-    if (lab->filters) {
-        sources = space_host(&lab->space, SIDE_IN, HOST_TESTER);
-        sources.address[sources.length / 8 - 1]++;
-    }
+    struct prefix other = space_host(&lab->space, SIDE_IN, HOST_TESTER);
+    other.address[other.length / 8 - 1]++;
     struct counters moved;
-    json_auto_t *report = send_watched(measurement, sources, 1, false, &moved);
+    json_auto_t *report = send_watched(measurement, lab->filters ? &other : NULL, 1, false, &moved);
     *by_stack = report && 2 * moved.dut.ip.in_receives > FRAMES;
     return report;
 }
@@ -100,8 +99,7 @@ static json_t *count_frames(struct measurement *measurement)
     if ((lab->filters || lab->drops_early) && !warm_up(measurement, &by_stack))
         return NULL;
     struct counters moved;
-    json_t *report = send_watched(measurement, sources_of(lab, &measurement->cell->traffic), passes,
-                                  by_stack, &moved);
+    json_t *report = send_watched(measurement, NULL, passes, by_stack, &moved);
     if (!report)
         return NULL;
     double fast = fast_path_frames(&moved.dut, passes * json_get_count(report, "left"));

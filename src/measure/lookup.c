@@ -124,7 +124,7 @@ static json_t *ask_for_lookups(struct measurement *measurement, int64_t warmup_n
 {
     struct lab *lab = measurement->lab;
     struct stream_request stream = stream_of(measurement, &measurement->cell->traffic);
-    json_t *members = address_pair_pack(&stream.sources, lab->space.family, &stream.destinations);
+    json_t *members = stream_pack_addresses(&stream, lab->space.family);
     json_add_count(members, "flows", (int64_t)stream.shape.flows);
     json_object_update_new(members,
                            json_pack("{s:i, s:i, s:b, s:I, s:I, s:i}", "cpu", lab->dut_cpu,

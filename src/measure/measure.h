@@ -24,8 +24,9 @@ struct measurement {
         bool is_one_way, is_way_back; /* it holds one of two directions alone; the second */
     } rate_limit;
 
-    bool sampling;   /* the next trial is the one for capture=FILE */
-    unsigned trials; /* so far; each gets addresses of its own */
+    bool sampling;          /* the next trial is the one for capture=FILE */
+    unsigned trials;        /* so far; each gets addresses of its own */
+    int64_t flows_since_ns; /* when the tester last forgot what it knew of the cell's flows; or 0 */
 };
 
 struct measure {
@@ -37,7 +38,7 @@ struct measure {
     enum capability needs;
     bool takes_turns; /* it lets the other routers of its group run between its trials or slices */
     int64_t slice_ns; /* how long those are; 0 where trials must be unbroken */
-    bool sends, floods;
+    bool sends, floods, opens_connections;
     bool changes_dut;         /* so the next record needs a fresh one */
     const char *default_rate; /* NULL for the key's own */
     /* Optional. Refuses settings that make no sense for it. */

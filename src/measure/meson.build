@@ -19,6 +19,7 @@ core_sources += files(
   'metrics.c',
   'profile.c',
   'rate_limit.c',
+  'replies.c',
   'slices.c',
   'take.c',
   'sustained.c',

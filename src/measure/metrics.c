@@ -5,11 +5,21 @@
 #include "common/memory.h"
 #include "verdict.h"
 
+/* What one stream could count stands, though another has no flows. */
+static double add_known(double sum, double count, bool was_empty)
+{
+    return was_empty || isnan(sum) ? count : sum + fmax(count, 0);
+}
+
 void counts_add(struct frame_counts *sum, const struct frame_counts *counts)
 {
+    bool was_empty = !sum->sent;
     sum->sent += counts->sent;
     sum->unrouted += counts->unrouted;
     sum->received += counts->received;
+    sum->rewritten += counts->rewritten;
+    sum->retranslations = add_known(sum->retranslations, counts->retranslations, was_empty);
+    sum->next_hop_changes = add_known(sum->next_hop_changes, counts->next_hop_changes, was_empty);
     sum->corrupted += counts->corrupted;
     sum->lost += counts->lost;
     sum->duplicated += counts->duplicated;
@@ -67,6 +77,8 @@ void trial_add(struct trial *sum, const struct trial *slice)
     counts_add(&sum->counts, &slice->counts);
     losses_add(&sum->losses, &slice->losses);
     sum->stray += slice->stray;
+    for (size_t hop = 0; hop < slice->next_hop_count; hop++)
+        sum->by_next_hop[hop] += slice->by_next_hop[hop];
     sum->processed += slice->processed;
     sum->fast_path_frames += slice->fast_path_frames;
     sum->stack_frames += slice->stack_frames;
@@ -139,12 +151,12 @@ json_t *trial_summary(const struct trial *trial)
 
 static json_t *counts_json(const struct trial *trial, const struct frame_counts *counts)
 {
-    return json_pack("{s:I, s:o, s:o, s:o, s:o, s:o, s:o}", "sent", (json_int_t)counts->sent,
-                     "received", counted(trial, counts->received), "corrupted",
-                     counted(trial, counts->corrupted), "lost", counted(trial, counts->lost),
-                     "excess", counted(trial, llround(counts_excess(counts))), "duplicated",
-                     counted(trial, counts->duplicated), "reordered",
-                     counted(trial, counts->reordered));
+    return json_pack(
+        "{s:I, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "sent", (json_int_t)counts->sent, "received",
+        counted(trial, counts->received), "rewritten", counted(trial, counts->rewritten),
+        "corrupted", counted(trial, counts->corrupted), "lost", counted(trial, counts->lost),
+        "excess", counted(trial, llround(counts_excess(counts))), "duplicated",
+        counted(trial, counts->duplicated), "reordered", counted(trial, counts->reordered));
 }
 
 static json_t *causes_json(const struct trial *trial, const struct losses *losses)
@@ -166,6 +178,19 @@ static json_t *parts_json(const struct trial *trial)
     return parts;
 }
 
+static json_t *next_hops_json(const struct trial *trial)
+{
+    json_t *shares = json_array();
+    double all = 0;
+    for (size_t hop = 0; hop < trial->next_hop_count; hop++)
+        all += (double)trial->by_next_hop[hop];
+    for (size_t hop = 0; hop < trial->next_hop_count; hop++)
+        json_array_append_new(
+            shares, json_measured(round(1e6 * (double)trial->by_next_hop[hop] / all) / 1e6));
+    return json_pack("{s:o, s:o}", "next_hop_shares", shares, "next_hop_changes",
+                     json_rounded(trial->counts.next_hop_changes));
+}
+
 json_t *trial_metrics(const struct trial *trial)
 {
     json_t *metrics = trial_summary(trial);
@@ -178,6 +203,7 @@ json_t *trial_metrics(const struct trial *trial)
         json_t *value;
     } members[] = {
         {"reordered_in_flow", counted(trial, trial->counts.reordered_in_flow)},
+        {"retranslations", json_rounded(trial->receives ? trial->counts.retranslations : NAN)},
         {"stray", counted(trial, trial->stray)},
         {"unrouted", json_integer(trial->counts.unrouted)},
         {"latency_ns", trial_latency(trial)},
@@ -189,6 +215,8 @@ json_t *trial_metrics(const struct trial *trial)
     };
     for (size_t i = 0; i < COUNT_OF(members); i++)
         json_object_set_new(metrics, members[i].name, members[i].value);
+    if (trial->next_hop_count)
+        json_object_update_new(metrics, next_hops_json(trial));
     if (trial->part_count > 1)
         json_object_set_new(metrics, trial->parts_kind == PARTS_PORTS ? "egress" : "streams",
                             parts_json(trial));

@@ -8,6 +8,7 @@
 #include "evidence.h"
 #include "host/progress.h"
 #include "rate_limit.h"
+#include "replies.h"
 #include "verdict.h"
 
 enum { ATTEMPTS_MAX = 4, SHORT_ATTEMPTS_MAX = 10, SAMPLE_FRAMES = 1000 };
@@ -115,7 +116,8 @@ static struct stream_request way_back(const struct measurement *measurement,
     stream.reverse = true;
     stream.destinations =
         (struct sampler_options){.seed = stream.destinations.seed ^ 1ULL << 48, .hits = 1};
-    if (measurement->cell->traffic.source == SOURCE_VALID)
+    stream.listed_sources = false;
+    if (measurement->cell->traffic.source.kind != SOURCE_RANDOM)
         stream.sources = space_host(&measurement->lab->space, SIDE_OUT, HOST_TESTER);
     return stream;
 }
@@ -135,6 +137,9 @@ bool trial_run(struct measurement *measurement, struct trial_plan plan, struct t
                                     .lead_in_ns = plan.lead_in_ns,
                                     .limits_loss = plan.limits_loss,
                                     .loss_limit = plan.loss_limit};
+    if (cell->replies &&
+        !replies_prepare(measurement->lab, &request.streams[0], &request.streams[1]))
+        return false;
     if (cell->lab->capabilities & CAN_RECEIVE && !plan.burst_frames)
         request.timeline = (struct timeline_request){length_ns / TIMELINE_SLOTS, TIMELINE_SLOTS + 1,
                                                      0, TIMELINE_SLOTS + 1};

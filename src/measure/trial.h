@@ -18,6 +18,8 @@ struct trial_plan {
 struct frame_counts {
     int64_t sent, unrouted; /* `sent` leaves out the frames that have no route on purpose */
     int64_t received, corrupted, lost, duplicated, reordered, reordered_in_flow;
+    int64_t rewritten;                       /* of those received */
+    double retranslations, next_hop_changes; /* NaN where no two frames are of one flow */
     double sustained; /* `received`, less those that only a queue or a token bucket let through */
     double plateau;   /* the same at its most, for a DUT that was never disturbed */
 };
@@ -41,6 +43,8 @@ struct trial {
     struct frame_counts counts;
     struct losses losses;
     int64_t stray;
+    size_t next_hop_count; /* 0 for a lone one */
+    int64_t by_next_hop[NEXT_HOPS_MAX];
     double processed; /* got past the DUT's ring, and met a known end */
     double fast_path_frames, stack_frames;
     enum { PARTS_PORTS, PARTS_DIRECTIONS, PARTS_STREAMS } parts_kind;

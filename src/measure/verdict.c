@@ -180,7 +180,7 @@ static char *whereabouts(const struct trial *trial)
     enum cause most = losses_largest(&trial->losses);
     if (trial->counts.corrupted > trial->losses.counts[most])
         return format_text("nothing came back intact: %" PRId64 " of %" PRId64
-                           " frames were altered",
+                           " frames were corrupted",
                            trial->counts.corrupted, trial->counts.sent);
     return format_text("nothing came back: %" PRId64 " of %" PRId64 " frames were dropped as %s",
                        trial->losses.counts[most], trial->counts.sent, cause_names[most]);
@@ -193,6 +193,12 @@ void judge(struct measurement *measurement, const struct trial *trial)
         measurement_spoil(measurement, flaw);
     else if (trial->receives && trial->counts.sent && !trial->counts.received && !measurement->note)
         measurement->note = whereabouts(trial);
+    else if (trial->counts.retranslations > 0 && !measurement->note)
+        measurement->note =
+            format_text("a flow's translation changed %.0f times", trial->counts.retranslations);
+    else if (trial->counts.next_hop_changes > 0 && !measurement->note)
+        measurement->note = format_text("a flow moved to another next hop %.0f times",
+                                        trial->counts.next_hop_changes);
     else if (share_of(trial, counts_excess(&trial->counts)) >= NOTED_EXCESS_SHARE &&
              overflow_share(trial) < OVERLOAD_SHARE && !measurement->note)
         measurement->note = format_text(

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "capability.h"
+#include "link_options.h"
 #include "packet/shape.h"
 #include "packet/space.h"
 #include "table_request.h"
@@ -20,6 +21,13 @@ enum destination_kind {
     DESTINATION_ON_LINK,
 };
 
+enum { ADDRESSES_LISTED = -1 };
+
+struct address_choice {
+    int kind;         /* one of those, or ADDRESSES_LISTED */
+    const char *list; /* then a prefix or a file, and otherwise NULL */
+};
+
 struct rate {
     enum { RATE_MAX, RATE_PPS, RATE_BPS } unit;
     double value;
@@ -36,8 +44,7 @@ struct pattern {
 
 /* The keys that describe a stream of frames. */
 struct traffic {
-    int source;      /* enum source_kind */
-    int destination; /* enum destination_kind */
+    struct address_choice source, destination;
     double hits;
     struct shape shape;
     struct rate rate;
@@ -72,7 +79,8 @@ struct cell {
 
     struct traffic traffic, flood;
     const char *replay, *capture;
-    int both_ways;
+    bool both_ways, replies; /* the way back may answer the flows of the way there */
+    struct link_options links;
     uint64_t churn_rate;
     struct core_wish tester_cores, dut_cores;
     int64_t duration_ns, warmup_ns;

@@ -72,9 +72,15 @@ static bool decode_return(const json_t *reply, struct return_report *back)
 {
     back->by_sending = decode_timeline(reply, "timeline");
     back->by_arrival = decode_timeline(reply, "arrivals");
-    return unpack(reply, "{s:I, s:I, s:I, s:I, s:I}", "received", &back->received, "corrupted",
-                  &back->corrupted, "duplicated", &back->duplicated, "reordered", &back->reordered,
-                  "reordered_in_flow", &back->reordered_in_flow) &&
+    back->retranslations = json_get_number(reply, "retranslations");
+    back->next_hop_changes = json_get_number(reply, "next_hop_changes");
+    const json_t *next_hops = json_object_get(reply, "next_hops");
+    for (size_t i = 0; i < json_array_size(next_hops) && i < NEXT_HOPS_MAX; i++)
+        back->by_next_hop[back->next_hop_count++] =
+            json_integer_value(json_array_get(next_hops, i));
+    return unpack(reply, "{s:I, s:I, s:I, s:I, s:I, s:I}", "received", &back->received, "rewritten",
+                  &back->rewritten, "corrupted", &back->corrupted, "duplicated", &back->duplicated,
+                  "reordered", &back->reordered, "reordered_in_flow", &back->reordered_in_flow) &&
            decode_latency(json_object_get(reply, "latency"), &back->latency);
 }
 

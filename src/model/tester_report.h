@@ -3,6 +3,7 @@
 
 #include "common/histogram.h"
 #include "common/json.h"
+#include "packet/next_hops.h"
 
 enum { TRIAL_STREAMS = 2, LAB_PORTS_MAX = 9 }; /* the DUT's ingress, then its egress ports */
 
@@ -33,6 +34,10 @@ double timeline_sum(const struct timeline *timeline, int64_t from, int64_t end);
 /* One stream's frames, as one port got them. */
 struct return_report {
     int64_t received, corrupted, duplicated, reordered, reordered_in_flow;
+    int64_t rewritten;                       /* of those received */
+    double retranslations, next_hop_changes; /* NaN where no two frames are of one flow */
+    size_t next_hop_count;                   /* 0 for a lone one */
+    int64_t by_next_hop[NEXT_HOPS_MAX];
     struct timeline by_sending, by_arrival; /* of those received */
     struct latency latency;
 };

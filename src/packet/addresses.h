@@ -9,12 +9,20 @@ struct address_pair {
     struct sampler source, destination;
 };
 
-/* Sources come from one prefix; `options` say how destinations come from their set. */
+/* The lists that an agent has been given for a stream. */
+struct address_sets {
+    struct prefix_set sources, destinations;
+};
+
+/* Sources come from one prefix, or from their list if that is NULL; `options` say how destinations
+ * come from theirs. */
 json_t *address_pair_pack(const struct prefix *sources, int family,
                           const struct sampler_options *options);
 /* `pair` is all zeros, or has been used before. */
 bool address_pair_unpack(struct address_pair *pair, const json_t *packed,
-                         const struct prefix_set *destinations, const struct space *space);
+                         const struct address_sets *sets, const struct space *space);
 
-/* Replaces `set` by the prefixes attached to a request that has "family" and "unrouted". */
-bool prefix_set_unpack(const struct message *request, struct prefix_set *set);
+/* Replaces a list by the prefixes attached to a request that has "family", "unrouted", and
+ * "sources" if they are those. */
+bool address_sets_load(struct address_sets *sets, const struct message *request);
+void address_sets_free(struct address_sets *sets);

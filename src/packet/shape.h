@@ -3,7 +3,21 @@
 
 #include "common/json.h"
 
-enum protocol { PROTOCOL_UDP, PROTOCOL_TCP_SYN, PROTOCOL_ICMP };
+enum protocol {
+    PROTOCOL_UDP,
+    PROTOCOL_TCP_SYN,
+    PROTOCOL_ICMP,
+    /* What follows those in a connection. Frame N belongs to the Nth SYN. */
+    PROTOCOL_ICMP_REPLY,
+    PROTOCOL_TCP_SYN_ACK,
+    PROTOCOL_TCP_CLIENT_ACK,
+    PROTOCOL_TCP_SERVER_ACK,
+    PROTOCOL_COUNT
+};
+
+struct port_range {
+    uint32_t first, count; /* a count of 0 is the default */
+};
 
 /* The simple IMIX is 7:4:1 of the smallest frame and these two. */
 enum { IMIX_MIDDLE_BYTES = 594, IMIX_LARGEST_BYTES = 1518 };
@@ -14,10 +28,13 @@ struct shape {
     bool mixed;
     uint64_t flows;        /* 0 keeps the ports constant, and draws addresses for every frame */
     double replayed_bytes; /* the mean size of a capture that is sent instead; or 0 */
+    struct port_range source_ports, destination_ports;
+    unsigned outer_bytes; /* that tags and a tunnel add to each frame as it is sent */
 };
 
 /* The smallest frame, with its FCS, that has room for the signature. */
 unsigned shape_least_bytes(int protocol, int family);
+/* As it is sent. */
 double shape_mean_bytes(const struct shape *shape, int family);
 
 /* Adds its members to `object`, or reads them from it. */

@@ -7,7 +7,8 @@
 #include "prefix.h"
 
 enum side { SIDE_IN, SIDE_OUT, SIDE_COUNT }; /* the DUT's ingress and egress link */
-enum host { HOST_DUT = 1, HOST_TESTER = 2 }; /* the host number on each link */
+/* The host number on each link. The third is the DUT's SRv6 segment. */
+enum host { HOST_DUT = 1, HOST_TESTER = 2, HOST_DUT_SID = 3 };
 enum { RESERVED_MAX = 6 };
 
 struct space {

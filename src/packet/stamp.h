@@ -8,16 +8,20 @@
 
 #include "addresses.h"
 #include "common/random.h"
-#include "template.h"
+#include "flow_table.h"
+#include "ports.h"
 
 enum { STREAM_BITS = 6, STREAMS_MAX = 1 << STREAM_BITS };
 
 struct stamper {
     struct frame_template frame;
     struct address_pair addresses; /* its holder frees these */
+    struct port_sampler ports;
     struct lookahead ahead; /* for the next burst; its prefixes arrive while the port works */
     uint32_t check_key, check_id;
     uint32_t first_flow, flows; /* frame N is of flow first_flow + N % flows, unless flows is 0 */
+    bool replies;               /* its frames go back along those flows, */
+    const struct flow_table *requests; /* as this has seen them arrive; its holder sets it */
 };
 
 /* One of several senders that share a stream, each with numbers of its own. */
@@ -36,9 +40,10 @@ struct signatures {
     uint32_t numbers[BATCH], times[BATCH];
 } CACHE_ALIGNED;
 
-/* `description` has the members of a shape, of an address pair, and "gateway_mac". */
+/* `description` has the members of a shape, of an address pair, "gateway_mac" and perhaps
+ * "replies". */
 bool stamper_prepare(struct stamper *stamper, const json_t *description,
-                     const struct prefix_set *destinations, const struct space *space,
+                     const struct address_sets *sets, const struct space *space,
                      struct ether_addr source_mac, struct share share);
 
 /* How many of `count` frames from number `first` have no route on purpose. */
@@ -77,7 +82,15 @@ static inline bool stamp_recognize(const struct stamper *stamper, const uint8_t 
     return (check & 0xff) == stamper->check_id && check == signature_check(stamper, number, time);
 }
 
-/* For recognized frames of the right length: whether each is as it was sent, apart from its
- * MAC addresses and its TTL, and has valid checksums. */
+enum outcome {
+    OUTCOME_CORRUPTED,
+    OUTCOME_INTACT,     /* as it was sent, apart from its TTL */
+    OUTCOME_REWRITTEN,  /* with valid checksums, and another DSCP, ECN, ID, DF or flow label */
+    OUTCOME_TRANSLATED, /* with valid checksums, and another address or port too */
+};
+
+enum { OVERREAD_BYTES = 12 }; /* the most that it reads past a frame's end */
+
+/* The outcomes of recognized frames of the right length. Their first 14 bytes do not matter. */
 void stamp_verify(const struct stamper *stamper, const struct signatures *signatures,
-                  const uint8_t *const *frames, size_t count, bool *intact);
+                  const uint8_t *const *frames, size_t count, uint8_t *outcomes);

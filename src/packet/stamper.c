@@ -4,7 +4,7 @@
 #include "stamp.h"
 
 bool stamper_prepare(struct stamper *stamper, const json_t *description,
-                     const struct prefix_set *destinations, const struct space *space,
+                     const struct address_sets *sets, const struct space *space,
                      struct ether_addr source_mac, struct share share)
 {
     struct template_options options = {.family = space->family, .source_mac = source_mac};
@@ -26,7 +26,12 @@ bool stamper_prepare(struct stamper *stamper, const json_t *description,
     uint64_t seed =
         (uint64_t)json_get_count(own, "seed") ^ (flows ? 0 : (uint64_t)share.index << 32);
     json_object_set_new(own, "seed", json_integer((json_int_t)seed));
-    return address_pair_unpack(&stamper->addresses, own, destinations, space) &&
+    stamper->ports = options.ports = ports_make(&options.shape, seed);
+    stamper->replies = json_is_true(json_object_get(description, "replies"));
+    stamper->requests = NULL;
+    if (!flows && (stamper->replies || options.shape.protocol > PROTOCOL_ICMP))
+        return fail("only flows can be answered");
+    return address_pair_unpack(&stamper->addresses, own, sets, space) &&
            template_build(&stamper->frame, &options);
 }
 
@@ -40,8 +45,10 @@ void stamper_set_id(struct stamper *stamper, uint32_t trial, unsigned stream)
 size_t stamper_misses(const struct stamper *stamper, uint32_t first, size_t count)
 {
     const struct sampler *sampler = &stamper->addresses.destination;
-    if (!sampler->miss_below || !stamper->flows)
-        return sampler->miss_below ? sampler_misses(sampler, first, count) : 0;
+    if (!sampler->miss_below || stamper->replies)
+        return 0;
+    if (!stamper->flows)
+        return sampler_misses(sampler, first, count);
     size_t misses = 0;
     for (uint32_t i = 0; i < count; i++)
         misses += sampler_misses(sampler, stamper->first_flow + (first + i) % stamper->flows, 1);
@@ -51,7 +58,8 @@ size_t stamper_misses(const struct stamper *stamper, uint32_t first, size_t coun
 uint32_t stamper_flow_stride(const struct stamper *stamper)
 {
     const struct address_pair *addresses = &stamper->addresses;
-    return stamper->flows ? stamper->flows
-                          : prefix_set_is_one_address(addresses->source.set) &&
-                                prefix_set_is_one_address(addresses->destination.set);
+    return stamper->flows
+               ? stamper->flows
+               : !stamper->frame.ports_vary && prefix_set_is_one_address(addresses->source.set) &&
+                     prefix_set_is_one_address(addresses->destination.set);
 }

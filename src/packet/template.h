@@ -3,14 +3,16 @@
 
 #include <net/ethernet.h>
 
-#include "shape.h"
+#include "ports.h"
 
 enum { FCS_BYTES = 4, FRAME_BYTES_MAX = 9018, HEAD_BYTES = 128, MIX_SIZES = 3 };
 enum { IPV4_TTL_AT = 22, IPV4_CHECKSUM_AT = 24, IPV6_HOP_LIMIT_AT = 21 };
+enum { IPV4_HEADER_BYTES = 20, IPV6_HEADER_BYTES = 40, HOP_LIMIT = 64 };
 
 struct template_options {
     int family;
     struct shape shape;
+    struct port_sampler ports;
     struct ether_addr source_mac, destination_mac;
 };
 
@@ -23,18 +25,33 @@ struct frame_size {
 
 struct frame_template {
     int family;
-    bool mixed;
-    uint16_t length;                    /* of the largest frame, which is the one in `bytes` */
+    bool mixed, ports_vary;
+    bool has_ports;  /* and not an echo's identifier and sequence number in their place */
+    uint16_t length; /* of the largest frame, which is the one in `bytes` */
     struct frame_size sizes[MIX_SIZES]; /* only the first, unless it is mixed */
     /* Offsets. The destination follows the source, and the signature's time follows its number. */
     uint16_t source_at, number_at, check_at, l4_checksum_at, ports_at;
     uint16_t ip_length_at, l4_length_at; /* the same, where the protocol has no length of its own */
+    uint16_t after_syn_at;               /* of the number that follows the SYN's own, or 0 */
     uint32_t address_weight; /* all ones if the L4 checksum covers the addresses, or 0 */
     uint32_t zero_checksum;  /* how the protocol writes a checksum that comes to 0 */
     uint8_t bytes[FRAME_BYTES_MAX + 1];
-    /* 0xff over each of the first bytes that must come back as it is in `bytes`. */
-    uint8_t constant[HEAD_BYTES];
+    /* 0xff over each of the first bytes that an intact frame has as they are in `bytes`, and over
+     * those bits of them that not even a rewritten one may change. */
+    uint8_t constant[HEAD_BYTES], protected[HEAD_BYTES];
 };
+
+/* Writes the header of a packet of `bytes` in all, with zeros for the addresses and the checksum,
+ * and returns its length. */
+size_t ip_header_write(uint8_t *out, int family, uint8_t protocol, size_t bytes);
+
+/* Clears the bits of a frame's IP header, up to the addresses, that a router may rewrite. */
+void ip_clear_rewritable(uint8_t *frame, int family);
+
+static inline uint32_t ports_of_reply(const struct frame_template *frame, uint32_t ports)
+{
+    return frame->has_ports ? ports << 16 | ports >> 16 : ports;
+}
 
 bool template_build(struct frame_template *frame, const struct template_options *options);
 

@@ -5,9 +5,11 @@
 
 #include "common/memory.h"
 #include "common/text.h"
+#include "headers.h"
 #include "lab/lab.h"
 #include "lab/paths.h"
 #include "measure/measure.h"
+#include "packet/next_hops.h"
 #include "results/store/members.h"
 #include "values.h"
 
@@ -114,6 +116,7 @@ static bool as_line(const struct key *key, const char *text, struct cell *cell)
 }
 
 #define AT(member) offsetof(struct cell, member)
+#define TUNNELS "vxlan, geneve, gre, ipip, mpls, srv6"
 #define BOOTS .needs = CAN_BOOT, .cost = COST_BOOT
 #define CHOICES(...)                 \
     .choices = (const char *const[]) \
@@ -132,16 +135,20 @@ const struct key keys[] = {
      as_family, AT(table.family), CHOICES("4", "6"), .cost = COST_TABLE},
     {"subset", "", "N", "keep N of the table's prefixes, chosen by the seed",
      as_count, AT(table.subset), .least = 1, .most = 100000000, .cost = COST_TABLE},
-    {"src", "valid", NULL, "the tester's own address, or a new one for every frame",
-     as_choice, AT(traffic.source), CHOICES("valid", "random")},
-    {"dst", "table", NULL, "how destinations are drawn",
-     as_choice, AT(traffic.destination), CHOICES("table", "valid", "random", "zipf", "deepest", "neighbors", "on-link")},
+    {"src", "valid", "valid, random, PREFIX, FILE", "the tester's own address, or a new one for every frame",
+     as_addresses, AT(traffic.source), CHOICES("valid", "random")},
+    {"dst", "table", "table, valid, random, zipf, deepest, neighbors, on-link, PREFIX, FILE", "how destinations are drawn",
+     as_addresses, AT(traffic.destination), CHOICES("table", "valid", "random", "zipf", "deepest", "neighbors", "on-link")},
     {"hits", "1", "2/3, 1/400, 50%", "the share of dst=table that has a route",
      as_share, .offset = AT(traffic.hits)},
     {"size", "", "64 to 9018, imix", "frame bytes with the FCS; by default 64, or 78 for IPv6",
      as_size, .offset = AT(traffic.shape)},
     {"proto", "udp", NULL, "what the frames carry",
      as_choice, AT(traffic.shape.protocol), CHOICES("udp", "tcp-syn", "icmp")},
+    {"sport", "", "N, N-M, random", "the source port; by default 49184, or one for each flow",
+     as_ports, AT(traffic.shape.source_ports), .least = 1024, .most = 65535},
+    {"dport", "", "N, N-M, random", "the destination port; by default 7",
+     as_ports, AT(traffic.shape.destination_ports), .least = 1, .most = 49151},
     {"flows", "", "1 to 16M", "fix N five-tuples, drawn as src and dst say, and send them in turn",
      as_count, AT(traffic.shape.flows), .least = 1, .most = 16000000},
     {"pattern", "constant", "constant, poisson, burst:N", "the gaps between paced frames",
@@ -157,8 +164,16 @@ const struct key keys[] = {
      .parse = as_line},
     {"churn_rate", "1k", "1 to 10M", "route changes a second, for measure=churn",
      as_count, AT(churn_rate), .least = 1, .most = 10000000, .needs = CAN_CONFIGURE},
-    {"direction", "one-way", NULL, "both sends half of the rate back, to the tester's own address",
-     as_choice, AT(both_ways), CHOICES("one-way", "both"), .cost = COST_NAMESPACE},
+    {"direction", "one-way", NULL, "half of the rate goes back: to the tester's own address, or as replies to the flows",
+     as_direction, CHOICES("one-way", "both", "reply"), .cost = COST_NAMESPACE},
+    {"vlan", "", "100, 100.200", "a tag on both links, or an 802.1ad tag and one inside it",
+     as_vlans, .cost = COST_NAMESPACE},
+    {"encap", "", TUNNELS, "the tunnel that the DUT puts frames into", as_choice, AT(links.encap),
+     .choices = tunnel_names, .needs = CAN_CONFIGURE, .cost = COST_NAMESPACE},
+    {"decap", "", TUNNELS, "the tunnel in which frames are sent, for the DUT to take them out", as_choice,
+     AT(links.decap), .choices = tunnel_names, .cost = COST_NAMESPACE},
+    {"nexthops", "1", "1 to 64", "equal-cost next hops for each route, each counted on its own", as_count,
+     AT(links.next_hops), .least = 1, .most = NEXT_HOPS_MAX, .needs = CAN_CONFIGURE, .cost = COST_NAMESPACE},
     {"tester_cores", "1", "N, cpus:2-5", "the generator's cores, each with a queue of its own",
      as_cores, AT(tester_cores), .needs = CAN_SCALE, .cost = COST_BOOT},
     {"dut_cores", "1", "N, cpus:2-5", "the DUT's cores, each with a queue of its own and that queue's IRQ",

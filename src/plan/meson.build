@@ -1,5 +1,6 @@
 core_sources += files(
   'effect.c',
+  'headers.c',
   'keys.c',
   'lab_fields.c',
   'lab_reader.c',

@@ -7,7 +7,8 @@
 
 bool replay_resolve(struct cell *cell, const json_t *given)
 {
-    static const char *const decided[] = {"src", "dst", "hits", "size", "proto", "flows"};
+    static const char *const decided[] = {"src",   "dst",   "hits",  "size",
+                                          "proto", "flows", "sport", "dport"};
     if (!cell->replay)
         return true;
     for (size_t i = 0; i < COUNT_OF(decided); i++) {

@@ -4,7 +4,7 @@
 
 #include "common/memory.h"
 #include "common/text.h"
-#include "keys.h"
+#include "headers.h"
 #include "lab/lab.h"
 #include "lab/paths.h"
 #include "lab_reader.h"
@@ -127,6 +127,7 @@ static bool choose_measure(struct cell *cell, json_t *given)
         return false;
     double sum_s = fmin(TRIALS_IN_A_SUM * (double)cell->duration_ns / 1e9, 24 * 3600);
     return prefer(cell, given, "rate", cell->measure->default_rate) &&
+           prefer(cell, given, "flows", cell->replies ? "1k" : NULL) &&
            prefer(cell, given, "repeats", real_clock ? NULL : "1") &&
            prefer(cell, given, "warmup", real_clock ? NULL : "0") &&
            prefer_number(cell, given, "duration_sum", sum_s, "s");
@@ -137,8 +138,9 @@ static bool choose_table(struct cell *cell, const json_t *given)
     struct table outline;
     cell->table.folded = cell->sends && !cell->real_addresses;
     const struct replay *replay = cell->replay && !cell->table.family ? cell_replay(cell, 4) : NULL;
-    bool ipv6 = cell->table.family == 6 || (replay && !json_get_count(replay->counts, "kept") &&
-                                            json_get_count(replay->counts, "ipv6"));
+    bool ipv6 = cell->table.family == 6 || (!cell->table.family && headers_need_ipv6(cell)) ||
+                (replay && !json_get_count(replay->counts, "kept") &&
+                 json_get_count(replay->counts, "ipv6"));
     if (!prefer(cell, given, "routes", ipv6 ? "view6:1k" : NULL) ||
         !table_check(&cell->table, &outline))
         return false;
@@ -207,7 +209,7 @@ static bool resolve_traffic(struct cell *cell, const json_t *given, const char *
     unsigned least = shape_least_bytes(traffic->shape.protocol, cell->table.family);
     if (!prefer_number(cell, given, size, least, ""))
         return false;
-    if (traffic->hits < 1 && traffic->destination != DESTINATION_TABLE)
+    if (traffic->hits < 1 && traffic->destination.kind != DESTINATION_TABLE)
         return fail("%shits goes with %s=table only", group, dst);
     if (!cell->sends)
         return true;
@@ -225,8 +227,8 @@ static bool resolve_traffic(struct cell *cell, const json_t *given, const char *
     if (pps > 0 && pps * (double)cell->duration_ns / 1e9 < 0.5)
         return fail("%s=%s for duration=%s is less than one frame", rate,
                     value_of(cell->params, rate), value_of(cell->params, "duration"));
-    bool on_link = traffic->destination == DESTINATION_NEIGHBORS ||
-                   traffic->destination == DESTINATION_ON_LINK;
+    bool on_link = traffic->destination.kind == DESTINATION_NEIGHBORS ||
+                   traffic->destination.kind == DESTINATION_ON_LINK;
     cell->leaves_state |= on_link;
     return lab_can(cell, traffic->rate.unit == RATE_MAX ? CAN_KEEP_TIME : 0, rate) &&
            lab_can(cell, on_link && cell->lab->capabilities & CAN_CONFIGURE ? CAN_FILL_TABLES : 0,
@@ -268,7 +270,8 @@ static void identify(struct cell *cell)
         identity(changed, COST_TABLE, COST_TABLE, json_pack("{s:b}", "folded", cell->table.folded));
     cell->settings_identity =
         identity(changed, COST_NAMESPACE, COST_BOOT,
-                 json_pack("{s:b, s:i}", "sends", cell->sends, "mtu", lab_mtu(cell)));
+                 json_pack("{s:b, s:i, s:s*}", "sends", cell->sends, "mtu", lab_mtu(cell),
+                           "routed_back", cell->replies ? cell->traffic.source.list : NULL));
     cell->router_identity = format_text("%s%s", cell->settings_identity, cell->table_identity);
 }
 
@@ -293,7 +296,7 @@ bool cell_resolve(json_t *own, struct cell *cell)
         !choose_measure(cell, given) || !check_capabilities(cell) || !resolve_shares(cell) ||
         !choose_table(cell, given) || !resolve_traffic(cell, given, "", &cell->traffic) ||
         !replay_resolve(cell, given) || !resolve_flood(cell, given) || !path_check(cell) ||
-        (cell->measure->check && !cell->measure->check(cell)))
+        !headers_resolve(cell) || (cell->measure->check && !cell->measure->check(cell)))
         return false;
     identify(cell);
     return true;

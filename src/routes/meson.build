@@ -1,6 +1,7 @@
 core_sources += files(
   'cache.c',
   'depth.c',
+  'listed.c',
   'load.c',
   'misses.c',
   'read/buffer.c',

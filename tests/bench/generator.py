@@ -4,10 +4,11 @@ import signal
 import statistics
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
-from running import Row, records
+from running import Row, from_tests, records
 
 ROUNDS = 5
 TWO_CORES = "lab=null dst=random tester_cores=2"
@@ -21,7 +22,11 @@ CASES = [
     "lab=null dst=table routes=view6:260k",
     "lab=null dst=table size=imix",
     "lab=null flood.proto=tcp-syn",
+    "lab=null dst=random vlan=100",
+    "lab=null dst=random decap=vxlan",
+    "lab=null dst=random decap=gre vlan=100.200",
     "lab=loop dst=table routes=view4:1M",
+    "lab=loop dst=table routes=view4:1M decap=vxlan",
 ]
 
 
@@ -55,6 +60,32 @@ def our_pps(fwdlab: Path, case: str) -> float:
     return max(record["metrics"]["offered_pps"] for record in found)
 
 
+def reply_pps(ask: Callable[..., Any], translated: bool) -> float:
+    """A loop has no NAT, but replies to flows that were sent from elsewhere look as if it had."""
+    stream = dict(sources="240.0.0.0/4", seed=1, zipf=False, hits=1.0, protocol=0, flows=10000,
+                  frame_bytes=64, mixed=False, rate_pps=0.0, duration_ns=5 * 10**8, forgets=True,
+                  gateway_mac="02:00:00:00:00:01")
+    ask("trial", family=4, folded=True, quiet_ns=10**7,
+        streams=[{**stream, "seed": 1 + translated, "frames": 10000, "requests": True}])
+    [sent] = ask("trial", family=4, folded=True, quiet_ns=10**7,
+                 streams=[{**stream, "replies": True}])["streams"]
+    [back] = sent["returns"]
+    if (back["received"], back["rewritten"]) != (sent["sent"], sent["sent"] * translated):
+        raise RuntimeError(f"the loop returned {back}")
+    return float(sent["sent"] / sent["elapsed_ns"] * 1e9)
+
+
+def rewritten_row(fwdlab: Path) -> Row:
+    generator = fwdlab.resolve().parent.parent / "traffic-gen" / "fwdlab-gen"
+    with from_tests("agents").sealed_agent(generator) as ask:
+        ask("open", cpus=1, frame_bytes=64, ports=[{"kind": "loop"}])
+        ask("destinations", bytes([241] + [0] * 15 + [8]), stream=0, family=4, unrouted=0)
+        rounds = [(reply_pps(ask, False), reply_pps(ask, True)) for _ in range(ROUNDS)]
+    plain, rewritten = map(statistics.median, zip(*rounds))
+    return ("A loop of 10k flows, all translated", f"{rewritten / 1e6:.0f} Mpps",
+            f"untranslated {plain / 1e6:.0f} Mpps", f"{rewritten / plain:.2f}x")
+
+
 def rows(fwdlab: Path, data: Path | None) -> Iterator[Row]:
     captures = [data / "captures" / name
                 for name in ("DnsPackets.pcap", "four_ipv6_http_streams.pcap") if data]
@@ -62,6 +93,7 @@ def rows(fwdlab: Path, data: Path | None) -> Iterator[Row]:
         long = Path(folder, "100k-imix.pcap")  # too long to stay in the port's buffers
         records(fwdlab, f"lab=pcap:{long}", "rate=100k", "size=imix", "src=random")
         yield from rows_with(fwdlab, [*captures, long])
+    yield rewritten_row(fwdlab)
 
 
 def rows_with(fwdlab: Path, captures: list[Path]) -> Iterator[Row]:

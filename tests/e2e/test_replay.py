@@ -47,7 +47,20 @@ def test_a_sample_of_what_came_back_can_be_replayed(fwdlab):
     assert decode(fwdlab.folder / "back.pcap", "ip.ttl", "frame.len") == [["63", "96"]] * 1000
     rules = ruleset(fwdlab, "numgen inc mod 4 0 udp dport set 10")
     assert counts(fwdlab.metrics("replay=back.pcap", rules, *GENTLE)) == {
+        "received": 1000, "rewritten": 250}
+    rules = ruleset(fwdlab, "numgen inc mod 4 0 @th,64,8 set 0xff", family="ip")
+    assert counts(fwdlab.metrics("replay=back.pcap", rules, *GENTLE)) == {
         "received": 750, "corrupted": 250}
+
+
+@pytest.mark.once
+def test_packets_with_and_without_a_signature_come_through_nat_and_a_tunnel(fwdlab, data):
+    rules = fwdlab.write("n.nft", "table ip6 t { chain c { type nat hook postrouting priority 100;"
+                                  " oifname out-vxlan masquerade random; }; }")
+    metrics = fwdlab.metrics(f"replay={data}/captures/four_ipv6_http_streams.pcap", f"nft={rules}",
+                             "encap=vxlan", "rate=324", "duration=250ms")
+    assert metrics["replay"]["unsigned"] > 0
+    assert counts(metrics) == {"received": 81, "rewritten": 81}
 
 
 def test_frames_with_no_room_for_a_signature_are_only_counted(fwdlab):

@@ -19,7 +19,7 @@ def counts(metrics):
     """The counts that are not zero."""
     assert metrics["sent"] == metrics["received"] + metrics["corrupted"] + metrics["lost"]
     assert metrics["lost"] == sum(metrics["drops"].values()) + metrics["unexplained"]
-    names = "received", "corrupted", "duplicated", "reordered", "stray", "unexplained"
+    names = "received", "rewritten", "corrupted", "duplicated", "reordered", "stray", "unexplained"
     return {name: metrics[name] for name in names if metrics[name]} | metrics["drops"]
 
 
@@ -77,11 +77,14 @@ def test_duplicates_do_not_hide_loss(fwdlab):
         "received": 900, "duplicated": 100, "netfilter": 100}
 
 
-@pytest.mark.parametrize("change", ["udp dport set 10", "ip saddr set 240.1.2.3", "ip dscp set 8",
-                                    "@th,176,8 set 0xff"])
-def test_altered_frames_also_with_mended_checksums(fwdlab, change):
+@pytest.mark.parametrize("change, outcome", [
+    ("ip dscp set 8", {"received": 1000, "rewritten": 250}),
+    ("@th,176,8 set 0xff", {"received": 750, "corrupted": 250}),
+    slow("udp dport set 10", {"received": 1000, "rewritten": 250}),
+    slow("ip saddr set 240.1.2.3", {"received": 1000, "rewritten": 250})])
+def test_headers_may_be_rewritten_and_the_payload_may_not(fwdlab, change, outcome):
     rules = ruleset(fwdlab, f"numgen inc mod 4 0 {change}", family="ip")
-    assert counts(fwdlab.metrics(rules, *GENTLE)) == {"received": 750, "corrupted": 250}
+    assert counts(fwdlab.metrics(rules, *GENTLE)) == outcome
 
 
 def test_a_destroyed_signature_is_lost_and_stray(fwdlab):

@@ -2,6 +2,7 @@
 fuzz_targets = files(
   'channel.c',
   'cpu_times.c',
+  'dissect.c',
   'keys.c',
   'neighbor.c',
   'records.c',

@@ -1,4 +1,5 @@
 gen_sources += files(
+  'account.c',
   'receive.c',
   'sample.c',
 )

@@ -1,19 +1,8 @@
 /* Takes frames from one queue of a port, and accounts for each one. */
 #pragma once
 
-#include "common/histogram.h"
+#include "account.h"
 #include "sample.h"
-#include "seq_window.h"
-#include "tx/stream.h"
-
-/* What has come back of one stream on one queue. A NIC gives equal frames to the same queue, so a
- * duplicate meets its original, and the stats of all queues can simply be added. */
-struct rx_stats {
-    struct seq_window window;
-    struct histogram latency;
-    /* The frames received, by the slot in which they were sent and that in which they came. */
-    uint64_t *timeline, *arrivals;
-};
 
 struct receiver {
     const struct port *port;
@@ -23,6 +12,7 @@ struct receiver {
     size_t stream_count;
     const struct stream *streams[STREAMS_MAX];
     struct rx_stats *stats[STREAMS_MAX];
+    bool expects_envelopes; /* of any of them */
 
     struct sample *sample; /* or NULL */
     uint64_t discovery;    /* ARP and ND */

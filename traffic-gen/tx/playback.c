@@ -6,6 +6,7 @@
 #include "common/memory.h"
 #include "packet/checksum.h"
 #include "packet/recording.h"
+#include "packet/rewrite.h"
 
 /* Frames are copied in whole pieces, two at least. */
 enum { PIECE_BYTES = 64 };
@@ -26,6 +27,13 @@ static uint64_t digest(const uint8_t *frame, size_t end)
         state = random_next(&(uint64_t){state + word});
     }
     return state;
+}
+
+static uint64_t rewritten_digest(const uint8_t *frame, size_t end)
+{
+    uint8_t copy[FRAME_BYTES_MAX];
+    rewrite_cancel(memcpy(copy, frame, end), end, frame[ETHER_HDR_LEN] >> 4);
+    return digest(copy, end);
 }
 
 static int ascending(const void *left, const void *right)
@@ -65,8 +73,9 @@ static void add_frame(struct playback *playback, size_t at, struct recorded_pack
         frame.zero_checksum = packet.zero_checksum;
         frame.sum = checksum_add(0, bytes + frame.checksum_at, 2) ^ 0xffff;
     } else {
-        playback->unsigned_digests[playback->unsigned_count++] =
-            digest(bytes, ETHER_HDR_LEN + packet.length);
+        size_t index = playback->unsigned_count++, end = ETHER_HDR_LEN + packet.length;
+        playback->unsigned_digests[index] = digest(bytes, end);
+        playback->rewritten_digests[index] = rewritten_digest(bytes, end);
     }
     playback->frames[playback->count++] = frame;
 }
@@ -81,6 +90,7 @@ bool playback_load(struct playback *playback, const struct attachment *recording
     playback->bytes = memset(allocate_huge(bytes + PIECE_BYTES), 0, bytes + PIECE_BYTES);
     playback->frames = allocate(count, sizeof *playback->frames);
     playback->unsigned_digests = allocate(count, sizeof *playback->unsigned_digests);
+    playback->rewritten_digests = allocate(count, sizeof *playback->rewritten_digests);
     const char *next = recording->data;
     for (size_t at = 0; playback->count < count;) {
         struct recorded_packet packet;
@@ -90,6 +100,7 @@ bool playback_load(struct playback *playback, const struct attachment *recording
         at += roundup(ETHER_HDR_LEN + packet.length, PIECE_BYTES);
     }
     qsort(playback->unsigned_digests, playback->unsigned_count, sizeof(uint64_t), ascending);
+    qsort(playback->rewritten_digests, playback->unsigned_count, sizeof(uint64_t), ascending);
     return true;
 }
 
@@ -98,6 +109,7 @@ void playback_free(struct playback *playback)
     free(playback->frames);
     free(playback->bytes);
     free(playback->unsigned_digests);
+    free(playback->rewritten_digests);
     *playback = (struct playback){0};
 }
 
@@ -181,46 +193,60 @@ FOR_EACH_CPU uint16_t playback_copy(const struct playback *playback, uint32_t nu
     return frame.length;
 }
 
-static bool is_as_sent(const struct playback *playback, const struct stamper *stamper,
-                       const uint8_t *data, size_t length, const uint32_t signature[3])
+/* A link may pad a short frame or not, so only the packet, which ends at `end`, is compared. */
+static enum outcome compare(const struct playback *playback, int family, const uint8_t *data,
+                            size_t end, const uint32_t signature[3])
 {
     struct playback_frame frame = playback->frames[signature[0] % playback->count];
-    uint8_t expected[FRAME_BYTES_MAX + PIECE_BYTES];
-    if (length != frame.length)
-        return false;
+    uint8_t expected[FRAME_BYTES_MAX + PIECE_BYTES], found[FRAME_BYTES_MAX];
+    if (MAX(end, ETH_ZLEN) != frame.length)
+        return OUTCOME_CORRUPTED;
     copy_frame(playback->bytes, frame, expected);
     sign_frame(frame, signature[0], signature[1], signature[2],
                signature_sum(signature[0], signature[1], signature[2]), expected);
-    if (stamper->frame.family == 4) {
+    if (family == 4) {
         expected[IPV4_TTL_AT] = data[IPV4_TTL_AT];
         memcpy(expected + IPV4_CHECKSUM_AT, data + IPV4_CHECKSUM_AT, 2);
-        if (checksum_finish(checksum_add(0, data + ETHER_HDR_LEN, 20)))
-            return false;
+        if (!checksum_holds(checksum_add_wide(0, data + ETHER_HDR_LEN, IPV4_HEADER_BYTES)))
+            return OUTCOME_CORRUPTED;
     } else {
         expected[IPV6_HOP_LIMIT_AT] = data[IPV6_HOP_LIMIT_AT];
     }
-    return memcmp(data + ETHER_HDR_LEN, expected + ETHER_HDR_LEN, length - ETHER_HDR_LEN) == 0;
+    const size_t bytes = end - ETHER_HDR_LEN;
+    if (memcmp(data + ETHER_HDR_LEN, expected + ETHER_HDR_LEN, bytes) == 0)
+        return OUTCOME_INTACT;
+    rewrite_cancel(memcpy(found, data, end), end, family);
+    rewrite_cancel(expected, end, family);
+    return memcmp(found + ETHER_HDR_LEN, expected + ETHER_HDR_LEN, bytes) ? OUTCOME_CORRUPTED
+                                                                          : OUTCOME_REWRITTEN;
 }
 
-enum recognition playback_recognize(const struct playback *playback, const struct stamper *stamper,
-                                    const uint8_t *frame, size_t length, uint32_t *number,
-                                    uint32_t *time)
+static bool is_among(uint64_t wanted, const uint64_t *digests, size_t count)
 {
-    const uint8_t *length_at = frame + stamper->frame.ip_length_at;
+    return bsearch(&wanted, digests, count, sizeof wanted, ascending);
+}
+
+bool playback_recognize(const struct playback *playback, const struct stamper *stamper,
+                        const uint8_t *frame, size_t length, struct recognition *found)
+{
+    const int family = stamper->frame.family;
     size_t packet_bytes =
-        ((size_t)length_at[0] << 8 | length_at[1]) + (stamper->frame.family == 4 ? 0 : 40);
-    if (packet_bytes < SIGNATURE_BYTES || ETHER_HDR_LEN + packet_bytes > length)
-        return PLAYBACK_FOREIGN;
+        load_be16(frame + stamper->frame.ip_length_at) + (family == 4 ? 0 : IPV6_HEADER_BYTES);
+    size_t end = ETHER_HDR_LEN + packet_bytes;
+    if (packet_bytes < IPV4_HEADER_BYTES || end > MIN(length, FRAME_BYTES_MAX))
+        return false;
     uint32_t signature[3];
     memcpy(signature, frame + ETHER_HDR_LEN + signature_place(packet_bytes), sizeof signature);
-    *number = signature[0];
-    *time = signature[1];
-    if (signature[2] == signature_check(stamper, *number, *time))
-        return is_as_sent(playback, stamper, frame, length, signature) ? PLAYBACK_INTACT
-                                                                       : PLAYBACK_CORRUPTED;
-    uint64_t found = digest(frame, ETHER_HDR_LEN + packet_bytes);
-    return bsearch(&found, playback->unsigned_digests, playback->unsigned_count, sizeof found,
-                   ascending)
-               ? PLAYBACK_UNSIGNED
-               : PLAYBACK_FOREIGN;
+    *found = (struct recognition){
+        OUTCOME_INTACT, signature[2] == signature_check(stamper, signature[0], signature[1]),
+        signature[0], signature[1]};
+    if (found->is_signed) {
+        found->outcome = compare(playback, family, frame, end, signature);
+        return true;
+    }
+    if (is_among(digest(frame, end), playback->unsigned_digests, playback->unsigned_count))
+        return true;
+    found->outcome = OUTCOME_REWRITTEN;
+    return is_among(rewritten_digest(frame, end), playback->rewritten_digests,
+                    playback->unsigned_count);
 }

@@ -9,7 +9,8 @@ struct playback {
     struct playback_frame *frames;
     uint32_t count;
     uint8_t *bytes;
-    uint64_t *unsigned_digests; /* ascending */
+    /* Ascending: of each unsigned packet as it is, and apart from what may be rewritten. */
+    uint64_t *unsigned_digests, *rewritten_digests;
     size_t unsigned_count;
 };
 
@@ -29,9 +30,12 @@ uint16_t playback_copy(const struct playback *playback, uint32_t number, uint8_t
 void playback_sign(const struct playback *playback, const struct stamper *stamper, uint32_t first,
                    uint32_t time, void *const *buffers, size_t offset, size_t count);
 
-enum recognition { PLAYBACK_FOREIGN, PLAYBACK_UNSIGNED, PLAYBACK_CORRUPTED, PLAYBACK_INTACT };
+struct recognition {
+    enum outcome outcome;
+    bool is_signed;
+    uint32_t number, time; /* if it is */
+};
 
-/* The last two give the signature's number and time. */
-enum recognition playback_recognize(const struct playback *playback, const struct stamper *stamper,
-                                    const uint8_t *frame, size_t length, uint32_t *number,
-                                    uint32_t *time);
+/* Whether the frame is one of this stream's. Its first 14 bytes do not matter. */
+bool playback_recognize(const struct playback *playback, const struct stamper *stamper,
+                        const uint8_t *frame, size_t length, struct recognition *found);

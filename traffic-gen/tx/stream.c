@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "common/memory.h"
+#include "packet/next_hops.h"
 #include "port/capture_file.h"
 #include "port/device.h"
 
@@ -11,8 +12,9 @@ enum { POOL_FRAMES = 4095, POOL_CACHE = 512 };
 #define TAG_OFFSET offsetof(struct rte_mbuf, hash.usr) /* DPDK leaves it to the application */
 
 /* Small frames get small buffers, so that a burst touches few pages. */
-static const uint16_t pool_rooms[POOL_SIZES] = {HEAD_BYTES, RTE_MBUF_DEFAULT_DATAROOM,
-                                                RTE_ALIGN_CEIL(FRAME_BYTES_MAX, 64)};
+static const uint16_t pool_rooms[POOL_SIZES] = {
+    HEAD_BYTES, RTE_MBUF_DEFAULT_DATAROOM,
+    RTE_ALIGN_CEIL(FRAME_BYTES_MAX + ENCAPSULATION_BYTES_MAX, 64)};
 
 /* The index of the smallest buffers that hold such a frame. */
 static unsigned pool_size_for(unsigned length)
@@ -26,7 +28,8 @@ static unsigned pool_size_for(unsigned length)
 size_t stream_pool_bytes(unsigned frame_bytes)
 {
     size_t bytes = 0;
-    unsigned largest = pool_size_for(RTE_MAX(frame_bytes, (unsigned)RTE_ETHER_MAX_LEN));
+    unsigned largest =
+        pool_size_for(RTE_MAX(frame_bytes + OVERREAD_BYTES, (unsigned)RTE_ETHER_MAX_LEN));
     for (unsigned size = 0; size <= largest; size++)
         bytes += BUFFER_OVERHEAD_BYTES + RTE_PKTMBUF_HEADROOM + pool_rooms[size];
     return POOL_FRAMES * bytes;
@@ -35,7 +38,7 @@ size_t stream_pool_bytes(unsigned frame_bytes)
 static void fill_buffer(struct rte_mempool *pool, void *context, void *object, unsigned index)
 {
     (void)pool, (void)index;
-    const struct frame_template *frame = context;
+    const struct buffer_content *frame = context;
     rte_pktmbuf_reset(object);
     memcpy(rte_pktmbuf_append(object, frame->length), frame->bytes, frame->length);
     ((struct rte_mbuf *)object)->hash.usr = MBUF_CACHE_NO_TAG;
@@ -54,7 +57,11 @@ static struct rte_mempool *make_pool(const char *name, unsigned room, const stru
 
 static bool fill_pool(struct stream *stream, unsigned index)
 {
-    unsigned size = pool_size_for(stream->stamper.frame.length);
+    const struct frame_template *frame = &stream->stamper.frame;
+    struct buffer_content content = {.mixed = frame->mixed}, *filled = &stream->filled;
+    content.length = outer_fill(&stream->outer, frame, content.bytes);
+    /* A loop's receiver gets these very buffers, and reads a little past a short frame's end. */
+    unsigned size = pool_size_for(content.length + (stream->outer.shift ? OVERREAD_BYTES : 0));
     if (!stream->pools[size]) {
         AUTO_FREE char *name = format_text("stream%u.%u", index, size);
         stream->pools[size] = make_pool(name, pool_rooms[size], stream->port);
@@ -62,11 +69,10 @@ static bool fill_pool(struct stream *stream, unsigned index)
     stream->pool = stream->pools[size];
     if (!stream->pool)
         return fail("DPDK could not make a pool: %s", rte_strerror(rte_errno));
-    struct frame_template *frame = &stream->stamper.frame, *filled = &stream->filled;
-    if (stream->playback || filled->length != frame->length || filled->mixed != frame->mixed ||
-        memcmp(filled->bytes, frame->bytes, frame->length) != 0)
-        rte_mempool_obj_iter(stream->pool, fill_buffer, frame);
-    *filled = stream->playback ? (struct frame_template){0} : *frame;
+    if (stream->playback || filled->length != content.length || filled->mixed != content.mixed ||
+        memcmp(filled->bytes, content.bytes, content.length) != 0)
+        rte_mempool_obj_iter(stream->pool, fill_buffer, &content);
+    *filled = stream->playback ? (struct buffer_content){0} : content;
     return true;
 }
 
@@ -113,6 +119,41 @@ static bool read_pace(const json_t *description, const struct stream_setting *se
     return true;
 }
 
+/* "sent_in" and "expected_in" are encapsulations. */
+static bool read_encapsulations(struct stream *stream, const json_t *description, int family)
+{
+    struct encapsulation sent, expected;
+    if (!encapsulation_unpack(json_object_get(description, "sent_in"), family, &sent) ||
+        !encapsulation_unpack(json_object_get(description, "expected_in"), family, &expected))
+        return false;
+    outer_build(&stream->outer, &sent, &stream->stamper.frame);
+    stream->as_sent = envelope_of(&sent, family);
+    stream->expected = envelope_of(&expected, family);
+    stream->expects_envelope = !encapsulation_is_bare(&expected);
+    return !stream->playback || !stream->outer.shift || fail("a capture is sent bare");
+}
+
+/* The flows of a stream with "requests" are noted for replies; "forgets" drops those noted before.
+ */
+static bool prepare_flows(struct stream *stream, const json_t *description,
+                          const struct stream_setting *setting)
+{
+    struct stamper *stamper = &stream->stamper;
+    bool requests = json_is_true(json_object_get(description, "requests"));
+    stream->next_hops = (unsigned)RTE_MIN((uint64_t)json_get_count(description, "next_hops"),
+                                          (uint64_t)NEXT_HOPS_MAX);
+    stream->flows = requests ? setting->requests : &stream->own_flows;
+    flow_table_begin(stream->flows, stream->playback ? 0 : stamper_flow_stride(stamper),
+                     setting->space.family, setting->trial,
+                     json_is_true(json_object_get(description, "forgets")),
+                     requests || stream->next_hops > 1);
+    stamper->requests = stamper->replies ? setting->requests : NULL;
+    return !stamper->replies ||
+           (setting->requests->count == stream->flows->count &&
+            setting->requests->entry_bytes == stream->flows->entry_bytes) ||
+           fail("no such flows have been sent that could be answered");
+}
+
 bool stream_prepare(struct stream *stream, const json_t *description,
                     const struct stream_setting *setting)
 {
@@ -129,8 +170,10 @@ bool stream_prepare(struct stream *stream, const json_t *description,
     stream->timeline = timeline_renew(stream->timeline, setting->slots);
     stream->unrouted_timeline = timeline_renew(stream->unrouted_timeline, setting->slots);
     stamper_set_id(&stream->stamper, setting->trial, setting->index);
-    if (!stamper_prepare(&stream->stamper, description, setting->destinations, &setting->space,
-                         stream->port->identity.mac, setting->share))
+    if (!stamper_prepare(&stream->stamper, description, setting->addresses, &setting->space,
+                         stream->port->identity.mac, setting->share) ||
+        !read_encapsulations(stream, description, setting->space.family) ||
+        !prepare_flows(stream, description, setting))
         return false;
     if (stream->playback)
         playback_address(setting->playback, stream->stamper.frame.bytes);
@@ -144,6 +187,7 @@ bool stream_prepare(struct stream *stream, const json_t *description,
 void stream_free(struct stream *stream)
 {
     prefix_set_free(&stream->stamper.addresses.sources);
+    flow_table_free(&stream->own_flows);
     free(stream->timeline);
     free(stream->unrouted_timeline);
 }
@@ -157,9 +201,12 @@ static void make_from_template(struct stream *stream, uint32_t first, uint32_t t
                                void *const *buffers, size_t count)
 {
     const struct frame_template *frame = &stream->stamper.frame;
-    stamp_frames(&stream->stamper, first, time, buffers, FRAME_OFFSET, count);
+    const uint16_t shift = stream->outer.shift;
+    stamp_frames(&stream->stamper, first, time, buffers, FRAME_OFFSET + shift, count);
+    if (shift)
+        outer_finish(&stream->outer, frame, first, buffers, FRAME_OFFSET, count);
     for (uint32_t i = 0; frame->mixed && i < count; i++)
-        set_length(buffers[i], frame->sizes[mix_index(first + i)].length);
+        set_length(buffers[i], shift + frame->sizes[mix_index(first + i)].length);
 }
 
 static void make_by_copying(struct stream *stream, uint32_t first, uint32_t time,

@@ -5,6 +5,8 @@
 
 #include "mbuf_cache.h"
 #include "pacer.h"
+#include "packet/dissect.h"
+#include "packet/outer.h"
 #include "packet/stamp.h"
 #include "playback.h"
 #include "port/port.h"
@@ -20,8 +22,14 @@ struct stream {
     unsigned return_ports; /* a bit for each port on which one copy of each frame is expected */
     /* Only this stream writes to its pools, so every buffer keeps the template between uses. */
     struct rte_mempool *pool, *pools[POOL_SIZES];
-    struct frame_template filled; /* what all of `pool`'s buffers hold; or zeros */
+    struct outer_headers outer;
     struct pace pace;
+
+    /* What receivers need. */
+    struct envelope as_sent, expected;
+    bool expects_envelope;
+    unsigned next_hops;
+    struct flow_table *flows, own_flows;
 
     struct pacer pacer CACHE_ALIGNED;
     uint64_t unrouted, refused;
@@ -30,6 +38,11 @@ struct stream {
     _Atomic uint64_t announced CACHE_ALIGNED;
 
     struct mbuf_cache cache CACHE_ALIGNED; /* of `pool`'s buffers, for a playback */
+    struct buffer_content {
+        uint16_t length;
+        bool mixed;
+        uint8_t bytes[FRAME_BYTES_MAX + ENCAPSULATION_BYTES_MAX];
+    } filled; /* what all of `pool`'s buffers hold; or zeros */
 };
 
 struct stream_setting {
@@ -37,7 +50,8 @@ struct stream_setting {
     unsigned index;
     struct share share;
     struct space space;
-    const struct prefix_set *destinations;
+    const struct address_sets *addresses;
+    struct flow_table *requests; /* which one trial can fill for the replies of another */
     struct playback *playback;
     size_t slots;
 };
