@@ -2,6 +2,7 @@
 #include <math.h>
 #include <sys/param.h>
 
+#include "run_trial.h"
 #include "search/burst.h"
 #include "slices.h"
 #include "verdict.h"

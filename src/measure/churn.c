@@ -5,6 +5,7 @@
 #include "common/memory.h"
 #include "common/random.h"
 #include "lab/devices.h"
+#include "run_trial.h"
 #include "verdict.h"
 
 #define KEPT_UP_SHARE 0.95

@@ -1,6 +1,7 @@
 /* measure=curve: RFC 2544's frame loss rate, from the highest load down in steps of 10%. */
 #include "search/curve.h"
 #include "common/memory.h"
+#include "run_trial.h"
 #include "slices.h"
 #include "verdict.h"
 

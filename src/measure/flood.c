@@ -4,10 +4,10 @@
 
 #include "common/memory.h"
 #include "destinations.h"
-#include "evidence.h"
 #include "flood_timeline.h"
 #include "flood_verdict.h"
 #include "host/progress.h"
+#include "run_trial.h"
 #include "verdict.h"
 
 #define DURATION_NS_MAX (600 * SECOND_NS)

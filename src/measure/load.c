@@ -1,5 +1,6 @@
 /* measure=load: one trial at the cell's rate. */
 #include "instructions.h"
+#include "run_trial.h"
 #include "verdict.h"
 
 static bool run(struct measurement *measurement)

@@ -6,6 +6,7 @@
 #include "common/memory.h"
 #include "instructions.h"
 #include "ladder.h"
+#include "run_trial.h"
 #include "slices.h"
 #include "verdict.h"
 

@@ -20,12 +20,12 @@ core_sources += files(
   'profile.c',
   'rate_limit.c',
   'replies.c',
+  'run_trial.c',
   'slices.c',
   'take.c',
   'sustained.c',
   'throughput.c',
   'timings.c',
-  'trial.c',
   'turn.c',
   'verdict.c',
 )

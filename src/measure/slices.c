@@ -7,7 +7,7 @@
 #include "common/stop.h"
 #include "destinations.h"
 #include "lab/lifecycle.h"
-#include "trial.h"
+#include "run_trial.h"
 
 enum { SLICES_MAX = 500, SPARE_ROUNDS = 4, LEAD_INS_IN_A_SLICE = 3 };
 

@@ -4,6 +4,7 @@
 
 #include "common/memory.h"
 #include "rate_limit.h"
+#include "run_trial.h"
 #include "search/search.h"
 #include "slices.h"
 #include "verdict.h"

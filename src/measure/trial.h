@@ -1,4 +1,4 @@
-/* One trial, with the DUT's counters read around it. */
+/* What one trial found. metrics.c defines each of its quantities, for all measures. */
 #pragma once
 
 #include "lab/tester.h"
@@ -68,27 +68,6 @@ struct trial {
     double offered_pps, forwarded_pps, processed_pps, loss_ratio, fast_path_ratio;
     double latency_ns[LATENCY_QUANTILES];
 };
-
-/* trial.c */
-
-/* Loads the destinations, and sends the cell's warm-up at `rate_pps`. */
-bool trial_warm_up(struct measurement *measurement, double rate_pps);
-
-/* A rate of 0 is as fast as the tester can. */
-void stream_set_pace(struct stream_request *stream, double rate_pps, int64_t duration_ns);
-
-/* Runs any streams, into a trial that has its plan. The caller frees `evidence`, even on failure.
- */
-struct evidence;
-bool trial_perform(struct measurement *measurement, struct trial_request request,
-                   struct trial *trial, struct evidence *evidence);
-
-/* Runs the cell's traffic. */
-bool trial_run(struct measurement *measurement, struct trial_plan plan, struct trial *trial);
-/* Runs it again, a few times at most, while a passing disturbance spoils it. */
-bool trial_run_steady(struct measurement *measurement, struct trial_plan plan, struct trial *trial);
-
-/* metrics.c, which defines each quantity for all measures */
 
 void counts_add(struct frame_counts *sum, const struct frame_counts *counts);
 /* The frames that were not forwarded: lost, corrupted, or beyond what the DUT could sustain. */

@@ -1,11 +1,10 @@
-#include "trial.h"
+#include "run_trial.h"
 
 #include <math.h>
 #include <sys/param.h>
 
 #include "common/memory.h"
 #include "destinations.h"
-#include "evidence.h"
 #include "host/progress.h"
 #include "rate_limit.h"
 #include "replies.h"
