@@ -22,6 +22,7 @@
 #include "path/nft.h"
 #include "path/offload.h"
 #include "path/tc_redirect.h"
+#include "path/user_program.h"
 #include "path/xdp.h"
 #include "route/churn.h"
 #include "route/fib.h"
@@ -51,6 +52,7 @@ int main(int argc, char **argv)
         {"counters", op_counters},
         {"ethtool", op_ethtool},
         {"xdp", op_xdp},
+        {"xdp_map", op_xdp_map},
         {"tc_redirect", op_tc_redirect},
         {"flower", op_flower},
         {"offloads", op_offloads},

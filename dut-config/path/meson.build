@@ -6,5 +6,6 @@ dut_sources += files(
   'offload.c',
   'programs.c',
   'tc_redirect.c',
+  'user_program.c',
   'xdp.c',
 )

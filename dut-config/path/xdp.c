@@ -12,9 +12,10 @@
 #include "common/memory.h"
 #include "link/guest_ports.h"
 #include "programs.h"
+#include "user_program.h"
 
 static struct {
-    struct bpf_object *ours, *users;
+    struct bpf_object *ours;
     int links[EGRESS_PORTS_MAX + 3]; /* a program stays attached only while its link is open */
     size_t link_count;
     size_t router_links; /* of those, if they are native and on stubs; otherwise 0 */
@@ -30,29 +31,8 @@ void xdp_release(void)
 {
     detach_after(xdp.router_links = 0);
     programs_unload();
-    bpf_object__close(xdp.users);
-    xdp.ours = xdp.users = NULL;
-}
-
-static struct bpf_program *load_users(const struct attachment *file, const char *name)
-{
-    char log[1 << 16] = "";
-    LIBBPF_OPTS(bpf_object_open_opts, options, .kernel_log_buf = log,
-                .kernel_log_size = sizeof log);
-    xdp.users = bpf_object__open_mem(file->data, file->bytes, &options);
-    struct bpf_program *program = NULL;
-    while (xdp.users && (program = bpf_object__next_program(xdp.users, program)))
-        if (bpf_program__type(program) == BPF_PROG_TYPE_XDP &&
-            bpf_program__expected_attach_type(program) == BPF_XDP)
-            break;
-    if (!program)
-        failure_set("%s is not a BPF object with a program in SEC(\"xdp\")", name);
-    else if (bpf_object__load(xdp.users) == 0)
-        return program;
-    else
-        failure_set("the kernel refused %s: %m: %s", name,
-                    log + (strlen(log) > 400 ? strlen(log) - 400 : 0));
-    return NULL;
+    user_program_unload();
+    xdp.ours = NULL;
 }
 
 /* A hash gets each port under its index; an array gets them from 0, and also under their indexes.
@@ -153,16 +133,17 @@ json_t *op_xdp(const struct message *request)
         !check_ports(ports) || !(xdp.ours = programs_load(BPF_PROG_TYPE_XDP, request->body)))
         return NULL;
     const struct bpf_program *program =
-        request->attachment.bytes ? load_users(&request->attachment, name) : find_ours(name);
+        request->attachment.bytes ? user_program_load(&request->attachment, name) : find_ours(name);
     if (!program || !attach("in", program, native) || !attach_to_egress(ports, program, native))
         return NULL;
     xdp.router_links = native && stubs ? xdp.link_count : 0;
-    fill_device_maps(xdp.users ? xdp.users : xdp.ours, ports);
-    return json_pack("{s:s}", "program", bpf_program__name(program));
+    fill_device_maps(user_program_object() ?: xdp.ours, ports);
+    return json_pack("{s:s, s:o}", "program", bpf_program__name(program), "maps",
+                     user_program_maps());
 }
 
 void xdp_count(json_t *counters)
 {
-    if (!xdp.users)
+    if (!user_program_object())
         programs_count(counters);
 }

@@ -107,6 +107,13 @@ bool inputs_note(json_t *inputs, const struct cell *cell, bool again)
         if (files[i].path && !json_object_get(inputs, files[i].path) &&
             !note_input(inputs, files[i].path, files[i].digest_of))
             return false;
+    json_auto_t *maps = cell_group(cell, "xdp_map");
+    const char *name;
+    json_t *file;
+    json_object_foreach(maps, name, file)
+        if (!json_object_get(inputs, json_string_value(file)) &&
+            !note_input(inputs, json_string_value(file), digest_bytes))
+            return false;
     return note_kernel(inputs, cell, again);
 }
 

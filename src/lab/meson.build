@@ -25,4 +25,5 @@ core_sources += files(
   'tester.c',
   'unmanaged.c',
   'vm.c',
+  'xdp_maps.c',
 )

@@ -7,6 +7,7 @@
 #include "common/text.h"
 #include "host/progress.h"
 #include "input/copy.h"
+#include "xdp_maps.h"
 
 enum { RULES_IN_A_REQUEST = 1 << 11 };
 
@@ -56,7 +57,7 @@ static bool set_up_xdp(struct lab *lab, const struct cell *cell)
     json_t *result = agent_request(&lab->dut, (struct request){"xdp", members, .attachment = file});
     json_object_set_new(lab->dut_facts, "xdp", result);
     lab->drops_early = true;
-    return result;
+    return result && xdp_maps_fill(lab, cell, result);
 }
 
 json_t *path_offloads(struct lab *lab, const struct cell *cell)
@@ -171,7 +172,7 @@ bool path_check(const struct cell *cell)
     if (cell->egress > 1 && (!path->fans_out || cell->both_ways))
         return fail(
             "egress above 1 goes with forward=xdp-broadcast or xdp:FILE.o, in one direction");
-    if (!read_object(cell, &(struct attachment){0}))
+    if (!read_object(cell, &(struct attachment){0}) || !xdp_maps_check(cell))
         return false;
     return !(cell->both_ways && path->one_way) ||
            fail("forward=%s forwards one way only", path->name);

@@ -198,6 +198,8 @@ const struct key keys[] = {
      "the DUT's forwarding path", as_path, .needs = CAN_CONFIGURE, .cost = COST_NAMESPACE},
     {"xdp_mode", "native", NULL, "in the driver, or after the kernel has made an skb", as_choice,
      AT(xdp_generic), CHOICES("native", "generic"), .needs = CAN_CONFIGURE, .cost = COST_NAMESPACE},
+    {"xdp_map.", "", "FILE", "the entries of a map of forward=xdp:FILE.o",
+     as_line, .needs = CAN_CONFIGURE, .cost = COST_NAMESPACE},
     {"egress", "1", "1 to 8", "the DUT's output ports, each of which should get a copy", as_count,
      AT(egress), .least = 1, .most = 8, .needs = CAN_FAN_OUT, .cost = COST_NAMESPACE},
     {"ethtool.", "", "on, off, N", "feature.NAME, ring.NAME, channel.NAME or coalesce.NAME of both ports",

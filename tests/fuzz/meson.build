@@ -4,6 +4,7 @@ fuzz_targets = files(
   'cpu_times.c',
   'dissect.c',
   'keys.c',
+  'map_file.c',
   'neighbor.c',
   'records.c',
   'replay.c',

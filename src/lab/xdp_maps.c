@@ -1,0 +1,78 @@
+#include "xdp_maps.h"
+
+#include "common/memory.h"
+#include "common/text.h"
+#include "input/copy.h"
+#include "input/map_file.h"
+#include "input/once.h"
+
+#define FILL_NS (600 * SECOND_NS)
+
+static bool read_entries(const char *path, const struct map_layout *layout,
+                         struct attachment *entries)
+{
+    AUTO_FREE char *text = input_text(path);
+    return text && (map_file_parse(text, layout, entries) || fail_context("%s", path));
+}
+
+static void *check_file(const void *path)
+{
+    return read_entries(path, NULL, &(struct attachment){0}) ? json_true() : NULL;
+}
+
+bool xdp_maps_check(const struct cell *cell)
+{
+    json_auto_t *files = cell_group(cell, "xdp_map");
+    const char *name;
+    json_t *file;
+    json_object_foreach(files, name, file) {
+        const char *path = json_string_value(file);
+        if (!cell->path_file)
+            return fail("xdp_map.%s goes with forward=xdp:FILE.o only", name);
+        if (!once(check_file, path, "map %s", path))
+            return fail_context("xdp_map.%s", name);
+    }
+    return true;
+}
+
+static bool find_layout(json_t *maps, const char *wanted, struct map_layout *layout)
+{
+    const json_t *map = json_object_get(maps, wanted);
+    layout->key_bytes = (size_t)json_get_count(map, "key_bytes");
+    layout->value_bytes = (size_t)json_get_count(map, "value_bytes");
+    layout->is_trie = json_is_true(json_object_get(map, "is_trie"));
+    if (map)
+        return true;
+    struct suggestion suggestion = {.typed = wanted};
+    const char *name;
+    json_t *unused;
+    json_object_foreach(maps, name, unused)
+        suggestion_offer(&suggestion, name);
+    return fail_suggesting(&suggestion, "the program has no such map");
+}
+
+static json_t *fill(struct lab *lab, json_t *maps, const char *name, const char *path)
+{
+    struct map_layout layout = {.folds = lab->space.folded};
+    AUTO(message_free) struct message entries = {0};
+    if (!find_layout(maps, name, &layout) || !read_entries(path, &layout, &entries.attachment))
+        return NULL;
+    return agent_request(
+        &lab->dut, (struct request){"xdp_map", json_pack("{s:s, s:s}", "name", name, "file", path),
+                                    entries.attachment, FILL_NS});
+}
+
+bool xdp_maps_fill(struct lab *lab, const struct cell *cell, json_t *program)
+{
+    json_auto_t *files = cell_group(cell, "xdp_map");
+    json_auto_t *maps = json_incref(json_object_get(program, "maps")), *filled = json_object();
+    json_object_del(program, "maps");
+    const char *name;
+    json_t *file;
+    json_object_foreach(files, name, file)
+        if (json_object_set_new(filled, name, fill(lab, maps, name, json_string_value(file))) < 0)
+            return fail_context("xdp_map.%s", name);
+    if (json_object_size(filled))
+        json_object_set(program, "maps", filled);
+    return true;
+}
