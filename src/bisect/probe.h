@@ -33,9 +33,3 @@ struct contrast {
 bool contrast_make(struct contrast *contrast, const struct checkpoint *checkpoint,
                    const char *before, const char *after);
 void contrast_free(struct contrast *contrast);
-
-/* Whether the candidate ran, but lost frames or its result. That needs no statistics. */
-static inline bool finding_is_breakage(const struct finding *finding)
-{
-    return finding->broke && json_array_size(finding->pair.after->ok);
-}

@@ -42,7 +42,7 @@ static struct tally tally_of(const struct comparison *comparison)
     struct tally tally = {0};
     for (size_t i = 0; i < comparison->count; i++) {
         const struct finding *finding = &comparison->findings[i];
-        if (!finding->metric && !(finding->broke && json_array_size(finding->pair.after->ok)))
+        if (!finding->metric && !finding_is_breakage(finding))
             continue;
         tally.verdicts[verdict_of(finding)]++;
         tally.count++;

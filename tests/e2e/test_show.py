@@ -34,8 +34,10 @@ def test_max_shows_overload_and_light_latency_in_place_of_its_best_trials(fwdlab
                                drops={"dut_ring_full": 9}, latency_ns={"p50": 5e5, "p99": 6e5},
                                light_latency_ns={"p50": 12e3, "p99": 30e3}))
     assert words(fwdlab("show", "a").stdout)[:2] == [
-        "n forwarded overloaded light latency p50 p99 lost to",
-        "1 555 kpps 310 kpps 12.0 µs 30.0 µs dut_ring_full"]
+        "n forwarded overloaded light latency p50 p99",
+        "1 555 kpps 310 kpps 12.0 µs 30.0 µs"]
+    write(fwdlab, "b", repeats(0, {}, [1], overload_pps=1, drops={"dut_ring_full": 9, "qdisc": 1}))
+    assert "dut_ring_full 90%, qdisc 10%" in fwdlab("show", "b").stdout
 
 
 def test_headings_and_columns_name_only_the_keys_that_were_asked_for(fwdlab):

@@ -31,7 +31,7 @@ def test_dropping_everything_is_a_regression_however_noisy_the_baseline(fwdlab, 
     pair, text = judged(fwdlab, "nft", 1)
     assert (pair["verdict"], pair["change_percent"]) == ("worse", -100)
     assert pair["interval_percent"] == [-100 if count > 1 else None] * 2
-    assert "lost at least 100% of the frames that it took in, and the baseline none" in text
+    assert "lost 100% of the frames that it took in, and the baseline none" in text
     assert "worse [1]" in fwdlab("show", "a").stdout
     assert "to nft=all loses frames." in report(fwdlab, "a")["sections"][0]["findings"][1]
 
@@ -79,6 +79,14 @@ def test_another_clock_has_no_result_and_is_no_regression(fwdlab):
     assert "did not measure" in fwdlab("compare", "a", "b", status=2).stderr
 
 
+def test_brackets_that_overlap_prove_nothing(fwdlab):
+    along(fwdlab, "rate", search("100k", 20e3, 24e3), search("90k", 18e3, 21.6e3))
+    pair, text = judged(fwdlab, "rate", 0)
+    assert (pair["verdict"], pair["repeats_needed"]) == ("noisy", None) and "lower their" in text
+    assert pair["interval_percent"] == pytest.approx([100 * (18 / 24 - 1), 100 * (21.6 / 20 - 1)])
+    assert "no proven change" in fwdlab("show", "a").stdout
+
+
 def test_brackets_that_lie_apart_do(fwdlab):
     along(fwdlab, "nft", search("", 20e3, 24e3), search("slow", 10e3, 12e3))
     assert judged(fwdlab, "nft", 1)[0]["verdict"] == "slower"
@@ -105,7 +113,7 @@ def test_shares_change_in_points_and_stay_between_none_and_all(fwdlab):
 def test_no_interval_goes_below_nothing(fwdlab):
     along(fwdlab, "x", ("a", {}, [0, 9e5], {}), ("b", {}, [1e5, 7e5], {}))
     assert judged(fwdlab, "x", 0)[0]["interval_percent"][0] == -100
-    assert "(1.13 pps to" in fwdlab("show", "a").stdout
+    assert words(fwdlab("show", "a").stdout)[1] == "a 2 450 kpps -100% +1271%"
 
 
 def test_a_value_that_is_listed_twice_is_compared_with_itself(fwdlab):

@@ -13,11 +13,6 @@ struct change_texts {
 struct estimate finding_ns(const struct finding *finding);
 /* What is unknown is "". */
 struct change_texts change_texts(const struct finding *finding);
-/* Whether the change, proven or not, is for the better. */
-static inline bool finding_is_gain(const struct finding *finding)
-{
-    return (finding->change.share > 0) == (finding->metric->better == BETTER_HIGHER);
-}
 /* The verdict with no threshold, such as "slower" or "no proven change". */
 const char *proof_text(const struct finding *finding);
 

@@ -96,10 +96,15 @@ void add_faults(struct grid *grid, const struct result *cells)
 {
     size_t causes_column = grid_add_column(grid, "lost to", ALIGN_LEFT);
     size_t damage_column = grid_add_column(grid, "in all repeats", ALIGN_LEFT);
+    bool only_overload = true; /* that max intends, and so no news */
     for (size_t row = 0; row < grid->row_count; row++) {
         AUTO_FREE char *causes = describe_causes(&cells[row]);
         AUTO_FREE char *damage = describe_damage(&cells[row]);
         grid_set(grid, row, causes_column, causes ? causes : "");
         grid_set(grid, row, damage_column, damage ? damage : "");
+        only_overload &= !causes || (result_has(&cells[row], "overload_pps") &&
+                                     strcmp(causes, "dut_ring_full") == 0);
     }
+    for (size_t row = 0; only_overload && row < grid->row_count; row++)
+        grid_set(grid, row, causes_column, "");
 }

@@ -19,8 +19,8 @@ static double lab_share(const struct result *cell)
         const json_t *metrics = json_object_get(json_array_get(cell->ok, i), "metrics");
         double share = json_get_number(metrics, "lab_ns_per_packet") /
                        json_get_number(metrics, "ns_per_packet");
-        if (!isnan(share))
-            return fmin(1, share);
+        if (share <= 1) /* frames that are dropped never reach the lab's way out */
+            return share;
     }
     return NAN;
 }

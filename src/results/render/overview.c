@@ -94,7 +94,10 @@ static struct phrase margin_text(struct estimate estimate, enum unit unit)
     double percent = 100 * arm / fabs(estimate.value);
     if (!isfinite(percent) || (unit == UNIT_RATIO && arm == 0))
         return phrase_of("%s", "");
-    if (unit == UNIT_RATIO || percent > MARGIN_PERCENT_MAX)
+    if (unit != UNIT_RATIO && percent > MARGIN_PERCENT_MAX)
+        return phrase_of("%+.0f%% %+.0f%%", 100 * (estimate.low / estimate.value - 1),
+                         100 * (estimate.high / estimate.value - 1));
+    if (unit == UNIT_RATIO)
         return phrase_of("(%s to %s)", quantity(estimate.low, unit).text,
                          quantity(estimate.high, unit).text);
     return phrase_of("±%.*f%%", percent < 9.95, percent);

@@ -71,8 +71,9 @@ static double extreme(const struct result *cell, double (*loss)(const json_t *me
 
 static char *describe(const char *which, double before, double after)
 {
-    return format_text("The candidate lost at least %s of the frames%s, and the baseline %s%s.",
-                       quantity(after, UNIT_RATIO).text, which, before > 0 ? "at most " : "none",
+    return format_text("The candidate lost %s%s of the frames%s, and the baseline %s%s.",
+                       after < 1 ? "at least " : "", quantity(after, UNIT_RATIO).text, which,
+                       before > 0 ? "at most " : "none",
                        before > 0 ? quantity(before, UNIT_RATIO).text : "");
 }
 

@@ -191,7 +191,7 @@ bool comparison_regressed(const struct comparison *comparison)
 
 static const char *name_direction(const struct finding *finding)
 {
-    bool is_better = (finding->change.share > 0) == (finding->metric->better == BETTER_HIGHER);
+    bool is_better = finding_is_gain(finding);
     if (unit_is_speed(finding->metric->unit))
         return is_better ? "faster" : "slower";
     return is_better ? "better" : "worse";
@@ -200,8 +200,7 @@ static const char *name_direction(const struct finding *finding)
 const char *finding_verdict(const struct finding *finding)
 {
     if (finding->broke)
-        return json_array_size(finding->pair.after->ok) ? "worse"
-                                                        : result_status(finding->pair.after);
+        return finding_is_breakage(finding) ? "worse" : result_status(finding->pair.after);
     switch (finding->change.verdict) {
     case VERDICT_UNKNOWN:
         return "unknown";

@@ -23,6 +23,18 @@ struct finding {
     char *remark;      /* a sentence for the reader, or NULL */
 };
 
+/* Whether the change, proven or not, is for the better. */
+static inline bool finding_is_gain(const struct finding *finding)
+{
+    return (finding->change.share > 0) == (finding->metric->better == BETTER_HIGHER);
+}
+
+/* Whether the candidate ran, but lost frames or its result. That needs no statistics. */
+static inline bool finding_is_breakage(const struct finding *finding)
+{
+    return finding->broke && json_array_size(finding->pair.after->ok);
+}
+
 struct comparison {
     const struct pairing *pairing;
     struct finding *findings; /* one for each pair */
