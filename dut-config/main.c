@@ -11,6 +11,7 @@
 #include "link/devices.h"
 #include "link/guest_ports.h"
 #include "link/links.h"
+#include "link/names.h"
 #include "link/napi.h"
 #include "link/ports.h"
 #include "link/qdisc.h"
@@ -21,6 +22,7 @@
 #include "path/flower.h"
 #include "path/nft.h"
 #include "path/offload.h"
+#include "path/setup.h"
 #include "path/tc_redirect.h"
 #include "path/user_program.h"
 #include "path/xdp.h"
@@ -49,6 +51,10 @@ int main(int argc, char **argv)
         {"sysctl", op_sysctl},
         {"nft", op_nft},
         {"qdisc", op_qdisc},
+        {"iptables", op_iptables},
+        {"setup", op_setup},
+        {"rename", op_rename},
+        {"other_ports", op_other_ports},
         {"counters", op_counters},
         {"ethtool", op_ethtool},
         {"xdp", op_xdp},

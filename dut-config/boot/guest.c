@@ -87,7 +87,7 @@ static json_t *set_up_guest(char **argv)
                               NULL});
     take_control_port();
     klogctl(LOG_CONSOLE_LEVEL, NULL, LOG_ERRORS_ONLY); /* a serial line would slow the router */
-    setenv("PATH", "/usr/sbin:/sbin", 1);
+    setenv("PATH", "/usr/sbin:/sbin:/usr/bin:/bin", 1);
     return boot;
 }
 

@@ -3,6 +3,7 @@ dut_sources += files(
   'guest_ports.c',
   'links.c',
   'modprobe.c',
+  'names.c',
   'namespace.c',
   'napi.c',
   'netlink.c',

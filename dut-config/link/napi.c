@@ -8,6 +8,7 @@
 #include "common/file.h"
 #include "common/memory.h"
 #include "common/stop.h"
+#include "names.h"
 #include "tasks.h"
 
 #define LOCK_TIMEOUT_NS (10 * SECOND_NS)
@@ -46,7 +47,8 @@ json_t *op_napi_thread(const struct message *request)
     int cpu = -1;
     if (!unpack(request->body, "{s:s, s?i}", "name", &name, "cpu", &cpu))
         return NULL;
-    pid_t thread = start_thread(name);
+    char own[IF_NAMESIZE];
+    pid_t thread = start_thread(link_own_name(name, own));
     return thread && (cpu < 0 || cpu_dedicate(thread, cpu)) ? json_pack("{s:i}", "thread", thread)
                                                             : NULL;
 }

@@ -6,6 +6,7 @@
 #include "common/journal.h"
 #include "common/link_snapshot.h"
 #include "common/nic_use.h"
+#include "names.h"
 #include "namespace.h"
 #include "netlink.h"
 
@@ -62,6 +63,7 @@ bool port_give_back(const json_t *snapshot)
             return true;
         sent = interface_set_flags(name, IFF_UP, 0);
         remove_addresses(name);
+        link_forget_roles(name);
         sent =
             sent && (is_later || namespace_is_shared() || move(name, own_name, namespace_home()));
     }

@@ -13,6 +13,7 @@
 #include "common/interface.h"
 #include "common/journal.h"
 #include "common/memory.h"
+#include "names.h"
 
 #define AFFINITY "/proc/irq/%s/smp_affinity_list"
 
@@ -47,6 +48,8 @@ static bool is_where_it_was_put(const char *irq, json_int_t cpu)
 /* A virtio NIC's IRQs are its parent's. */
 static void find_irqs(const char *link, glob_t *irqs)
 {
+    char name[IF_NAMESIZE];
+    link = link_own_name(link, name);
     AUTO_FREE char *own = format_text("/sys/class/net/%s/device/msi_irqs/*", link);
     AUTO_FREE char *parents =
         format_text("/sys/class/net/%s/device/../virtio*/../msi_irqs/*", link);

@@ -2,9 +2,11 @@
 
 #include <fnmatch.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "common/file.h"
 #include "common/memory.h"
+#include "common/sysctl.h"
 #include "namespace.h"
 #include "packet/space.h"
 
@@ -29,7 +31,9 @@ static bool confine(const char *name, json_t *value, json_t *confined)
 {
     bool shared = namespace_is_shared();
     bool is_per_link = matches("net.*.@(conf|neigh).*.*", name);
-    if (is_per_link && !matches("*.@(conf|neigh).@(in|out|all|default).*", name))
+    AUTO_FREE char *path = sysctl_path(name);
+    bool is_inside = !shared && access(path, F_OK) == 0;
+    if (is_per_link && !is_inside && !matches("*.@(conf|neigh).@(in|out|all|default).*", name))
         return fail("sysctl %s belongs to a link that is not the router's; its ports are named in "
                     "and out",
                     name);

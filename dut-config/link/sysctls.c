@@ -1,6 +1,7 @@
 #include "sysctls.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <ftw.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +12,7 @@
 #include "common/sysctl.h"
 #include "common/text.h"
 #include "modprobe.h"
+#include "names.h"
 #include "namespace.h"
 #include "sysctl_scope.h"
 
@@ -36,6 +38,19 @@ static bool refuse_unknown(const char *name)
     (void)fail_as(FAILURE_NO_SUCH_NAME, "the DUT has no sysctl %s", name);
     suggestion_append(&suggestion);
     return false;
+}
+
+/* "in" and "out" stand for the ports, whatever they are called. */
+static char *router_path(const char *name)
+{
+    AUTO_FREE char *path = sysctl_path(name);
+    if (fnmatch("*/@(conf|neigh)/@(in|out)/+([!/])", path, FNM_EXTMATCH) != 0)
+        return format_text("%s", path);
+    char *last = strrchr(path, '/'), own[IF_NAMESIZE];
+    *last = '\0';
+    char *port = strrchr(path, '/');
+    *port = '\0';
+    return format_text("%s/%s/%s", path, link_own_name(port + 1, own), last + 1);
 }
 
 /* A setting of the whole host may be hidden or read-only in the router's namespace. This thread
@@ -70,7 +85,7 @@ static char *read_at_home(const char *path)
  * to change at home. One that is `optional` is set in the router's namespace or not at all. */
 static bool write_setting(const char *name, const char *value, bool optional)
 {
-    AUTO_FREE char *path = sysctl_path(name);
+    AUTO_FREE char *path = router_path(name);
     struct stat status;
     if (namespace_dut() != DUT_NETNS && strstr(name, "nf_conntrack") && stat(path, &status) < 0)
         modprobe((const char *[]){MODPROBE, "-q", "nf_conntrack", NULL});
@@ -110,7 +125,7 @@ static bool same_value(const char *left, const char *right)
 
 static bool read_back(const char *name, const char *value, json_t *found)
 {
-    AUTO_FREE char *path = sysctl_path(name);
+    AUTO_FREE char *path = router_path(name);
     go_where_it_is(path);
     AUTO_FREE char *text = file_read_text("%s", path);
     namespace_enter_router();

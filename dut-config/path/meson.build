@@ -5,6 +5,7 @@ dut_sources += files(
   'nft.c',
   'offload.c',
   'programs.c',
+  'setup.c',
   'tc_redirect.c',
   'user_program.c',
   'xdp.c',

@@ -11,6 +11,19 @@
 #define NFT_TIMEOUT_NS (120 * SECOND_NS)
 #define STANDARD_INPUT "/dev/stdin"
 
+/* Of what the kernel refuses, nft can give only the errno. */
+static void explain_errno(const char *message)
+{
+    if (strstr(message, "not supported, in: chain"))
+        failure_append("; a nat chain needs a priority above -200, and any chain a hook that its "
+                       "type and family have");
+    else if (strstr(message, "rule: No such file") || strstr(message, "not supported"))
+        failure_append("; unless something that this names is missing, the DUT's kernel may lack "
+                       "the feature: try kernel=debian:stable");
+    else if (strstr(message, "in: delete ") || strstr(message, "in: flush "))
+        failure_append("; the router starts with no tables, so add it first");
+}
+
 /* nft starts with "FILE:LINE:COLUMNS: Error: ...", and goes on to draw the line. */
 static void restate_error(const char *file)
 {
@@ -19,15 +32,19 @@ static void restate_error(const char *file)
     const char *rest = in_file ? message + strlen(STANDARD_INPUT) : message;
     const char *line = rest + strcspn(rest, "\n");
     line += strspn(line, "\n\t ");
-    failure_set("%s%s%.*s%s%.*s", file, in_file ? "" : ": ", (int)strcspn(rest, "\n"), rest,
-                *line ? ", in: " : "", (int)strcspn(line, "\n"), line);
+    failure_set("%s%s%.*s%s%.*s", file, in_file || !*file ? "" : ": ", (int)strcspn(rest, "\n"),
+                rest, *line ? ", in: " : "", (int)strcspn(line, "\n"), line);
+    explain_errno(failure_message());
 }
 
-/* The ruleset is attached. The result is the one that the kernel then has. */
+/* The ruleset is attached, or nothing. The result is the one that the kernel then has, with its
+ * "counters" or with its sets' elements. An error starts with "file", if that is given, and the
+ * line. */
 json_t *op_nft(const struct message *request)
 {
-    const char *file;
-    if (!unpack(request->body, "{s:s}", "file", &file) ||
+    const char *file = "";
+    int counters = false;
+    if (!unpack(request->body, "{s?s, s?b}", "file", &file, "counters", &counters) ||
         (namespace_is_shared() && !journal_record("nft", json_null())))
         return NULL;
     AUTO_FREE char *printed = process_run((const char *[]){"nft", "-f", STANDARD_INPUT, NULL},
@@ -37,8 +54,9 @@ json_t *op_nft(const struct message *request)
             restate_error(file);
         return NULL;
     }
-    AUTO_FREE char *ruleset = process_run((const char *[]){"nft", "-st", "list", "ruleset", NULL},
-                                          (struct attachment){0}, NFT_TIMEOUT_NS);
+    AUTO_FREE char *ruleset =
+        process_run((const char *[]){"nft", counters ? "-t" : "-s", "list", "ruleset", NULL},
+                    (struct attachment){0}, NFT_TIMEOUT_NS);
     return ruleset ? json_pack("{s:o}", "ruleset", json_text(ruleset)) : NULL;
 }
 

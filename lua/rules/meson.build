@@ -1,3 +1,3 @@
-foreach name : ['conntrack', 'conntrack-rpf', 'notrack']
+foreach name : ['conntrack', 'conntrack-rpf', 'masquerade', 'notrack', 'synproxy']
   import('fs').copyfile(name + '.nft')
 endforeach

@@ -15,7 +15,7 @@
 #include "routes/listed.h"
 #include "ruleset/ruleset.h"
 
-static bool digest_ruleset(const char *name, uint64_t *digest)
+static bool digest_nft(const char *name, uint64_t *digest)
 {
     const struct ruleset *ruleset = ruleset_get(RULESET_NFT, name);
     *digest = ruleset ? ruleset->digest : 0;
@@ -98,7 +98,10 @@ bool inputs_note(json_t *inputs, const struct cell *cell, bool again)
         {table_file(cell->traffic.destination.list), table_digest},
         {table_file(cell->flood.source.list), table_digest},
         {table_file(cell->flood.destination.list), table_digest},
-        {cell->nft, digest_ruleset},
+        {cell->nft, digest_nft},
+        {cell->iptables, digest_bytes},
+        {cell->sysctl_file, digest_bytes},
+        {cell->setup, digest_bytes},
         {cell->path_file, digest_bytes},
         {cell->replay, digest_unpacked},
         {cell->lab->file ? cell->lab->name : NULL, digest_bytes},

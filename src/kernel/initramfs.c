@@ -4,6 +4,7 @@
 #include <archive_entry.h>
 #include <fcntl.h>
 #include <fnmatch.h>
+#include <glob.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -22,11 +23,29 @@ static const char *const wanted_modules[] = {
     "*/af_packet.ko*",  "*/ipv6.ko*",           "*/crc32c*",        "*/netfilter/nf*",
     "*/net/sched/*",    "*/8021q.ko*",          "*/vxlan.ko*",      "*/net/geneve.ko*",
     "*/ipip.ko*",       "*/ip_gre.ko*",         "*/ip6_gre.ko*",    "*/net/mpls/*",
+    "*/netfilter/x*",   "*/netfilter/ip*t_*",   "*/bridge.ko*",     "*/vrf.ko*",
 };
 static const char *const module_indexes[] = {"modules.dep.bin", "modules.alias.bin",
                                              "modules.builtin.bin", "modules.softdep"};
-/* Left out where this machine lacks them. nft looks names up in the last two. */
-static const char *const programs[] = {"/sbin/modprobe", "/usr/sbin/nft", "/sbin/tc"};
+/* Left out where this machine lacks them. `setup` scripts may use any. nft looks names
+ * up in the plain files. */
+static const char *const programs[] = {"/sbin/modprobe",
+                                       "/usr/sbin/nft",
+                                       "/usr/sbin/iptables-restore",
+                                       "/usr/sbin/iptables-save",
+                                       "/usr/sbin/ip6tables-restore",
+                                       "/usr/sbin/ip6tables-save",
+                                       "/usr/sbin/iptables",
+                                       "/usr/sbin/ip6tables",
+                                       "/bin/sh",
+                                       "/bin/cat",
+                                       "/bin/sleep",
+                                       "/usr/bin/seq",
+                                       "/sbin/ip",
+                                       "/sbin/tc",
+                                       "/sbin/bridge",
+                                       "/sbin/sysctl"};
+#define IPTABLES_EXTENSIONS "/usr/lib/*/xtables/*.so"
 static const char *const plain_files[] = {"/etc/protocols", "/etc/services"};
 
 struct image {
@@ -97,6 +116,11 @@ static bool add_tools(struct image *image)
             return false;
     for (size_t i = 0; i < COUNT_OF(plain_files); i++)
         if (access(plain_files[i], R_OK) == 0 && !add_file(image, plain_files[i], plain_files[i]))
+            return false;
+    AUTO(globfree) glob_t extensions = {0};
+    glob(IPTABLES_EXTENSIONS, 0, NULL, &extensions);
+    for (size_t i = 0; i < extensions.gl_pathc; i++)
+        if (!add_file(image, extensions.gl_pathv[i], extensions.gl_pathv[i]))
             return false;
     return true;
 }

@@ -7,6 +7,7 @@
 #include "kernel/kernel.h"
 #include "paths.h"
 #include "reboot.h"
+#include "results/store/members.h"
 
 #define SET_UP_NS (600 * SECOND_NS)
 
@@ -18,9 +19,12 @@ static bool check_shared(const struct cell *cell)
         return fail("%s says namespace = false, where real prefixes could take over the route that "
                     "SSH uses; measure=lookup and addresses=real install such",
                     cabled->path);
-    if (cell->nft)
-        return fail("%s says namespace = false, where nft=%s would filter SSH too", cabled->path,
-                    cell->nft);
+    static const char *const unconfined[] = {"nft", "iptables", "setup", "port_names"};
+    for (size_t i = 0; i < COUNT_OF(unconfined); i++)
+        if (*member_text(cell->params, unconfined[i]))
+            return fail("%s says namespace = false, where %s=%s %s", cabled->path, unconfined[i],
+                        member_text(cell->params, unconfined[i]),
+                        i < 2 ? "would filter SSH too" : "could reach the link that SSH uses");
     if (cell->qdisc)
         return fail("%s says namespace = false, where the port's own qdiscs could not be put back "
                     "after qdisc=%s",

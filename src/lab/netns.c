@@ -3,11 +3,11 @@
  * A plain veth would forward inside the sender's own system call and could never be overloaded.
  * With GRO on at the DUT's ingress and TSO off at its peer, frames go through a ring to a NAPI
  * thread, which has a core of its own. */
-#include <fnmatch.h>
 #include <sys/stat.h>
 
 #include "common/memory.h"
 #include "common/sysctl.h"
+#include "config.h"
 #include "host/put_off.h"
 #include "lifecycle.h"
 #include "namespace.h"
@@ -16,20 +16,6 @@
 #include "rights.h"
 #include "router.h"
 #include "tester.h"
-
-/* Settings under net. that some kernels let a namespace write, though they hold for the host. */
-static const char *const shared_sysctls[] = {
-    "net.core.[rw]mem_*",
-    "net.ipv?.neigh.default.*",
-    "net.ipv4.tcp_allowed_congestion_control",
-    "net.ipv4.vs.*",
-    "net.netfilter.nf_conntrack_buckets",
-    "net.netfilter.nf_conntrack_expect_max",
-    "net.netfilter.nf_conntrack_max",
-    "net.netfilter.nf_hooks_lwtunnel",
-    "net.netfilter.nf_log_all_netns",
-    "net.nf_conntrack_max",
-};
 
 static bool refuse_shared(const char *name)
 {
@@ -42,13 +28,9 @@ static bool check_sysctl_names(json_t *settings)
 {
     const char *name;
     json_t *value;
-    json_object_foreach(settings, name, value) {
-        bool shared = strncmp(name, "net.", strlen("net.")) != 0;
-        for (size_t i = 0; i < COUNT_OF(shared_sysctls); i++)
-            shared |= fnmatch(shared_sysctls[i], name, 0) == 0;
-        if (shared)
+    json_object_foreach(settings, name, value)
+        if (sysctl_is_host_wide(name))
             return refuse_shared(name);
-    }
     return true;
 }
 
@@ -174,13 +156,17 @@ static bool check(const struct cell *cell)
     json_auto_t *settings = cell_group(cell, "sysctl"), *ethtool = cell_group(cell, "ethtool");
     if (!check_sysctl_names(settings) || !check_ethtool_names(ethtool))
         return false;
-    if (!cell->nft && !cell->qdisc && !json_object_size(settings) && !json_object_size(ethtool))
+    if (!cell->nft && !cell->qdisc && !cell->iptables && !cell->sysctl_file &&
+        !json_object_size(settings) && !json_object_size(ethtool))
         return true;
+    if (cell->setup)
+        return put_off(
+            "the router's settings and rules, which may need what its setup script makes");
     if (!launcher_is_root())
         return put_off("whether the kernel takes the router's settings and rules, which takes "
                        "root; 'sudo fwdlab run --dry-run' tries them");
     struct lab lab = {.kind = &lab_netns, .dut_facts = json_object()};
-    bool accepted = start(&lab, cell) && try_ethtool(&lab, cell) &&
+    bool accepted = start(&lab, cell) && config_name_ports(&lab, cell) && try_ethtool(&lab, cell) &&
                     (router_apply_settings(&lab, cell) || explain_refusal(&lab, settings)) &&
                     (qdisc_apply(&lab, cell) || failure_is_unsupported());
     lab_free(&lab);

@@ -81,13 +81,14 @@ static bool check_hardware(struct lab *lab, const struct cell *cell)
 
 static bool set_up_flowtable(struct lab *lab, const struct cell *cell)
 {
-    AUTO_FREE char *text =
-        format_text("table inet fwdlab_path {\n"
-                    " flowtable fast { hook ingress priority 0; devices = { in, out }; %s }\n"
-                    " chain forward { type filter hook forward priority 100; meta l4proto udp flow "
-                    "add @fast; }\n"
-                    "}\n",
-                    cell->path->in_hardware ? "flags offload;" : "");
+    AUTO_FREE char *text = format_text(
+        "table inet fwdlab_path {\n"
+        " flowtable fast { hook ingress priority 0; devices = { \"%s\", \"%s\" }; %s }\n"
+        " chain forward { type filter hook forward priority 100; meta l4proto udp flow "
+        "add @fast; }\n"
+        "}\n",
+        cell_port_name(cell, SIDE_IN), cell_port_name(cell, SIDE_OUT),
+        cell->path->in_hardware ? "flags offload;" : "");
     if (!check_hardware(lab, cell))
         return false;
     json_auto_t *result =

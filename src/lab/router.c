@@ -5,15 +5,16 @@
 
 #include "common/memory.h"
 #include "common/text.h"
+#include "config.h"
 #include "devices.h"
+#include "firewall.h"
 #include "host/progress.h"
 #include "paths.h"
 #include "qdisc.h"
 #include "routes/listed.h"
-#include "ruleset/ruleset.h"
 #include "tester.h"
 
-enum { ROUTES_IN_A_REQUEST = 1 << 15, LARGE_TABLE_ROUTES = 10000, RULESET_BYTES_KEPT = 2000 };
+enum { ROUTES_IN_A_REQUEST = 1 << 15, LARGE_TABLE_ROUTES = 10000 };
 #define SLOW_REQUEST_NS (120 * SECOND_NS)
 
 /* A new namespace inherits the host's IPv4 settings, so those that matter are all stated. */
@@ -36,10 +37,11 @@ static const struct setting {
 static void add_neighbor_settings(json_t *settings, const struct cell *cell)
 {
     json_auto_t *own = cell_group(cell, "sysctl");
+    AUTO_FREE char *by_name = format_text(".neigh.%s.", cell_port_name(cell, SIDE_OUT));
     const char *name;
     json_t *value;
     json_object_foreach(own, name, value)
-        if (strstr(name, ".neigh.out."))
+        if (strstr(name, ".neigh.out.") || strstr(name, by_name))
             json_object_set(settings, name, value);
 }
 
@@ -173,44 +175,14 @@ static bool route_back(struct lab *lab, const struct cell *cell)
     return result || fail_context("routing src=%s back", cell->traffic.source.list);
 }
 
-static char *one_line(char *ruleset)
-{
-    char *out = ruleset;
-    for (const char *in = ruleset; *in; in++)
-        if (*in != '\t')
-            *out++ = (char)(*in == '\n' ? ' ' : *in);
-    *out = '\0';
-    return ruleset;
-}
-
-static bool load_ruleset(struct lab *lab, const char *path)
-{
-    const struct ruleset *source = ruleset_get(RULESET_NFT, path);
-    if (!source)
-        return false;
-    char *text = source->text;
-    json_auto_t *result = agent_request(
-        &lab->dut,
-        (struct request){
-            "nft", json_pack("{s:s}", "file", path), {text, strlen(text)}, 2 * SLOW_REQUEST_NS});
-    const char *ruleset;
-    if (!result || !unpack(result, "{s:s}", "ruleset", &ruleset))
-        return false;
-    lab->filters |= !!strstr(ruleset, " hook ");
-    lab->filters_postrouting = strstr(ruleset, " hook postrouting ");
-    lab->filters_egress = strstr(ruleset, " hook egress ");
-    AUTO_FREE char *kept = format_text("%.*s%s", RULESET_BYTES_KEPT, ruleset,
-                                       strlen(ruleset) > RULESET_BYTES_KEPT ? "..." : "");
-    json_object_set_new(lab->dut_facts, "nft", json_text(one_line(kept)));
-    return true;
-}
-
 bool router_apply_settings(struct lab *lab, const struct cell *cell)
 {
     /* The ruleset goes first: it may flush a flowtable, or load the module that has a sysctl. */
-    if (cell->nft && !load_ruleset(lab, cell->nft))
+    if (!firewall_load(lab, cell))
         return false;
     if (cell->path->set_up && lab->table.count && !cell->path->set_up(lab, cell))
+        return false;
+    if (!config_apply_sysctl_file(lab, cell))
         return false;
     json_t *found =
         agent_ask(&lab->dut, "sysctl", json_pack("{s:o}", "settings", cell_group(cell, "sysctl")));
@@ -222,8 +194,8 @@ bool router_set_up(struct lab *lab, const struct cell *cell)
 {
     lab->links = cell->links;
     lab->dut_facts = json_pack("{s:i}", "rules", (int)cell->rules);
-    if (!enable_forwarding(lab, cell) || !router_apply_ethtool(lab, cell) ||
-        !raise_links(lab, cell))
+    if (!config_name_ports(lab, cell) || !enable_forwarding(lab, cell) ||
+        !router_apply_ethtool(lab, cell) || !raise_links(lab, cell))
         return false;
     if (!add_rules(lab, cell) || !install_routes(lab) || !route_back(lab, cell) ||
         (cell->replay && !route_the_rest(lab)))
@@ -231,7 +203,8 @@ bool router_set_up(struct lab *lab, const struct cell *cell)
     /* The probe comes before the cell's settings, which may rightly drop every frame. */
     if (cell->sends && agent_running(&lab->tester) && !tester_probe(lab))
         return false;
-    return router_apply_settings(lab, cell) && qdisc_apply(lab, cell);
+    return config_run_setup(lab, cell) && router_apply_settings(lab, cell) &&
+           qdisc_apply(lab, cell);
 }
 
 void router_take_down(struct lab *lab)
@@ -256,5 +229,6 @@ json_t *router_describe(struct lab *lab)
     if (!description)
         description = json_object();
     json_object_update(description, lab->dut_facts);
+    json_object_del(description, "input_notes");
     return description;
 }

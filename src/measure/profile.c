@@ -63,9 +63,10 @@ static bool write_folded(json_t *stacks, const char *folder, const char *name)
 }
 
 /* A search's trials mix many loads, so its profile is of one trial at its highest. */
-static bool run_again(const struct measurement *measurement)
+bool measure_again(const struct measurement *measurement, int64_t duration_ns)
 {
     struct cell cell = *measurement->cell;
+    cell.duration_ns = duration_ns;
     cell.warmup_ns = 0;
     cell.capture = NULL;
     struct measurement again = {.lab = measurement->lab,
@@ -89,7 +90,7 @@ bool profile_take(struct measurement *measurement, const char *folder, const cha
     if (!agent_tell(&lab->dut, "profile",
                     json_pack("{s:[i, i], s:I}", "threads", lab->napi_threads[SIDE_IN],
                               lab->napi_threads[SIDE_OUT], "period_ns", (json_int_t)period_ns)) ||
-        !run_again(measurement))
+        !measure_again(measurement, measurement->cell->duration_ns))
         return false;
     json_auto_t *stacks = agent_ask(&lab->dut, "profile_end", NULL);
     if (!stacks || !write_folded(stacks, folder, name))

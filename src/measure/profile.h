@@ -6,3 +6,6 @@
 
 /* Adds "profile" to the metrics, and writes the folded stacks to `name` within `folder`. */
 bool profile_take(struct measurement *measurement, const char *folder, const char *name);
+
+/* Sends the cell's traffic once more, for the sake of what watches the DUT meanwhile. */
+bool measure_again(const struct measurement *measurement, int64_t duration_ns);

@@ -6,6 +6,7 @@
 #include "destinations.h"
 #include "lab/paths.h"
 #include "profile.h"
+#include "rule_hits.h"
 
 /* A flowtable keeps in software the flows that the hardware did not take, and says so only there.
  */
@@ -41,7 +42,8 @@ static bool take(struct measurement *measurement, const char *folder, unsigned r
     AUTO_FREE char *name = format_text("profiles/%zu-%u.folded", cell->index, repeat);
     return (cell->counts_instructions ? cell->measure->count : cell->measure->run)(measurement) &&
            (!cell->sends || !agent_running(&measurement->lab->dut) || add_offloads(measurement)) &&
-           (!cell->profiles || profile_take(measurement, folder, name));
+           (!cell->profiles || profile_take(measurement, folder, name)) &&
+           rule_hits_take(measurement);
 }
 
 /* A link's speed is known only once its ports are open. `cell` is the measurement's. */

@@ -51,7 +51,7 @@ struct traffic {
     struct pattern pattern;
 };
 
-enum { CORES_MAX = 16 };
+enum { CORES_MAX = 16, PORT_NAME_BYTES = 16 };
 
 struct core_wish {
     size_t count;
@@ -94,7 +94,8 @@ struct cell {
     const char *path_file; /* the user's own XDP program, or NULL */
     int xdp_generic, profiles;
     uint64_t egress;
-    const char *nft, *qdisc;
+    const char *nft, *qdisc, *iptables, *sysctl_file, *setup;
+    char port_names[SIDE_COUNT][PORT_NAME_BYTES]; /* empty for the usual ones */
     uint64_t rules;
 
     const char *kernel, *kernel_repo, *mitigations, *cmdline, *cpu;
@@ -115,6 +116,11 @@ bool cell_set_link(struct cell *cell, double link_bps);
 
 /* Frames a second, or 0 for as many as the tester can send. */
 double rate_pps(struct rate rate, double frame_bytes);
+
+static inline const char *cell_port_name(const struct cell *cell, enum side side)
+{
+    return *cell->port_names[side] ? cell->port_names[side] : side == SIDE_IN ? "in" : "out";
+}
 
 static inline double traffic_rate_pps(const struct cell *cell, const struct traffic *traffic)
 {

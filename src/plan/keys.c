@@ -95,6 +95,12 @@ static bool as_path(const struct key *key, const char *text, struct cell *cell)
     return cell->path;
 }
 
+static bool as_port_names(const struct key *key, const char *text, struct cell *cell)
+{
+    (void)key;
+    return parse_port_names(text, cell->port_names);
+}
+
 static bool as_switch(const struct key *key, const char *text, struct cell *cell)
 {
     (void)key, (void)cell;
@@ -208,10 +214,18 @@ const struct key keys[] = {
      as_choice, AT(profiles), CHOICES("off", "on"), .needs = CAN_CONFIGURE},
     {"sysctl.", "", "VALUE", "a sysctl of the DUT, whose ports are named in and out",
      as_line, .needs = CAN_CONFIGURE, .cost = COST_NAMESPACE},
-    {"nft", "", "FILE, conntrack, notrack, conntrack-rpf", "an nftables ruleset for the DUT",
+    {"nft", "", "FILE, conntrack, notrack, conntrack-rpf, masquerade, synproxy", "an nftables ruleset for the DUT",
      as_text, AT(nft), .needs = CAN_CONFIGURE, .cost = COST_NAMESPACE},
     {"qdisc", "", "fq_codel, \"tbf rate 20mbit ...\"", "the egress port's root qdisc, in tc's words",
      as_text, AT(qdisc), .needs = CAN_CONFIGURE, .cost = COST_NAMESPACE},
+    {"iptables", "", "FILE", "the output of iptables-save, or of ip6tables-save for IPv6",
+     as_text, AT(iptables), .needs = CAN_CONFIGURE, .cost = COST_NAMESPACE},
+    {"sysctl_file", "", "FILE", "a sysctl.conf for the DUT",
+     as_text, AT(sysctl_file), .needs = CAN_CONFIGURE, .cost = COST_NAMESPACE},
+    {"setup", "", "FILE", "a shell script to run in the router, as root; only on the command line",
+     as_text, AT(setup), .needs = CAN_CONFIGURE, .cost = COST_NAMESPACE},
+    {"port_names", "", "INGRESS,EGRESS", "what the DUT's ports are called, in place of in and out",
+     as_port_names, .needs = CAN_CONFIGURE, .cost = COST_NAMESPACE},
     {"rules", "0", "0 to 10k", "custom FIB rules, none of which matches",
      as_count, AT(rules), .most = 10000, .needs = CAN_CONFIGURE, .cost = COST_NAMESPACE},
     {"kernel", "running", "running, BZIMAGE, FILE.deb, BUILD_DIR, debian:SUITE, git:REV",
@@ -315,7 +329,7 @@ bool key_apply(const char *name, const char *text, struct cell *cell)
         return true;
     if (key->parse(key, text, cell))
         return true;
-    if (strchr(text, ','))
+    if (strchr(text, ',') && key->parse != as_port_names)
         failure_set("'%s' is one value; for several, write %s={%s}", text, name, text);
     return fail_context("%s", name);
 }

@@ -5,6 +5,9 @@
 #include "common/memory.h"
 #include "common/text.h"
 #include "headers.h"
+#include "keys.h"
+#include "lab/config.h"
+#include "lab/firewall.h"
 #include "lab/lab.h"
 #include "lab/paths.h"
 #include "lab_reader.h"
@@ -116,8 +119,8 @@ static bool choose_measure(struct cell *cell, json_t *given)
                     "measure=load",
                     cell->measure->name);
     cell->sends = cell->measure->sends;
-    cell->leaves_state =
-        cell->measure->changes_dut || cell->nft || cell->path->has_flows || cell->path_file;
+    cell->leaves_state = cell->measure->changes_dut || cell->nft || cell->iptables || cell->setup ||
+                         cell->path->has_flows || cell->path_file;
     if (cell->profiles && cell->counts_instructions)
         return fail("profile=on needs clock=time");
     /* The interval of a paired difference comes from the repeats, so more and shorter is better. */
@@ -296,7 +299,8 @@ bool cell_resolve(json_t *own, struct cell *cell)
         !choose_measure(cell, given) || !check_capabilities(cell) || !resolve_shares(cell) ||
         !choose_table(cell, given) || !resolve_traffic(cell, given, "", &cell->traffic) ||
         !replay_resolve(cell, given) || !resolve_flood(cell, given) || !path_check(cell) ||
-        !headers_resolve(cell) || (cell->measure->check && !cell->measure->check(cell)))
+        !headers_resolve(cell) || !firewall_check(cell) || !config_check(cell) ||
+        (cell->measure->check && !cell->measure->check(cell)))
         return false;
     identify(cell);
     return true;

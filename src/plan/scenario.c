@@ -74,6 +74,10 @@ static bool read_value(struct reader *reader, const char *name, json_t *grid)
         return fail("%s: more than %d values", reader->path, VALUES_MAX);
     if (!key_find(name))
         return blame(reader, name, "");
+    if (strcmp(name, "setup") == 0) {
+        failure_set("setup runs a script as root, so only the command line can give it");
+        return blame(reader, name, "");
+    }
     if (!text)
         failure_set("%s: a %s is not a value", name,
                     lua_typename(reader->lua, lua_type(reader->lua, -1)));

@@ -1,7 +1,9 @@
 #include "values.h"
 
+#include <fnmatch.h>
 #include <math.h>
 #include <sched.h>
+#include <stdio.h>
 
 #include "common/clock.h"
 #include "common/memory.h"
@@ -122,5 +124,22 @@ bool parse_cores(const char *text, struct core_wish *cores)
     for (char *rest = list; rest;)
         if (!add_cpus(strsep(&rest, ","), cores))
             return false;
+    return true;
+}
+
+bool parse_port_names(const char *text, char names[SIDE_COUNT][PORT_NAME_BYTES])
+{
+    static const char *const taken[SIDE_COUNT] = {"@(lo|all|default|out?([2-8]))",
+                                                  "@(lo|all|default|in|out[2-8])"};
+    int used = 0;
+    sscanf(text, "%15[A-Za-z0-9_.-],%15[A-Za-z0-9_.-]%n", names[SIDE_IN], names[SIDE_OUT], &used);
+    if (!used || text[used] || strcmp(names[SIDE_IN], names[SIDE_OUT]) == 0)
+        return fail(
+            "'%s' is not two different names of up to 15 letters, digits, '_', '.' and '-', "
+            "as in eth0,wan0",
+            text);
+    for (enum side side = 0; side < SIDE_COUNT; side++)
+        if (fnmatch(taken[side], names[side], FNM_EXTMATCH) == 0)
+            return fail("the name %s has another meaning", names[side]);
     return true;
 }

@@ -17,3 +17,5 @@ bool parse_size(const char *text, struct shape *shape);
 bool parse_pattern(const char *text, struct pattern *pattern);
 /* A count, or a list such as "cpus:2-5,8". */
 bool parse_cores(const char *text, struct core_wish *cores);
+/* Such as "eth0,wan0". */
+bool parse_port_names(const char *text, char names[SIDE_COUNT][PORT_NAME_BYTES]);

@@ -1,1 +1,1 @@
-core_sources += files('ruleset.c', 'token.c')
+core_sources += files('counters.c', 'fold.c', 'ports.c', 'ruleset.c', 'sysctl_file.c', 'token.c')

@@ -12,6 +12,7 @@
 #include "host/shipped.h"
 #include "input/copy.h"
 #include "input/once.h"
+#include "ports.h"
 #include "token.h"
 
 enum { INCLUDE_DEPTH_MAX = 16 /* as in nft */, INCLUDES_MAX = 10000 };
@@ -116,6 +117,7 @@ static void *load(const void *context)
     bool read = add_file(&reader, ruleset.is_shipped ? shipped : ruleset.name, ruleset.name, 0);
     fclose(reader.out);
     if (read) {
+        ruleset.ports = (ruleset.kind == RULESET_NFT ? nft_ports : iptables_ports)(ruleset.text);
         ruleset.name = format_text("%s", ruleset.name);
         return memcpy(allocate(1, sizeof ruleset), &ruleset, sizeof ruleset);
     }

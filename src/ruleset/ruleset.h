@@ -13,6 +13,7 @@ struct ruleset {
     bool is_shipped;
     char *text;      /* with what it includes; it ends with a newline */
     uint64_t digest; /* of all the files that it came from */
+    json_t *ports;   /* see ports.h */
     json_t *origins; /* [LINE OF TEXT, FILE, LINE OF FILE] for the start of each stretch */
 };
 

@@ -9,6 +9,7 @@ fuzz_targets = files(
   'records.c',
   'replay.c',
   'routes.c',
+  'ruleset.c',
 )
 
 fuzz_checks = ['-fsanitize=address,undefined', '-fno-sanitize-recover=all']

@@ -4,4 +4,5 @@ unit_tests += files(
   'test_route_misses.c',
   'test_route_sources.c',
   'test_route_synthetic.c',
+  'test_ruleset.c',
 )
