@@ -60,7 +60,8 @@ Describes a route table. The keys are *family*, *subset*, *seed* and
 
 ## show DIR...
 
-Prints results as a table. Here and in the next two commands, _DIR_ is a
+Prints results as a table, then each cell against its baseline, then each key's
+average effect. Here and in the next two commands, _DIR_ is a
 campaign's folder, a folder of its shards, or a file of records.
 
 *--json*, *--csv*, *--markdown*
@@ -68,7 +69,9 @@ campaign's folder, a folder of its shards, or a file of records.
 
 ## compare BASELINE CANDIDATE, compare DIR... --by KEY
 
-Prints differences with confidence intervals.
+Prints differences with confidence intervals. A candidate that loses frames, or
+has no result where its baseline has one, is a regression at any number of
+repeats.
 
 *--by* _KEY_
 	Compare a key's values with its first.
