@@ -28,7 +28,7 @@ bool history_start(const struct checkpoint *checkpoint)
 {
     const struct question *question = checkpoint->question;
     AUTO_FREE char *own = repository_of(checkpoint);
-    return scratch_remove(own) && git_borrow(own, question->recipe.repository) &&
+    return scratch_remove(own) && git_share_objects(own, question->recipe.repository) &&
            git_set_head(own, question->bad) &&
            git_run(own, "bisect", "start", "--no-checkout", question->bad, question->good, "--");
 }

@@ -4,7 +4,7 @@
 
 static const struct {
     const char *name;
-    void (*run)(const struct patient *patient, const struct chart *chart);
+    void (*run)(const struct inventory *inventory, const struct check_output *output);
     bool is_for_tester;
 } checks[] = {
     {"cpus", check_cpus, false},
@@ -21,9 +21,9 @@ static const struct {
     {"steal", check_steal, false},
 };
 
-void patient_examine(const struct patient *patient, const char *machine, json_t *findings)
+void inventory_check(const struct inventory *inventory, const char *machine, json_t *findings)
 {
     for (size_t i = 0; i < COUNT_OF(checks); i++)
-        if (patient->is_tester || !checks[i].is_for_tester)
-            checks[i].run(patient, &(struct chart){findings, machine, checks[i].name});
+        if (inventory->is_tester || !checks[i].is_for_tester)
+            checks[i].run(inventory, &(struct check_output){findings, machine, checks[i].name});
 }

@@ -15,67 +15,70 @@ static void examine_site(const struct site *site, const char *machine, bool is_t
     if (!readings) {
         AUTO_FREE char *target = shell_quote(site->ssh ? site->ssh : "");
         AUTO_FREE char *fix = format_text("ssh %s true # must work without a question", target);
-        chart_add(&(struct chart){findings, machine, "access"}, HEALTH_PROBLEM,
-                  site->ssh ? fix : NULL, "%s", failure_message());
+        finding_add(&(struct check_output){findings, machine, "access"}, HEALTH_PROBLEM,
+                    site->ssh ? fix : NULL, "%s", failure_message());
         return;
     }
-    struct patient patient = {.readings = readings, .ports = site->ports, .is_tester = is_tester};
+    struct inventory inventory = {
+        .readings = readings, .ports = site->ports, .is_tester = is_tester};
     for (size_t i = 0; site->cores.listed && i < site->cores.count; i++)
-        CPU_SET(site->cores.cpus[i], &patient.cores);
-    patient_examine(&patient, machine, findings);
+        CPU_SET(site->cores.cpus[i], &inventory.cores);
+    inventory_check(&inventory, machine, findings);
 }
 
 /* /dev/kvm can be there and still run no kernel, so only a boot tells. */
-static void check_kvm(const struct chart *chart, const json_t *dut_facts)
+static void check_kvm(const struct check_output *output, const json_t *dut_facts)
 {
     const json_t *emulated = json_object_get(dut_facts, "emulated");
     if (json_is_false(emulated))
-        chart_add(chart, HEALTH_OK, NULL, "a guest has booted under it");
+        finding_add(output, HEALTH_OK, NULL, "a guest has booted under it");
     else if (access("/sys/class/misc/kvm", F_OK) < 0)
-        chart_add(chart, HEALTH_LACKING,
-                  "sudo modprobe -a kvm_intel kvm_amd # one will load, if the firmware allows",
-                  "absent, so guests are emulated, and slow");
+        finding_add(output, HEALTH_LACKING,
+                    "sudo modprobe -a kvm_intel kvm_amd # one will load, if the firmware allows",
+                    "absent, so guests are emulated, and slow");
     else if (emulated)
-        chart_add(chart, HEALTH_LACKING,
-                  "fwdlab run lookup clock=instructions # is exact under emulation",
-                  "it fails a test boot, or FWDLAB_KVM is off, so guests are emulated, and slow");
+        finding_add(output, HEALTH_LACKING,
+                    "fwdlab run lookup clock=instructions # is exact under emulation",
+                    "it fails a test boot, or FWDLAB_KVM is off, so guests are emulated, and slow");
     else
-        chart_add(chart, HEALTH_UNKNOWN, "sudo fwdlab doctor kernel=debian:stable",
-                  "present, but only a boot shows that it works");
+        finding_add(output, HEALTH_UNKNOWN, "sudo fwdlab doctor kernel=debian:stable",
+                    "present, but only a boot shows that it works");
 }
 
-static void report_port(const struct chart *chart, const struct lab *lab, enum side side)
+static void report_port(const struct check_output *output, const struct lab *lab, enum side side)
 {
     const json_t *port = json_array_get(json_object_get(lab->tester_facts, "ports"), side);
     const char *name = list_text(lab->kind->file->tester.ports, side);
     long long speed = json_get_count(port, "speed_mbps");
     if (speed)
-        chart_add(chart, HEALTH_OK, NULL, "port %s is up at %lld Mbit/s", name, speed);
+        finding_add(output, HEALTH_OK, NULL, "port %s is up at %lld Mbit/s", name, speed);
     else if (lab->link_bps > 0)
-        chart_add(chart, HEALTH_OK, NULL, "port %s is up", name);
+        finding_add(output, HEALTH_OK, NULL, "port %s is up", name);
     else
-        chart_add(chart, HEALTH_LACKING, "$EDITOR LAB.lua # add link = \"10Gbps\"",
-                  "port %s is up, but tells no speed, which rate=N%% needs", name);
+        finding_add(output, HEALTH_LACKING, "$EDITOR LAB.lua # add link = \"10Gbps\"",
+                    "port %s is up, but tells no speed, which rate=N%% needs", name);
     if (json_is_true(json_object_get(port, "pause")))
-        chart_add(chart, HEALTH_NOISE,
-                  "sudo ethtool --pause INTERFACE autoneg off rx off tx off # on the DUT",
-                  "port %s keeps pause frames on, so the DUT can slow the tester down", name);
+        finding_add(output, HEALTH_NOISE,
+                    "sudo ethtool --pause INTERFACE autoneg off rx off tx off # on the DUT",
+                    "port %s keeps pause frames on, so the DUT can slow the tester down", name);
 }
 
-static void report_failed_start(const struct chart *chart, struct lab *lab, const struct cell *cell)
+static void report_failed_start(const struct check_output *output, struct lab *lab,
+                                const struct cell *cell)
 {
     if (lab->kind && lab->kind->explain)
         lab->kind->explain(lab);
     bool may_be_cables = cell->lab->file && failure_code() == FAILURE_NO_LINK;
-    chart_add(chart, HEALTH_PROBLEM,
-              may_be_cables ? "sudo ethtool --identify INTERFACE 10 # blinks a port; the first of "
-                              "each list share a cable"
-                            : NULL,
-              "%s", failure_message());
+    finding_add(output, HEALTH_PROBLEM,
+                may_be_cables
+                    ? "sudo ethtool --identify INTERFACE 10 # blinks a port; the first of "
+                      "each list share a cable"
+                    : NULL,
+                "%s", failure_message());
 }
 
 /* Starting a lab ends with a probe frame through it. Returns the DUT's facts, or NULL. */
-static json_t *try_lab(const struct chart *chart, const struct cell *cell)
+static json_t *try_lab(const struct check_output *output, const struct cell *cell)
 {
     AUTO(testbed_free) struct testbed testbed = {0};
     testbed_reserve(&testbed, cell);
@@ -83,13 +86,13 @@ static json_t *try_lab(const struct chart *chart, const struct cell *cell)
     struct lab *lab = testbed.labs[0];
     if (!rights_check(rights_needed(cell)) || (cell->lab->check && !cell->lab->check(cell)) ||
         !lab_make_ready(lab, cell))
-        report_failed_start(chart, lab, cell);
+        report_failed_start(output, lab, cell);
     else if (agent_running(&lab->tester) && (cell->lab->file || agent_running(&lab->dut)))
-        chart_add(chart, HEALTH_OK, NULL, "a probe frame came back");
+        finding_add(output, HEALTH_OK, NULL, "a probe frame came back");
     else
-        chart_add(chart, HEALTH_OK, NULL, "it starts, and has no cable to probe");
+        finding_add(output, HEALTH_OK, NULL, "it starts, and has no cable to probe");
     for (enum side side = 0; cell->lab->file && lab->tester_facts && side < SIDE_COUNT; side++)
-        report_port(chart, lab, side);
+        report_port(output, lab, side);
     return json_incref(lab->dut_facts);
 }
 
@@ -106,13 +109,13 @@ json_t *doctor_examine(const struct cell *cell, const char *arguments)
 
     AUTO_FREE char *title = format_text("lab=%s", cell->lab->name);
     AUTO_FREE char *as_root = format_text("sudo fwdlab doctor%s", arguments);
-    struct chart chart = {findings, title, "cabling"};
+    struct check_output output = {findings, title, "cabling"};
     json_auto_t *dut_facts = NULL;
     if (cell->lab->needs_root && !launcher_is_root())
-        chart_add(&chart, HEALTH_UNKNOWN, as_root, "a probe through this lab takes root");
+        finding_add(&output, HEALTH_UNKNOWN, as_root, "a probe through this lab takes root");
     else if (cell->lab->capabilities & CAN_KEEP_TIME) /* lab=pcap would overwrite its file */
-        dut_facts = try_lab(&chart, cell);
+        dut_facts = try_lab(&output, cell);
     if (!file)
-        check_kvm(&(struct chart){findings, "guests", "kvm"}, dut_facts);
+        check_kvm(&(struct check_output){findings, "guests", "kvm"}, dut_facts);
     return findings;
 }

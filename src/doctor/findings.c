@@ -9,8 +9,8 @@
 
 static const char *const health_names[] = {"ok", "unknown", "noise", "lacking", "problem"};
 
-void chart_add(const struct chart *chart, enum health health, const char *fix, const char *format,
-               ...)
+void finding_add(const struct check_output *output, enum health health, const char *fix,
+                 const char *format, ...)
 {
     AUTO_FREE char *text = NULL;
     va_list arguments;
@@ -18,10 +18,11 @@ void chart_add(const struct chart *chart, enum health health, const char *fix, c
     if (vasprintf(&text, format, arguments) < 0)
         abort();
     va_end(arguments);
-    json_array_append_new(chart->findings,
-                          json_pack("{s:s, s:s, s:s, s:o, s:o}", "machine", chart->machine, "check",
-                                    chart->check, "status", health_names[health], "finding",
-                                    json_text(text), "fix", fix ? json_text(fix) : json_null()));
+    json_array_append_new(output->findings,
+                          json_pack("{s:s, s:s, s:s, s:o, s:o}", "machine", output->machine,
+                                    "check", output->check, "status", health_names[health],
+                                    "finding", json_text(text), "fix",
+                                    fix ? json_text(fix) : json_null()));
 }
 
 char *fix_by_boot_arguments(const char *name, const char *arguments)

@@ -15,14 +15,14 @@ enum health {
 };
 
 /* Where a check's findings go. */
-struct chart {
+struct check_output {
     json_t *findings;
     const char *machine, *check;
 };
 
 /* `fix` is a command, or NULL. */
-void chart_add(const struct chart *chart, enum health health, const char *fix, const char *format,
-               ...) PRINTF_LIKE(4);
+void finding_add(const struct check_output *output, enum health health, const char *fix,
+                 const char *format, ...) PRINTF_LIKE(4);
 
 /* The command that adds boot arguments, as a file with this name. The caller frees it. */
 char *fix_by_boot_arguments(const char *name, const char *arguments);

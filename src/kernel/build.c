@@ -78,7 +78,7 @@ static bool compile(struct build *build, const char *product)
     const struct recipe *recipe = build->recipe;
     AUTO_FREE char *previous = file_read_text("%s/.git/HEAD", build->tree);
     unlink(product); /* or the last commit's could pass for this one's */
-    return git_borrow(build->tree, recipe->repository) &&
+    return git_share_objects(build->tree, recipe->repository) &&
            git_check_out(build->tree, build->commit) &&
            (recipe->command ? run_in_tree(build, recipe->command)
                             : make_image_after(build, previous));

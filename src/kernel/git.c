@@ -74,10 +74,10 @@ static bool copy_boundary(const char *folder, const char *common)
     return boundary ? scratch_replace(path, boundary) : scratch_remove(path);
 }
 
-bool git_borrow(const char *folder, const char *lender)
+bool git_share_objects(const char *folder, const char *source)
 {
-    AUTO_FREE char *common = git_common_folder(lender);
-    AUTO_FREE char *format = common ? git_read(lender, "rev-parse", "--show-object-format") : NULL;
+    AUTO_FREE char *common = git_common_folder(source);
+    AUTO_FREE char *format = common ? git_read(source, "rev-parse", "--show-object-format") : NULL;
     if (!format)
         return false;
     AUTO_FREE char *objects = format_text("%s/objects", common);
@@ -86,7 +86,7 @@ bool git_borrow(const char *folder, const char *lender)
            write_line(folder, "objects/info/alternates", objects) && copy_boundary(folder, common);
 }
 
-/* By hand, since git wants the old HEAD to exist, and the lender may have pruned it. */
+/* By hand, since git wants the old HEAD to exist, and the source may have pruned it. */
 bool git_set_head(const char *folder, const char *commit)
 {
     return write_line(folder, "HEAD", commit);

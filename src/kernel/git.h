@@ -1,4 +1,4 @@
-/* git, on repositories of our own that borrow the user's objects and so never write to theirs. */
+/* git, on repositories of our own with the user's as an alternate, so never writing to theirs. */
 #pragma once
 
 #include <stdbool.h>
@@ -17,10 +17,10 @@ char *git_common_folder(const char *repository);
 /* The full id of the commit that `revision` names. The caller frees it. */
 char *git_resolve(const char *repository, const char *revision);
 
-/* Makes `folder` a repository that sees every commit of `lender`, unless it is one already. */
-bool git_borrow(const char *folder, const char *lender);
+/* Makes `folder` a repository that sees every commit of `source`, unless it is one already. */
+bool git_share_objects(const char *folder, const char *source);
 
-/* For a borrowing repository that nothing else is using. The first moves only HEAD. The second
+/* For such a repository that nothing else is using. The first moves only HEAD. The second
  * rewrites just the files that differ, and leaves untracked ones. */
 bool git_set_head(const char *folder, const char *commit);
 bool git_check_out(const char *folder, const char *commit);

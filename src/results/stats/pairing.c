@@ -134,8 +134,8 @@ bool pair_campaigns(struct pairing *pairing, const struct campaign *before,
     return finish_pairing(pairing);
 }
 
-/* Whether the value of `key` settles that of `other`, as a table settles its family. */
-static bool settles(const struct campaign *campaign, const char *key, const char *other)
+/* Whether the value of `key` determines that of `other`, as a table determines its family. */
+static bool determines(const struct campaign *campaign, const char *key, const char *other)
 {
     json_auto_t *seen = json_object();
     for (size_t i = 0; i < campaign->cell_count; i++) {
@@ -183,7 +183,7 @@ bool pair_along(struct pairing *pairing, const struct campaign *campaign, const 
     const char *name;
     json_t *member;
     json_object_foreach(axes, name, member)
-        if (!settles(campaign, key, name))
+        if (!determines(campaign, key, name))
             json_object_set(pairing->keys, name, json_true());
     json_auto_t *groups = group_cells(campaign, pairing->keys);
     json_object_foreach(groups, name, member)

@@ -53,7 +53,7 @@ static size_t add_cell(struct loader *loader, const json_t *record)
     return campaign->cell_count++;
 }
 
-/* An index alone does not settle it: files without a campaign.json may come from any plan. */
+/* An index alone does not decide it: files without a campaign.json may come from any plan. */
 static struct result *find_cell(struct loader *loader, const json_t *record)
 {
     AUTO_FREE char *name = cell_name(loader->plan, record);

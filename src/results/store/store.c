@@ -104,7 +104,8 @@ static bool write_header(const struct store *store, const json_t *campaign)
     return false;
 }
 
-static bool settle_header(const struct store *store, const char *folder, const json_t *campaign)
+static bool write_or_match_header(const struct store *store, const char *folder,
+                                  const json_t *campaign)
 {
     struct stat status;
     if (stat(store->header_path, &status) != 0 || status.st_size == 0)
@@ -144,7 +145,7 @@ struct store *store_open(const char *folder, const json_t *campaign)
                             .records = -1,
                             .newest = json_object()};
     if (folder_make(folder) && lock_folder(store, folder) &&
-        settle_header(store, folder, campaign) && open_records(store))
+        write_or_match_header(store, folder, campaign) && open_records(store))
         return store;
     store_close(store);
     return NULL;

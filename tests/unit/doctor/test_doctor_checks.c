@@ -41,7 +41,7 @@ static json_t *complaints(const char *path, const char *text)
         json_object_set_new(readings, path, json_string(text));
     else
         json_object_del(readings, path);
-    patient_examine(&(struct patient){readings, ports, cpu_list_parse("10-11"), true}, "tester",
+    inventory_check(&(struct inventory){readings, ports, cpu_list_parse("10-11"), true}, "tester",
                     findings);
     json_t *bad = json_array();
     for (size_t i = 0; i < json_array_size(findings); i++) {
