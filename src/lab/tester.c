@@ -1,6 +1,8 @@
 #include "tester.h"
 
+#include <math.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "common/memory.h"
 #include "host/capture.h"
@@ -9,6 +11,14 @@
 #define PROBE_TIMEOUT_NS (10 * SECOND_NS)
 #define PROBE_WAIT_NS (20 * MILLISECOND_NS)
 enum { PROBE_FRAME_BYTES = 78 };
+
+void stream_set_pace(struct stream_request *stream, double rate_pps, int64_t duration_ns)
+{
+    stream->rate_pps = rate_pps;
+    stream->duration_ns = duration_ns;
+    stream->frames =
+        rate_pps > 0 ? (uint64_t)MAX(1, llround(rate_pps * (double)duration_ns / 1e9)) : 0;
+}
 
 bool tester_open(struct lab *lab, json_t *cpus, json_t *ports, unsigned frame_bytes)
 {

@@ -46,6 +46,9 @@ struct trial_request {
     struct timeline_request timeline; /* none if it has no slots */
 };
 
+/* A rate of 0 is as fast as the tester can. */
+void stream_set_pace(struct stream_request *stream, double rate_pps, int64_t duration_ns);
+
 /* What an agent needs to make a stream's frames. */
 json_t *stream_pack(const struct stream_request *stream, const struct lab *lab);
 /* The part of that for its addresses. */

@@ -4,7 +4,6 @@
 
 #include "common/memory.h"
 #include "host/progress.h"
-#include "run_trial.h"
 
 /* Each pass is tried while the one before has lost frames, and if it is over in time. */
 static const double opening_rates_pps[] = {1e6, 200e3, 50e3, 12e3};

@@ -53,14 +53,6 @@ static bool may_be_in_flight(const struct trial *trial, size_t drains_done)
     return drains_done == 1 && (drops[CAUSE_NETFILTER] || drops[CAUSE_FAST_PATH]);
 }
 
-void stream_set_pace(struct stream_request *stream, double rate_pps, int64_t duration_ns)
-{
-    stream->rate_pps = rate_pps;
-    stream->duration_ns = duration_ns;
-    stream->frames =
-        rate_pps > 0 ? (uint64_t)MAX(1, llround(rate_pps * (double)duration_ns / 1e9)) : 0;
-}
-
 static bool drain_and_evaluate(const struct measurement *measurement,
                                const struct trial_request *request, const struct counters *before,
                                struct trial *trial, struct evidence *evidence)

@@ -6,9 +6,6 @@
 /* Loads the destinations, and sends the cell's warm-up at `rate_pps`. */
 bool trial_warm_up(struct measurement *measurement, double rate_pps);
 
-/* A rate of 0 is as fast as the tester can. */
-void stream_set_pace(struct stream_request *stream, double rate_pps, int64_t duration_ns);
-
 /* Runs any streams, into a trial that has its plan. The caller frees `evidence`, even on failure.
  */
 bool trial_perform(struct measurement *measurement, struct trial_request request,

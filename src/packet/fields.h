@@ -3,7 +3,7 @@
 #pragma once
 
 #include "checksum.h"
-#include "stamp.h"
+#include "stamper.h"
 
 struct fields {
     struct address_batch source, destination;

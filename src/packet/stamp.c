@@ -1,4 +1,5 @@
 /* Writes the fields that change into buffers that hold the template. */
+#include "stamp.h"
 #include "fields.h"
 
 /* A flow that has not been seen is answered as if nothing had translated it. */

@@ -1,7 +1,8 @@
 /* Sets a stamper up; stamp.c has its work for each frame. */
+#include "stamper.h"
+
 #include "common/fail.h"
 #include "common/mac.h"
-#include "stamp.h"
 
 bool stamper_prepare(struct stamper *stamper, const json_t *description,
                      const struct address_sets *sets, const struct space *space,

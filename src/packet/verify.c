@@ -1,5 +1,6 @@
 /* Checks the frames that come back against those that were sent. */
 #include "fields.h"
+#include "stamp.h"
 
 /* The masks cover this much of a packet, which every buffer has room for. */
 ALWAYS_INLINE size_t head_end(const struct variant variant)

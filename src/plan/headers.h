@@ -1,7 +1,7 @@
 /* The keys for what a frame's headers hold: addresses, ports, replies, tags and tunnels. */
 #pragma once
 
-#include "keys.h"
+#include "key.h"
 
 /* Parsers for the table of keys. `as_addresses` sets `struct address_choice`. */
 bool as_addresses(const struct key *key, const char *text, struct cell *cell);
