@@ -45,19 +45,25 @@ struct series result_series(const struct result *cell, const struct metric *metr
     return series_with(cell, metric, result_samples(cell, metric->path));
 }
 
-static struct slices slices_of(const json_t *measurement, const char *path)
+/* A baseline's lists serve every cell, so each list is parsed once, and `cache` owns the result. */
+static struct samples cached_list(const json_t *measurement, const char *name, json_t *cache)
 {
-    struct slices slices = {0};
-    slices.values.values = parse_slices(measurement, path, &slices.values.count);
-    if (slices.values.count)
-        slices.rounds.values = parse_slices(measurement, "round", &slices.rounds.count);
-    return slices;
+    if (!json_object_get(cache, name)) {
+        size_t count;
+        AUTO_FREE double *numbers = parse_slices(measurement, name, &count);
+        json_object_set_new(
+            cache, name,
+            json_stringn_nocheck(count ? (char *)numbers : "", count * sizeof *numbers));
+    }
+    const json_t *bytes = json_object_get(cache, name);
+    return (struct samples){(void *)json_string_value(bytes),
+                            json_string_length(bytes) / sizeof(double)};
 }
 
-static void slices_free(struct slices *slices)
+static struct slices slices_of(const json_t *measurement, const char *path, json_t *cache)
 {
-    samples_free(&slices->rounds);
-    samples_free(&slices->values);
+    return (struct slices){cached_list(measurement, "round", cache),
+                           cached_list(measurement, path, cache)};
 }
 
 /* By rounds if there are slices, and otherwise by the whole records. */
@@ -71,8 +77,9 @@ static struct log_ratio ratio_of(const json_t *record, const char *path)
     if (known)
         return (struct log_ratio){json_real_value(json_array_get(known, 0)),
                                   json_real_value(json_array_get(known, 1))};
-    AUTO(slices_free) struct slices before = slices_of(baseline, path);
-    AUTO(slices_free) struct slices after = slices_of(record, path);
+    json_t *own = member_ensure(record_cache(record), "slices", json_object);
+    json_t *shared = member_ensure(record_cache(baseline) ?: own, "baseline", json_object);
+    struct slices before = slices_of(baseline, path, shared), after = slices_of(record, path, own);
     struct log_ratio sliced = slices_ratio(&before, &after);
     ratio = isnan(sliced.value) ? ratio : sliced;
     json_object_set_new(record_cache(record), path, json_pack("[ff]", ratio.value, ratio.variance));
