@@ -2,6 +2,7 @@
 
 #include "common/memory.h"
 #include "common/text.h"
+#include "config.h"
 #include "input/copy.h"
 #include "input/map_file.h"
 #include "input/once.h"
@@ -57,9 +58,18 @@ static json_t *fill(struct lab *lab, json_t *maps, const char *name, const char 
     AUTO(message_free) struct message entries = {0};
     if (!find_layout(maps, name, &layout) || !read_entries(path, &layout, &entries.attachment))
         return NULL;
-    return agent_request(
+    json_t *counts = agent_request(
         &lab->dut, (struct request){"xdp_map", json_pack("{s:s, s:s}", "name", name, "file", path),
                                     entries.attachment, FILL_NS});
+    int64_t lines = json_get_count(counts, "lines"), held = json_get_count(counts, "entries");
+    if (counts && !lines)
+        config_note(lab, "%s has no entries, so the map %s is empty.", path, name);
+    if (held < lines)
+        config_note(
+            lab,
+            "%s: its %jd lines made %jd entries of the map %s, since keys repeat or fold into one.",
+            path, (intmax_t)lines, (intmax_t)held, name);
+    return counts;
 }
 
 bool xdp_maps_fill(struct lab *lab, const struct cell *cell, json_t *program)

@@ -81,7 +81,19 @@ def test_maps_are_filled_with_folded_addresses(fwdlab):
     assert counts(record["metrics"]) == {"received": 750, "fast_path": 250}
     assert record["dut"]["xdp"]["maps"] == {"blocked_sources_of_ipv4": {"lines": 3, "entries": 2},
                                             "numbers": {"lines": 2, "entries": 2}}
+    assert "its 3 lines made 2 entries" in record["input_notes"][0]
     assert not os.path.exists("/sys/fs/bpf/blocked_sources_of_ipv4")
+
+
+@pytest.mark.live
+def test_a_list_of_sources_hits_a_blocklist_with_its_share(fwdlab):
+    """One prefix of four is listed. The seed fixes the draw, whose deviation is 14 frames."""
+    compile_bpf(fwdlab, "own", FILTER)
+    sources = fwdlab.write("sources.txt", "11.0.0.0/8\n23.1.0.0/16\n37.1.1.0/24\n59.0.0.0/9\n")
+    found = counts(fwdlab.metrics(
+        "forward=xdp:own.o", f"src={sources}", BLOCKED + fwdlab.write("one.txt", "23.1.0.0/16\n"),
+        "xdp_map.numbers=" + fwdlab.write("all.txt", "0 7\n1 7\n2 7\n3 7\n"), *GENTLE))
+    assert 200 < found["fast_path"] < 300 and found["fast_path"] + found["received"] == 1000
 
 
 @pytest.mark.live

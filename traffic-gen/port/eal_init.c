@@ -26,19 +26,21 @@ static bool is_unused_driver(const char *path)
 }
 
 /* DPDK loads every driver that is installed, and Debian has well over a hundred. */
-void *dlopen(const char *path, int flags)
+void *dlopen(const char *file, int mode)
 {
     void *(*next)(const char *, int) = dlsym(RTLD_NEXT, "dlopen");
-    return next(only_drivers && path && is_unused_driver(path) ? NULL : path, flags);
+    return next(only_drivers && file && is_unused_driver(file) ? NULL : file, mode);
 }
 
 /* Where the CPU does not state the TSC's rate, DPDK counts ticks across a sleep, whose true length
  * it measures. Nothing that we time rests on its result. */
-int nanosleep(const struct timespec *duration, struct timespec *left)
+int nanosleep(const struct timespec *requested_time, struct timespec *remaining)
 {
-    bool calibrates = only_drivers && !duration->tv_sec && duration->tv_nsec == DPDK_CALIBRATION_NS;
+    bool calibrates =
+        only_drivers && !requested_time->tv_sec && requested_time->tv_nsec == DPDK_CALIBRATION_NS;
     int (*next)(const struct timespec *, struct timespec *) = dlsym(RTLD_NEXT, "nanosleep");
-    return next(calibrates ? &(struct timespec){.tv_nsec = OUR_CALIBRATION_NS} : duration, left);
+    return next(calibrates ? &(struct timespec){.tv_nsec = OUR_CALIBRATION_NS} : requested_time,
+                remaining);
 }
 
 int eal_init(int argc, char **argv, const json_t *drivers)
