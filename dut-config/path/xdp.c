@@ -18,18 +18,19 @@ static struct {
     struct bpf_object *ours;
     int links[EGRESS_PORTS_MAX + 3]; /* a program stays attached only while its link is open */
     size_t link_count;
-    size_t router_links; /* of those, if they are native and on stubs; otherwise 0 */
+    const struct bpf_program *on_stubs; /* the router's, if it is native and its ports are stubs */
 } xdp;
 
-static void detach_after(size_t count)
+static void detach_all(void)
 {
-    while (xdp.link_count > count)
+    while (xdp.link_count)
         close(xdp.links[--xdp.link_count]);
 }
 
 void xdp_release(void)
 {
-    detach_after(xdp.router_links = 0);
+    detach_all();
+    xdp.on_stubs = NULL;
     programs_unload();
     user_program_unload();
     xdp.ours = NULL;
@@ -88,15 +89,16 @@ static const struct bpf_program *find_ours(const char *name)
 }
 
 /* A veth with a program copies each skb, which no NIC does, so the idle stub does that once too. A
- * far end needs a program to take redirected frames, but would copy the stack's frames again. */
+ * far end needs a program to take redirected frames. Frames that go on to the stack would pay for
+ * its copy and for a second NAPI run, so those are counted in generic mode, which has neither. */
 bool xdp_equip_stubs(bool by_stack)
 {
-    if (!xdp.router_links)
+    if (!xdp.on_stubs)
         return true;
-    detach_after(xdp.router_links);
+    detach_all();
     if (by_stack)
-        return attach(IDLE_LINK, find_ours("xdp_pass"), true);
-    return attach("out" FAR_END, find_ours("xdp_drop"), true) &&
+        return attach("in", xdp.on_stubs, false) && attach(IDLE_LINK, find_ours("xdp_pass"), false);
+    return attach("in", xdp.on_stubs, true) && attach("out" FAR_END, find_ours("xdp_drop"), true) &&
            attach(IDLE_LINK, find_ours("xdp_drop"), true);
 }
 
@@ -136,7 +138,7 @@ json_t *op_xdp(const struct message *request)
         request->attachment.bytes ? user_program_load(&request->attachment, name) : find_ours(name);
     if (!program || !attach("in", program, native) || !attach_to_egress(ports, program, native))
         return NULL;
-    xdp.router_links = native && stubs ? xdp.link_count : 0;
+    xdp.on_stubs = native && stubs ? program : NULL;
     fill_device_maps(user_program_object() ?: xdp.ours, ports);
     return json_pack("{s:s, s:o}", "program", bpf_program__name(program), "maps",
                      user_program_maps());

@@ -14,6 +14,7 @@
 #define STARVED_SHARE 0.05                     /* of the duration */
 #define SATURATED_SHARE 0.9 /* of the time that the DUT's core must have worked */
 #define NOTED_EXCESS_SHARE 0.01
+#define CHANCE_SIGMAS 3
 #define FULL_LINK_SHARE 0.99
 #define POLICED_SHARE 0.05 /* of the frames, lost at the top and not at a light load */
 
@@ -103,7 +104,8 @@ bool trial_is_beyond_tester(const struct trial *trial)
 
 bool trial_was_starved(const struct trial *trial)
 {
-    return trial->plan.rate_pps == 0 && stalled_share(trial) > STARVED_SHARE;
+    return (trial->plan.rate_pps == 0 || trial->loss_ratio >= OVERLOAD_SHARE) &&
+           stalled_share(trial) > STARVED_SHARE;
 }
 
 char *trial_flaw(const struct trial *trial)
@@ -152,7 +154,10 @@ bool dut_may_be_policing(const struct trial *top)
 
 bool dut_is_policing(const struct trial *top, const struct trial *light)
 {
-    return dropped_inside_share(top) > dropped_inside_share(light) + POLICED_SHARE;
+    /* A light trial has few frames, of which a filter may drop fewer by chance. */
+    double share = dropped_inside_share(top);
+    double chance = CHANCE_SIGMAS * sqrt(share * (1 - share) / (double)light->counts.sent);
+    return share > dropped_inside_share(light) + fmax(POLICED_SHARE, chance);
 }
 
 bool dut_was_the_limit(const struct trial *top, const struct trial *light)

@@ -9,7 +9,7 @@ char *trial_flaw(const struct trial *trial);
 /* Whether the tester missed the rate by so much that trying again is pointless. */
 bool trial_is_beyond_tester(const struct trial *trial);
 
-/* Whether a tester at full speed was off its core for so long that the DUT ran out of work. */
+/* Whether the tester was off its core for so long that a DUT at its limit ran out of work. */
 bool trial_was_starved(const struct trial *trial);
 
 /* Whether a router overflowed while its core had time to spare, and so was kept from running. */

@@ -6,6 +6,7 @@ import subprocess
 import pytest
 from conftest import Fwdlab
 from guests import KERNEL, PATIENCE_S, boots, commit_nothing, debian_kernel, run_cells
+from test_rates import xdp
 
 COUNTED = "clock=instructions", "cpu=EPYC-Milan"
 TRACK = "table inet t { chain c { type filter hook forward priority 0; ct state new accept; }; }"
@@ -28,6 +29,7 @@ def counted(tmp_path_factory):
               "unrouted": "{ hits = 0.5 }"}
     cells |= {path: f"{{ forward = '{path}' }}" for path in ("xdp", "xdp-redirect")}
     cells["generic"] = "{ forward = 'xdp', xdp_mode = 'generic' }"
+    cells["passed"] = "{ forward = '%s' }" % xdp(fwdlab, "XDP_PASS").removeprefix("forward=")
     return run_cells(fwdlab, cells, KERNEL, *COUNTED, "mitigations=auto")
 
 
@@ -75,6 +77,12 @@ def test_xdp_saves_work_and_its_lookup_costs_one(counted):
     assert count(counted["xdp"]) < min(count(counted["load", 4]), count(counted["generic"]))
     lookup = count(counted["xdp"]) - count(counted["xdp-redirect"])
     assert lookup == pytest.approx(count(counted["lookup", 4]), rel=0.3)
+
+
+@pytest.mark.once
+def test_xdp_that_only_passes_adds_next_to_nothing(counted):
+    assert counted["passed"]["metrics"]["received"] == 2048
+    assert count(counted["passed"]) == pytest.approx(count(counted["load", 4]), rel=0.05)
 
 
 @pytest.mark.once

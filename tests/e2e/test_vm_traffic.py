@@ -22,6 +22,7 @@ CELLS = {
     "no room": f"""{{ {GENTLE}, nft = 'track.nft', sysctl = {{ ['{NEIGHBOR_LIMIT}'] = 77777,
         ['net.netfilter.nf_conntrack_max'] = 1, ['net.core.netdev_budget'] = 50 }} }}""",
     "tracked": f"{{ {GENTLE}, nft = 'track.nft' }}",
+    "shaped": f"{{ {GENTLE}, qdisc = 'tbf rate 48kbit burst 600 limit 600' }}",
     "unknown": f"{{ {GENTLE}, sysctl = {{ ['net.core.netdev_budgt'] = 1 }} }}",
     "lookup": "{ measure = 'lookup', duration = '100ms', hits = '1/2' }",
 }
@@ -42,6 +43,11 @@ def counts(record):
     metrics = record["metrics"]
     assert metrics["corrupted"] == metrics["duplicated"] == metrics["unexplained"] == 0
     return metrics["sent"], metrics["received"], metrics["drops"]
+
+
+def test_a_guests_qdisc_has_its_own_drops(cells):
+    sent, received, drops = counts(cells["shaped"])
+    assert drops == {"qdisc": sent - received} and 0 < received < sent / 2
 
 
 @pytest.mark.parametrize("name", ["ipv4", "ipv6", "jumbo"])

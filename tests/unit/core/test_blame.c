@@ -68,6 +68,10 @@ static void a_policer_is_a_limit_and_a_filter_is_not(void **state)
     assert_false(dut_was_the_limit(&swamped, &clean));
     assert_true(dut_was_the_limit(&filtered, &clean));
     assert_true(dut_was_the_limit(&overloaded, NULL));
+    struct trial lucky = trial_losing(CAUSE_NETFILTER, 300, 0.3);
+    assert_true(dut_was_the_limit(&filtered, &lucky));
+    lucky.counts.sent = 30; /* too few to tell 30% from 40% */
+    assert_false(dut_was_the_limit(&filtered, &lucky));
     overloaded.plan.rate_pps = 0;
     overloaded.stalled_ns = 100 * MILLISECOND_NS;
     assert_false(dut_was_the_limit(&overloaded, NULL));
