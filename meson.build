@@ -25,7 +25,7 @@ subdir('tests')
 install_symlink('fwdlab', install_dir: get_option('bindir'),
   pointing_to: get_option('prefix') / home / 'src/fwdlab')
 install_subdir('lua', install_dir: home,
-  exclude_files: ['meson.build', 'labs/meson.build', 'rules/meson.build'])
+  exclude_files: ['meson.build', 'forwarders/meson.build', 'labs/meson.build', 'rules/meson.build'])
 install_data('src/kernel/dut.config', install_dir: home / 'src/kernel')
 install_data('contrib/fwdlab.sbatch', install_dir: get_option('datadir') / 'fwdlab')
 install_data('contrib/bash-completion.sh', rename: 'fwdlab',

@@ -20,6 +20,7 @@
 #include "observe/observe.h"
 #include "path/clsact.h"
 #include "path/flower.h"
+#include "path/forwarder.h"
 #include "path/nft.h"
 #include "path/offload.h"
 #include "path/setup.h"
@@ -61,6 +62,8 @@ int main(int argc, char **argv)
         {"xdp_map", op_xdp_map},
         {"tc_redirect", op_tc_redirect},
         {"flower", op_flower},
+        {"forwarder", op_forwarder},
+        {"forwarder_state", op_forwarder_state},
         {"offloads", op_offloads},
         {"profile", op_profile},
         {"profile_end", op_profile_end},

@@ -8,6 +8,7 @@
 #include "link/netlink.h"
 #include "observe.h"
 #include "path/flower.h"
+#include "path/forwarder.h"
 #include "path/xdp.h"
 #include "tables.h"
 
@@ -148,5 +149,8 @@ json_t *op_counters(const struct message *request)
     xdp_count(counters);
     flower_count(counters);
     put(counters, "cpu", "busy_ns", (uint64_t)cpu_clock_busy_ns(threads));
-    return counters;
+    if (forwarder_count(counters))
+        return counters;
+    json_decref(counters);
+    return NULL;
 }

@@ -1,32 +1,17 @@
 #include "cpu_clock.h"
 
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "common/clock.h"
 #include "common/cpu_times.h"
-#include "common/file.h"
 #include "common/memory.h"
-
-/* Threads that are 0 do not exist. */
-static bool read_run_time(const json_t *threads, int64_t *run_ns)
-{
-    bool any = false;
-    *run_ns = 0;
-    for (size_t i = 0; i < json_array_size(threads); i++) {
-        int thread = (int)json_integer_value(json_array_get(threads, i));
-        AUTO_FREE char *text = thread ? file_read_text("/proc/%d/schedstat", thread) : NULL;
-        *run_ns += text ? strtoll(text, NULL, 10) : 0;
-        any |= text != NULL;
-    }
-    return any;
-}
+#include "link/tasks.h"
 
 /* A tickless kernel times its idle periods, where the busy columns are only samples. */
 int64_t cpu_clock_busy_ns(const json_t *threads)
 {
     int64_t run_ns;
-    if (read_run_time(threads, &run_ns))
+    if (tasks_run_time(threads, &run_ns))
         return run_ns;
     AUTO_FREE char *text = cpu_times_read();
     struct cpu_times times;
@@ -43,7 +28,7 @@ static json_t *core_json(int64_t idle_ns, int64_t softirq_ns)
 json_t *cpu_clock_cores(const json_t *threads)
 {
     int64_t run_ns;
-    if (read_run_time(threads, &run_ns))
+    if (tasks_run_time(threads, &run_ns))
         return json_pack("[o]", core_json(now_ns() - run_ns, run_ns));
     json_t *cores = json_array();
     AUTO_FREE char *text = cpu_times_read();

@@ -1,6 +1,7 @@
 dut_sources += files(
   'clsact.c',
   'flower.c',
+  'forwarder.c',
   'next_hop.c',
   'nft.c',
   'offload.c',

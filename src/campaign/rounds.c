@@ -40,6 +40,13 @@ static bool starts_alone(const struct member *member)
            (member->cell.lab->boot_s > 0 || member->cell.route_count > SMALL_TABLE_ROUTES);
 }
 
+static void await_set_up(struct member *member)
+{
+    turn_await_end(&member->turn);
+    if (member->sets_up)
+        agent_pause(&member->lab->dut);
+}
+
 /* In a random order, since a router's place in memory may make a difference. */
 static void set_up(struct loop *loop)
 {
@@ -66,12 +73,12 @@ static void set_up(struct loop *loop)
             continue;
         turn_grant(&member->turn);
         if (starts_alone(member))
-            turn_await_end(&member->turn);
+            await_set_up(member);
         else
             starting[count++] = member;
     }
     while (count)
-        turn_await_end(&starting[--count]->turn);
+        await_set_up(starting[--count]);
 }
 
 static void give_turn(struct loop *loop, struct member *member, unsigned round)

@@ -283,3 +283,21 @@ bool ethtool_restore(const char *link, const json_t *snapshot)
                                                 word_at(pause, 2)});
     return restored;
 }
+
+int64_t ethtool_statistic(const char *link, const char *name)
+{
+    struct ethtool_drvinfo driver = {.cmd = ETHTOOL_GDRVINFO};
+    if (!interface_ethtool(link, &driver))
+        return 0;
+    AUTO_FREE struct ethtool_gstrings *names =
+        allocate(1, sizeof *names + (size_t)driver.n_stats * ETH_GSTRING_LEN);
+    AUTO_FREE struct ethtool_stats *values =
+        allocate(1, sizeof *values + driver.n_stats * sizeof *values->data);
+    *names = (struct ethtool_gstrings){ETHTOOL_GSTRINGS, ETH_SS_STATS, driver.n_stats};
+    *values = (struct ethtool_stats){ETHTOOL_GSTATS, driver.n_stats};
+    bool has_read = interface_ethtool(link, names) && interface_ethtool(link, values);
+    for (size_t i = 0; has_read && i < driver.n_stats; i++)
+        if (strncmp((const char *)names->data + i * ETH_GSTRING_LEN, name, ETH_GSTRING_LEN) == 0)
+            return (int64_t)values->data[i];
+    return 0;
+}

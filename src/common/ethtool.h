@@ -16,3 +16,6 @@ void ethtool_refuse_pause_frames(const char *link);
 /* All that the functions above can change. */
 json_t *ethtool_snapshot(const char *link);
 bool ethtool_restore(const char *link, const json_t *snapshot);
+
+/* One of the driver's own counters, as `ethtool -S` names it; 0 if it has none such. */
+int64_t ethtool_statistic(const char *link, const char *name);

@@ -73,17 +73,25 @@ bool agent_start_remote(struct agent *agent, const char *role, const char *const
     return start(agent, role, NULL, argv);
 }
 
+static bool set_paused(struct agent *agent, bool paused)
+{
+    if (agent->is_guest)
+        return job_signal(agent->job, paused ? SIGSTOP : SIGCONT);
+    return agent->has_forwarder &&
+           agent_tell(agent, "forwarder_state", json_pack("{s:b}", "paused", paused));
+}
+
 void agent_pause(struct agent *agent)
 {
-    if (agent->is_guest && !agent->paused)
-        agent->paused = job_signal(agent->job, SIGSTOP);
+    agent->paused = agent->paused || set_paused(agent, true);
 }
 
 void agent_resume(struct agent *agent)
 {
-    if (agent->paused)
-        job_signal(agent->job, SIGCONT);
+    if (!agent->paused)
+        return;
     agent->paused = false;
+    set_paused(agent, false);
 }
 
 static char *read_log(const struct agent *agent)

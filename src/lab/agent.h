@@ -13,7 +13,7 @@ struct agent {
     const char *role;       /* for messages: "the tester" */
     struct process process; /* of a job, only the pid */
     int job;                /* its socket, if the launcher started it; or 0 */
-    bool is_guest, paused;
+    bool is_guest, has_forwarder, paused;
     struct channel channel;
     int log;    /* what it has written to standard error */
     bool lost;  /* it ended, hung or was interrupted, so it takes no more requests */
@@ -28,9 +28,9 @@ struct agent {
 bool agent_start(struct agent *agent, const char *role, struct job job);
 bool agent_start_remote(struct agent *agent, const char *role, const char *const *argv);
 
-/* Takes a guest off its CPU, for any length of time, and lets it go on; a request does the latter
- * too. Other agents use no CPU between requests, and are left alone. If either fails, the next
- * request finds out why. */
+/* Takes a guest or a DUT's forwarder off its CPU, for any length of time, and lets it go on; a
+ * request does the latter too. Other agents use no CPU between requests, and are left alone. If
+ * either fails, the next request finds out why. */
 void agent_pause(struct agent *agent);
 void agent_resume(struct agent *agent);
 

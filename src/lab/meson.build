@@ -10,6 +10,7 @@ core_sources += files(
   'cores.c',
   'devices.c',
   'firewall.c',
+  'forwarder.c',
   'lab.c',
   'lifecycle.c',
   'managed.c',

@@ -5,6 +5,7 @@
 
 #include "common/memory.h"
 #include "common/text.h"
+#include "forwarder.h"
 #include "host/progress.h"
 #include "input/copy.h"
 #include "xdp_maps.h"
@@ -147,15 +148,21 @@ static const struct path paths[] = {
     {"tc", SKB_ONLY, .one_way = true, .set_up = set_up_flower},
     {"tc-hw", .in_hardware = true, .one_way = true, .set_up = set_up_flower},
     {"tc-redirect", SKB_ONLY, .set_up = set_up_tc_redirect},
+    {"testpmd", .in_user_space = true, .set_up = forwarder_set_up},
 };
 static const struct path own_program = {"xdp:FILE.o", XDP_ONLY, .fans_out = true,
                                         .set_up = set_up_xdp};
+static const struct path own_script = {"run:FILE", .in_user_space = true,
+                                       .set_up = forwarder_set_up};
 
 const struct path *path_find(const char *text, const char **file)
 {
     *file = strncmp(text, "xdp:", strlen("xdp:")) == 0 ? text + strlen("xdp:") : NULL;
     if (*file)
         return &own_program;
+    *file = strncmp(text, "run:", strlen("run:")) == 0 ? text + strlen("run:") : NULL;
+    if (*file)
+        return &own_script;
     struct suggestion suggestion = {.typed = text};
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
         if (strcmp(text, paths[i].name) == 0)
@@ -173,6 +180,8 @@ bool path_check(const struct cell *cell)
     if (cell->egress > 1 && (!path->fans_out || cell->both_ways))
         return fail(
             "egress above 1 goes with forward=xdp-broadcast or xdp:FILE.o, in one direction");
+    if (path->in_user_space)
+        return forwarder_check(cell);
     if (!read_object(cell, &(struct attachment){0}) || !xdp_maps_check(cell))
         return false;
     return !(cell->both_ways && path->one_way) ||

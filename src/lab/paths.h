@@ -13,10 +13,11 @@ struct path {
     bool one_way;  /* it cannot carry direction=both */
     bool fans_out; /* it sends a copy to each of several ports */
     bool has_flows;
+    bool in_user_space;
     bool (*set_up)(struct lab *lab, const struct cell *cell); /* NULL for the stack */
 };
 
-/* `text` is a value of the key "forward"; `*file` is what follows "xdp:", or NULL. */
+/* `text` is a value of the key "forward"; `*file` is what follows "xdp:" or "run:", or NULL. */
 const struct path *path_find(const char *text, const char **file);
 
 /* Refuses keys that do not go with the cell's path. */

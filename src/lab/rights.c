@@ -7,7 +7,7 @@
 #include "common/memory.h"
 #include "host/launcher.h"
 #include "host/progress.h"
-#include "lab.h"
+#include "paths.h"
 
 static const struct {
     int number;
@@ -19,8 +19,8 @@ static const struct {
     {CAP_NET_RAW, "CAP_NET_RAW", "AF_XDP sockets", RIGHT_AF_XDP},
     {CAP_IPC_LOCK, "CAP_IPC_LOCK", "AF_XDP buffers, unless ulimit -l is unlimited", RIGHT_AF_XDP},
     {CAP_SYSLOG, "CAP_SYSLOG", "the addresses in /proc/kallsyms", RIGHT_PROFILE},
-    {CAP_SYS_NICE, "CAP_SYS_NICE", "keeping the router on the core that a flood watches",
-     RIGHT_WATCH_CORE},
+    {CAP_SYS_NICE, "CAP_SYS_NICE", "placing the NAPI thread, as a flood or a forwarder needs",
+     RIGHT_PINNING},
 };
 
 enum right rights_needed(const struct cell *cell)
@@ -31,7 +31,8 @@ enum right rights_needed(const struct cell *cell)
         return cell->lab->file ? RIGHT_AF_XDP : RIGHT_NAMESPACES;
     return RIGHT_NAMESPACES | (cell->sends ? RIGHT_AF_XDP : 0) |
            (cell->profiles ? RIGHT_PROFILE : 0) |
-           (json_object_get(cell->params, "flood.rate") ? RIGHT_WATCH_CORE : 0);
+           (json_object_get(cell->params, "flood.rate") || cell->path->in_user_space ? RIGHT_PINNING
+                                                                                     : 0);
 }
 
 static bool has(int capability)

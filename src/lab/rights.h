@@ -7,7 +7,7 @@ enum right {
     RIGHT_NAMESPACES = 1, /* making and configuring them, and loading BPF */
     RIGHT_AF_XDP = 2,
     RIGHT_PROFILE = 4,
-    RIGHT_WATCH_CORE = 8, /* the idle time of the router's core means nothing if it can move */
+    RIGHT_PINNING = 8, /* where the router's place on its core is more than a matter of noise */
 };
 
 /* 0 for a cell that takes no root on this machine. */

@@ -228,5 +228,7 @@ void trial_evaluate(const struct lab *lab, const struct trial_request *request,
                            ? NAN
                            : (double)(counts->sent + counts->unrouted - trial->losses.not_admitted -
                                       trial->losses.unexplained);
+    if (lab->dut.has_forwarder)
+        discount_polling(trial);
     trial_derive(trial);
 }

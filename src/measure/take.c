@@ -27,6 +27,8 @@ static bool add_offloads(struct measurement *measurement)
             cell->path->has_flows
                 ? "; it takes a UDP flow from its second packet, given a route back"
                 : "");
+    if (cell->qdisc && cell->path->in_user_space && !measurement->note)
+        measurement->note = format_text("frames sent through AF_XDP pass the qdisc by");
     if (cell->qdisc && (cell->path->program || cell->path_file) && ratio > 0 && !measurement->note)
         measurement->note =
             format_text("XDP sent %.0f%% of the frames past the qdisc", 100 * ratio);

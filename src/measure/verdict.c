@@ -68,6 +68,14 @@ static double stalled_share(const struct trial *trial)
     return (double)trial->stalled_ns / (double)trial->elapsed_ns;
 }
 
+void discount_polling(struct trial *trial)
+{
+    if (busy_share(trial) >= SATURATED_SHARE)
+        trial->busy_ns = overflow_share(trial) >= OVERLOAD_SHARE
+                             ? fmin(trial->busy_ns, (double)trial->elapsed_ns)
+                             : NAN;
+}
+
 bool trial_was_preempted(const struct trial *trial)
 {
     return trial->has_own_core && !trial->plan.burst_frames && !trial->cut_short &&

@@ -43,3 +43,7 @@ void judge(struct measurement *measurement, const struct trial *trial);
 
 /* Judges a lone trial, and adds its metrics. */
 void add_load_metrics(struct measurement *measurement, const struct trial *trial);
+
+/* A forwarder that polls is busy whether frames come or not, between trials too. So a full core
+ * tells the cost of a frame only where the ring overflowed; elsewhere `busy_ns` becomes NaN. */
+void discount_polling(struct trial *trial);

@@ -91,7 +91,7 @@ struct cell {
     int shortcuts;
 
     const struct path *path;
-    const char *path_file; /* the user's own XDP program, or NULL */
+    const char *path_file; /* the user's own XDP program or forwarder, or NULL */
     int xdp_generic, profiles;
     uint64_t egress;
     const char *nft, *qdisc, *iptables, *sysctl_file, *setup;

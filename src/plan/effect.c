@@ -25,7 +25,7 @@ static bool has_effect(const char *name, const struct cell *cell)
         {" rate size proto direction capture shortcuts forward ", cell->sends},
         {" pattern ", cell->sends && (cell->traffic.rate.unit != RATE_MAX || measure->durations)},
         {" time_limit ", cell->precision > 0},
-        {" xdp_mode ", cell->path->program || cell->path_file},
+        {" xdp_mode ", cell->path->program || (cell->path_file && !cell->path->in_user_space)},
     };
     AUTO_FREE char *word = format_text(" %s ", name);
     for (size_t i = 0; i < COUNT_OF(conditions); i++)

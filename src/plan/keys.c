@@ -200,7 +200,7 @@ const struct key keys[] = {
      as_rate, .offset = AT(min_rate)},
     {"shortcuts", "on", NULL, "off: a plain bisection, in whole trials",
      as_choice, AT(shortcuts), CHOICES("off", "on")},
-    {"forward", "stack", "stack, xdp, xdp-redirect, xdp-broadcast, xdp:FILE.o, flowtable, flowtable-hw, tc, tc-hw, tc-redirect",
+    {"forward", "stack", "stack, xdp, xdp-redirect, xdp-broadcast, xdp:FILE.o, flowtable, flowtable-hw, tc, tc-hw, tc-redirect, testpmd, run:FILE",
      "the DUT's forwarding path", as_path, .needs = CAN_CONFIGURE, .cost = COST_NAMESPACE},
     {"xdp_mode", "native", NULL, "in the driver, or after the kernel has made an skb", as_choice,
      AT(xdp_generic), CHOICES("native", "generic"), .needs = CAN_CONFIGURE, .cost = COST_NAMESPACE},

@@ -118,6 +118,10 @@ static bool choose_measure(struct cell *cell, json_t *given)
         return fail("measure=%s needs clock=time; instructions are counted by measure=lookup and "
                     "measure=load",
                     cell->measure->name);
+    if (cell->path->in_user_space && (cell->measure->changes_dut || cell->measure->floods))
+        return fail("measure=%s is about the kernel's tables and idle time, which say nothing of "
+                    "forward=%s",
+                    cell->measure->name, cell->path->name);
     cell->sends = cell->measure->sends;
     cell->leaves_state = cell->measure->changes_dut || cell->nft || cell->iptables || cell->setup ||
                          cell->path->has_flows || cell->path_file;

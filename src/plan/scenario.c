@@ -74,8 +74,10 @@ static bool read_value(struct reader *reader, const char *name, json_t *grid)
         return fail("%s: more than %d values", reader->path, VALUES_MAX);
     if (!key_find(name))
         return blame(reader, name, "");
-    if (strcmp(name, "setup") == 0) {
-        failure_set("setup runs a script as root, so only the command line can give it");
+    bool runs_forwarder = strcmp(name, "forward") == 0 && text && strstr(text, "run:") == text;
+    if (strcmp(name, "setup") == 0 || runs_forwarder) {
+        failure_set("%s runs a script as root, so only the command line can give it",
+                    runs_forwarder ? "forward=run:FILE" : name);
         return blame(reader, name, "");
     }
     if (!text)

@@ -130,10 +130,11 @@ def test_a_forgotten_command_is_named(fwdlab, word):
 
 
 def test_an_output_never_replaces_an_input(fwdlab):
-    fwdlab.write("t.txt", "10.0.0.0/8\n")
-    for words in ["lab=loop", "capture=./t.txt"], ["lab=pcap:./t.txt"]:
-        assert "overwrite the input" in fwdlab("run", "routes=t.txt", *words, status=2).stderr
-    assert (fwdlab.folder / "t.txt").read_text() == "10.0.0.0/8\n"
+    fwdlab("run", "lab=pcap:t.pcap", "rate=10")
+    before = (fwdlab.folder / "t.pcap").read_bytes()
+    for words in ["lab=loop", "capture=./t.pcap"], ["lab=pcap:./t.pcap", "rate=10"]:
+        assert "overwrite the input" in fwdlab("run", "replay=t.pcap", *words, status=2).stderr
+    assert (fwdlab.folder / "t.pcap").read_bytes() == before
 
 
 def test_an_empty_boot_key_keeps_its_axis_in_one_lab(fwdlab):

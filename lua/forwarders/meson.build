@@ -1,0 +1,1 @@
+import('fs').copyfile('testpmd.sh')
