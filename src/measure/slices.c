@@ -21,7 +21,7 @@ static bool await_turn(struct measurement *measurement, enum turn_state state)
 {
     struct lab *lab = measurement->lab;
     const struct cell *cell = measurement->cell;
-    if (!has_peers(measurement))
+    if (!measurement->turn)
         return true;
     turn_end(measurement->turn, state);
     lab->dut.erred = false;
@@ -43,7 +43,10 @@ bool trial_await_turn(struct measurement *measurement, double rate_pps)
 struct slicing slicing_of(const struct measurement *measurement)
 {
     const struct cell *cell = measurement->cell;
-    if (!has_peers(measurement) || cell->counts_instructions || !cell->shortcuts)
+    /* A router on this machine is sliced even alone, since the machine is probed between turns. */
+    bool is_local =
+        measurement->turn && cell->lab->capabilities & CAN_CONFIGURE && !cell->lab->file;
+    if (!(has_peers(measurement) || is_local) || cell->counts_instructions || !cell->shortcuts)
         return (struct slicing){1, cell->duration_ns, 0};
     /* A guest may hold a frame for a while, so it needs longer to show its rate. */
     int64_t slack_ns = cell->sends ? measurement->lab->slack_ns : 0;

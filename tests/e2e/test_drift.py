@@ -48,7 +48,9 @@ def test_campaigns_that_differ_no_more_than_their_repeats_do_not_disagree(fwdlab
 @pytest.mark.live
 def test_a_record_says_how_fast_the_machine_was(fwdlab):
     output = fwdlab("run", "--json", "measure=lookup", "duration=200ms", "repeats=1").stdout
-    host = json.loads(output)["host"]
+    record = json.loads(output)
+    host = record["host"]
+    assert len(set(record["slices"]["round"])) >= 40  # it was probed after each
     assert host["nop_ns"] > 0
     if len(os.sched_getaffinity(0)) > 1:
         assert host["round_trip_ns"] > 10 * host["nop_ns"]
