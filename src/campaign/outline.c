@@ -1,13 +1,16 @@
 #include "outline.h"
 
 #include <math.h>
+#include <regex.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "common/file.h"
 #include "common/memory.h"
-#include "measure/measure.h"
+#include "lab/paths.h"
+#include "measure/destinations.h"
 #include "results/store/members.h"
+#include "ruleset/ruleset.h"
 
 #define INSTALL_S_PER_ROUTE 5e-6
 #define AGENTS_BYTES 200e6
@@ -16,9 +19,15 @@
 #define IPV4_ROUTE_BYTES 200
 #define IPV6_ROUTE_BYTES 700
 
+/* The words of nft and iptables that turn conntrack on. */
+#define TRACKING_WORDS \
+    "\\<(ct|conntrack|state|connmark|nat|[sd]nat|masquerade|synproxy|flowtable)\\>"
+enum { FEW_FLOWS = 10000 };
+
 struct outliner outliner_make(void)
 {
-    return (struct outliner){json_object(), json_object(), json_object(), json_object()};
+    return (struct outliner){json_object(), json_object(), json_object(), json_object(),
+                             json_object()};
 }
 
 void outliner_free(struct outliner *outliner)
@@ -27,6 +36,7 @@ void outliner_free(struct outliner *outliner)
     json_decref(outliner->boots);
     json_decref(outliner->routers);
     json_decref(outliner->waves);
+    json_decref(outliner->tracking);
 }
 
 /* Numbers texts in the order in which they first appear. */
@@ -50,10 +60,10 @@ static uint32_t baseline_of(json_t *baselines, const struct cell *cell)
 /* An agent holds one set of destinations, which is too large to change between two slices. */
 static unsigned router_of(json_t *routers, const struct cell *cell)
 {
-    AUTO_FREE char *text =
-        format_text("%s %d %d %d %d %zu", cell->router_identity, cell->traffic.destination.kind,
-                    cell->traffic.hits < 1, cell->flood.destination.kind, cell->flood.hits < 1,
-                    cell->leaves_state ? cell->index + 1 : 0);
+    AUTO_FREE char *own = destinations_identity(cell, &cell->traffic);
+    AUTO_FREE char *flood = destinations_identity(cell, &cell->flood);
+    AUTO_FREE char *text = format_text("%s %s %s %zu", cell->router_identity, own, flood,
+                                       cell->leaves_state ? cell->index + 1 : 0);
     return number_of(routers, text);
 }
 
@@ -62,25 +72,62 @@ static bool is_guest(const struct cell *cell)
     return !cell->lab->file && cell->lab->capabilities & CAN_BOOT;
 }
 
+static bool ruleset_tracks(json_t *known, enum ruleset_kind kind, const char *name)
+{
+    const struct ruleset *ruleset = name ? ruleset_get(kind, name) : NULL;
+    if (ruleset && !json_object_get(known, name)) {
+        regex_t words;
+        regcomp(&words, TRACKING_WORDS, REG_EXTENDED | REG_ICASE | REG_NOSUB);
+        json_object_set_new(known, name, json_boolean(!regexec(&words, ruleset->text, 0, NULL, 0)));
+        regfree(&words);
+    }
+    return ruleset && json_is_true(json_object_get(known, name));
+}
+
+static bool has_few_flows(const struct traffic *traffic)
+{
+    const struct shape *shape = &traffic->shape;
+    if (shape->flows)
+        return shape->flows <= FEW_FLOWS;
+    return traffic->source.kind == SOURCE_VALID && traffic->destination.kind == DESTINATION_VALID &&
+           shape->source_ports.count <= 1 && shape->destination_ports.count <= 1;
+}
+
+/* All namespaces share conntrack's hash table, so one router's flows lengthen the others' chains.
+ */
+static bool may_fill_conntrack(json_t *known, const struct cell *cell)
+{
+    if (cell->lab->file || is_guest(cell) || !cell->sends ||
+        (has_few_flows(&cell->traffic) && !cell->measure->floods))
+        return false;
+    return cell->path->has_flows || cell->setup || ruleset_tracks(known, RULESET_NFT, cell->nft) ||
+           ruleset_tracks(known, RULESET_IPTABLES, cell->iptables);
+}
+
 /* What only one router can have at a time, or NULL. For a single trial, a second guest of the same
  * kernel would cost a boot and bring the trials no closer. */
-static const char *contended_by(const struct cell *cell)
+static const char *contended_by(struct outliner *outliner, const struct cell *cell)
 {
     if (cell->lab->file)
         return "ports";
+    if (may_fill_conntrack(outliner->tracking, cell))
+        return "conntrack";
     return is_guest(cell) && !cell->measure->takes_turns ? cell->boot_identity : NULL;
 }
 
 static void find_wave(struct outliner *outliner, const struct cell *cell,
-                      struct cell_outline *outline)
+                      struct cell_outline *outlines)
 {
-    const char *contended = contended_by(cell);
+    struct cell_outline *outline = &outlines[cell->index];
+    const char *contended = contended_by(outliner, cell);
     if (!contended)
         return;
     AUTO_FREE char *name = format_text("%u %s", outline->baseline, contended);
     AUTO_FREE char *router = format_text("%u", outline->router);
+    AUTO_FREE char *baseline = format_text("%u", outlines[outline->baseline].router);
     json_t *queue = member_ensure(outliner->waves, name, json_object);
     outline->wave = number_of(queue, router);
+    outline->excludes_baseline = outline->wave && json_object_get(queue, baseline);
 }
 
 void outline_cell(struct outliner *outliner, const struct cell *cell, struct cell_outline *outlines)
@@ -104,9 +151,7 @@ void outline_cell(struct outliner *outliner, const struct cell *cell, struct cel
         .set_up_s = lab->start_s + routes * INSTALL_S_PER_ROUTE * fmax(1, lab->slowness),
         .measure_s = (trials_ns + (double)cell->warmup_ns) / 1e9,
     };
-    find_wave(outliner, cell, outline);
-    outline->excludes_baseline =
-        outline->wave && (lab->file || outline->boot == outlines[outline->baseline].boot);
+    find_wave(outliner, cell, outlines);
 }
 
 double outline_memory_bytes(void)

@@ -7,6 +7,7 @@
 /* What the cells so far have been given; each starts as an empty object. */
 struct outliner {
     json_t *baselines, *boots, *routers, *waves;
+    json_t *tracking; /* whether each ruleset uses conntrack */
 };
 
 struct outliner outliner_make(void);

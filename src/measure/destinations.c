@@ -126,13 +126,18 @@ static bool send_prefixes(struct lab *lab, const struct cell *cell, const struct
     return send_destinations(agent, stream, &prefixes, misses.count);
 }
 
+char *destinations_identity(const struct cell *cell, const struct traffic *traffic)
+{
+    return format_text("%s %d %d %s\n%s", cell->table_identity, traffic->destination.kind,
+                       traffic->hits < 1, traffic->source.list ?: "",
+                       traffic->destination.list ?: "");
+}
+
 static bool load_stream(struct lab *lab, const struct cell *cell, const struct traffic *traffic,
                         struct agent *agent, unsigned stream)
 {
     char **loaded = &lab->destinations_identity[stream];
-    AUTO_FREE char *identity =
-        format_text("%s %d %d %s\n%s", cell->table_identity, traffic->destination.kind,
-                    traffic->hits < 1, traffic->source.list ?: "", traffic->destination.list ?: "");
+    AUTO_FREE char *identity = destinations_identity(cell, traffic);
     if (*loaded && strcmp(identity, *loaded) == 0)
         return true;
     free(*loaded);

@@ -8,6 +8,8 @@
 /* Gives the agent the prefixes that `src`, `dst` and `hits` ask for, for each of the cell's
  * streams, unless it has them already. */
 bool destinations_load(struct lab *lab, const struct cell *cell, struct agent *agent);
+/* Text that is the same for streams with the same prefixes. The caller frees it. */
+char *destinations_identity(const struct cell *cell, const struct traffic *traffic);
 
 bool destinations_need_misses(const struct cell *cell);
 /* Refuses `hits` below 1 where every address has a route. It has to load the table. */

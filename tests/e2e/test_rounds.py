@@ -95,3 +95,20 @@ def test_a_token_bucket_that_refills_between_slices_does_not_inflate_the_rate(fw
                                  "warmup=0", "label=a", "label=b", "repeats=1"):
         assert not record["metrics"]["sliced"] and "slices" not in record
         assert record["metrics"]["forwarded_pps"] == pytest.approx(50000, rel=0.03)
+
+
+@pytest.mark.parametrize("flows, groups", [("", 2), ("100", 1)])
+def test_routers_that_fill_the_shared_conntrack_table_stand_apart(fwdlab, flows, groups):
+    records = fwdlab.records("nft=", "nft=conntrack", "label=a", "label=b", f"flows={flows}",
+                             "rate=2k", "duration=20ms", "warmup=0", "repeats=1")
+    assert len({record["group"] for record in records}) == groups
+    assert records[0]["group"] == records[1]["group"] == records[2]["group"]
+    assert ("baseline" in records[3]) == (groups > 1)
+
+
+def test_cells_with_other_destinations_keep_them_through_the_rounds(fwdlab):
+    """Only one of the two prefixes has a route."""
+    fwdlab.write("t.txt", "10.0.0.0/8\n")
+    records = fwdlab.records(*LOOKUPS, "routes=t.txt", "dst=10.1.0.0/16", "dst=11.1.0.0/16",
+                             "repeats=1")
+    assert [record["metrics"]["hit_ratio"] for record in records] == [1, 0]
