@@ -1,6 +1,10 @@
+-- A router that keeps no state does not mind random sources. One that tracks flows does.
 return {
-  title = "Valid against random sources, over a small and a large table",
-  routes = { "view4:1k", "view4:1M" },
-  src = { "valid", "random" },
-  duration = "500ms",
+  title = "What a large table costs, and where random sources hurt",
+  repeats = 4,
+  duration = "200ms",
+  warmup = "50ms",
+  { routes = "view4:1k", src = { "valid", "random" } },
+  { routes = "view4:1M" },
+  { routes = "view4:1k", nft = "conntrack", dst = "valid", src = { "valid", "random" } },
 }
