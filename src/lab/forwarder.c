@@ -5,15 +5,19 @@
 #include "host/progress.h"
 #include "host/shipped.h"
 #include "input/copy.h"
-#include "paths.h"
 #include "tester.h"
 
 #define START_NS (20 * SECOND_NS)
 #define START_NS_PER_ROUTE 200000
 
+static const char *name_of(const struct cell *cell)
+{
+    return json_string_value(json_object_get(cell->params, "forward"));
+}
+
 static char *read_script(const struct cell *cell)
 {
-    AUTO_FREE char *name = format_text("lua/forwarders/%s.sh", cell->path->name);
+    AUTO_FREE char *name = format_text("lua/forwarders/%s.sh", name_of(cell));
     AUTO_FREE char *shipped = shipped_path(name);
     return cell->path_file ? input_text(cell->path_file) : file_read_text("%s", shipped);
 }
@@ -21,13 +25,13 @@ static char *read_script(const struct cell *cell)
 bool forwarder_check(const struct cell *cell)
 {
     if (cell->lab != &lab_netns)
-        return fail("forward=%s needs lab=netns", cell->path->name);
+        return fail("forward=%s needs lab=netns", name_of(cell));
     json_auto_t *maps = cell_group(cell, "xdp_map");
     if (json_object_size(maps))
         return fail("xdp_map goes with forward=xdp:FILE.o only");
     if (cell->profiles)
         return fail("profile=on samples the kernel's own forwarding, not forward=%s",
-                    cell->path->name);
+                    name_of(cell));
     AUTO_FREE char *script = read_script(cell);
     return script;
 }
