@@ -17,6 +17,7 @@
 #include "job.h"
 
 static char *home;
+static sem_t ended; /* posted for each job */
 
 /* sudo passes no socket on, so we call the abstract one that fwdlab listens on. Then sudo may end:
  * if it stayed, it would hold the terminal and take part in Ctrl-C. */
@@ -72,6 +73,7 @@ static void *serve_in_thread(void *job)
 {
     pthread_detach(pthread_self());
     job_serve(job, home);
+    sem_post(&ended);
     return NULL;
 }
 
@@ -88,8 +90,12 @@ int main(int argc, char **argv)
     if (!home || !greet())
         errx(2, "fwdlab starts this program");
     dirname(dirname(dirname(home)));
-    for (struct received_job *job; (job = receive());)
+    sem_init(&ended, 0, 0);
+    size_t jobs = 0;
+    for (struct received_job *job; (job = receive()); jobs++)
         thread_start(&(pthread_t){0}, serve_in_thread, job);
     close(STDIN_FILENO);
-    pthread_exit(NULL);
+    while (jobs--)
+        sem_wait(&ended);
+    return EXIT_SUCCESS;
 }

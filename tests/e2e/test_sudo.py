@@ -5,6 +5,7 @@ import json
 import os
 import pty
 import select
+import shutil
 import signal
 import struct
 import time
@@ -13,6 +14,7 @@ from pathlib import Path
 import pytest
 
 from conftest import BUILD
+from guests import debian_kernel
 from test_campaign import has_ended, wait_until
 
 UID = 61234
@@ -134,6 +136,17 @@ def test_only_the_agents_are_root_and_a_kill_ends_them(user, prefix):
     user.finish()
     wait_until(lambda: all(map(has_ended, running)))
     assert user.prompts == len(user.sudo_calls()) == 1
+
+
+@pytest.mark.live
+@pytest.mark.slow
+@pytest.mark.once
+def test_a_guest_boots_for_the_user_with_her_variables(user, fwdlab):
+    shutil.copytree(debian_kernel(fwdlab, "bookworm"), user.folder / "kernel", symlinks=True)
+    user(f"FWDLAB_KVM=off {FWDLAB} run kernel=/mnt/kernel/vmlinuz measure=load {LIGHT} --out out")
+    [record] = user.records()
+    assert record["metrics"]["received"] == 50 and record["dut"]["accelerator"] == "tcg"
+    assert b"KVM" not in user.shown and user.prompts == 1
 
 
 def test_a_lab_that_needs_no_root_asks_for_none(user):
