@@ -87,13 +87,34 @@ static bool check_family(const struct cell *cell, const struct ruleset *ruleset)
                 cell->table.family);
 }
 
+/* iptables-restore runs as root, and -M or --modprobe names a program for it to start. It takes
+ * quotes and backslashes out of a word first. */
+static bool check_options(const struct ruleset *ruleset)
+{
+    AUTO_FREE char *plain =
+        format_text("%s", ruleset->kind == RULESET_IPTABLES ? ruleset->text : "");
+    char *out = plain;
+    for (const char *in = plain; *in; in++)
+        if (!strchr("\"\\", *in))
+            *out++ = *in;
+    *out = '\0';
+    for (char *rest = plain; rest;) {
+        const char *word = strsep(&rest, " \t\n");
+        if (*word == '-' && fnmatch("@(--modp*|-*([!-])M*)", word, FNM_EXTMATCH) == 0)
+            return fail("%s has the option %s, which iptables-save never writes", ruleset->name,
+                        word);
+    }
+    return true;
+}
+
 bool firewall_check(const struct cell *cell)
 {
     for (enum ruleset_kind kind = 0; kind < RULESET_KINDS; kind++) {
         if (!firewall_name(cell, kind))
             continue;
         const struct ruleset *ruleset = ruleset_get(kind, firewall_name(cell, kind));
-        if (!ruleset || !check_ports(cell, ruleset) || !check_family(cell, ruleset))
+        if (!ruleset || !check_ports(cell, ruleset) || !check_family(cell, ruleset) ||
+            !check_options(ruleset))
             return false;
     }
     return true;

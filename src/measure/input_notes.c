@@ -2,6 +2,7 @@
 
 #include "common/memory.h"
 #include "destinations.h"
+#include "routes/listed.h"
 #include "routes/summary.h"
 
 static void add(json_t *notes, const char *note)
@@ -10,11 +11,24 @@ static void add(json_t *notes, const char *note)
         json_array_append_new(notes, json_text(note));
 }
 
+/* The prefixes that `src` or `dst` draws from. */
+static void add_list(json_t *notes, const struct cell *cell, const char *list)
+{
+    struct table_request request = cell->table;
+    request.name = list;
+    if (list && !listed_literal_family(list) && strcmp(list, cell->table.name) != 0)
+        add(notes, table_note(&request));
+}
+
 json_t *input_notes(const struct measurement *measurement)
 {
     const struct cell *cell = measurement->cell;
     json_auto_t *notes = json_array();
     add(notes, table_note(&cell->table));
+    add_list(notes, cell, cell->traffic.source.list);
+    add_list(notes, cell, cell->traffic.destination.list);
+    add_list(notes, cell, cell->flood.source.list);
+    add_list(notes, cell, cell->flood.destination.list);
     const struct replay *replay = cell->replay ? cell_replay(cell, cell->table.family) : NULL;
     AUTO_FREE char *replayed = replay ? replay_note(replay, cell->replay) : NULL;
     add(notes, replayed);

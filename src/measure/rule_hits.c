@@ -8,6 +8,7 @@
 #include "lab/paths.h"
 #include "profile.h"
 #include "results/store/members.h"
+#include "run_trial.h"
 
 #define TRIAL_NS (250 * MILLISECOND_NS)
 enum { FRAMES_MIN = 100, STRAY_SHARE = 1000 };
@@ -47,10 +48,22 @@ static void note_hits(struct lab *lab, const char *name, json_t *rules)
                     (intmax_t)json_get_count(dropper, "line"), member_text(dropper, "rule"));
 }
 
-static int64_t trial_ns(const struct cell *cell)
+/* Exactly one trial: a disturbed one counts as well as any. */
+static bool send_traffic(const struct measurement *measurement)
 {
-    double pps = cell_rate_pps(cell), least_ns = pps > 0 ? 1e9 * FRAMES_MIN / pps : 0;
-    return (int64_t)MIN((double)cell->duration_ns, MAX((double)TRIAL_NS, least_ns));
+    struct cell cell = *measurement->cell;
+    double pps = cell_rate_pps(&cell), least_ns = pps > 0 ? 1e9 * FRAMES_MIN / pps : 0;
+    int64_t duration_ns = (int64_t)MIN((double)cell.duration_ns, MAX((double)TRIAL_NS, least_ns));
+    if (cell.measure->floods)
+        return measure_again(measurement, duration_ns);
+    cell.warmup_ns = 0;
+    cell.capture = NULL;
+    struct measurement untimed = {
+        .lab = measurement->lab, .cell = &cell, .trials = measurement->trials};
+    struct trial trial;
+    return trial_warm_up(&untimed, pps) &&
+           trial_run(&untimed, (struct trial_plan){.rate_pps = pps, .duration_ns = duration_ns},
+                     &trial);
 }
 
 bool rule_hits_take(struct measurement *measurement)
@@ -68,7 +81,7 @@ bool rule_hits_take(struct measurement *measurement)
     }
     /* The flush took the path's flowtable too. */
     if ((cell->nft && cell->path->has_flows && !cell->path->set_up(lab, cell)) ||
-        !measure_again(measurement, trial_ns(cell)) || !firewall_read_counts(lab, cell, rules))
+        !send_traffic(measurement) || !firewall_read_counts(lab, cell, rules))
         return false;
     for (enum ruleset_kind kind = 0; kind < RULESET_KINDS; kind++)
         if (is_users(cell, kind)) {

@@ -117,3 +117,15 @@ def test_inputs_that_change_in_mid_campaign_change_nothing(fwdlab):
         {"received": 900, "netfilter": 100}] * 2
     fwdlab.write("table", "10.0.0.0/8"), written(fwdlab)
     assert "rules/main.nft is not the one" in fwdlab("run", *words, status=2).stderr
+
+
+@pytest.mark.live
+def test_digests_are_those_of_the_first_release(fwdlab):
+    """So that its folders resume."""
+    fwdlab.write("main.nft", '\ufeffinclude "./part.nft"\r\n')
+    fwdlab.write("part.nft", "table ip t {}\n\n")
+    fwdlab.write("table", "10.0.0.0/8\n2001:db8::/32\n")
+    fwdlab.record("nft=main.nft", "routes=table", f"replay={written(fwdlab).name}", "rate=1k",
+                  "duration=10ms", "warmup=0", "--out", "results", status=None)
+    assert json.loads((fwdlab.folder / "results/campaign.json").read_text())["inputs"] == {
+        "table": "8704505113198af0", "main.nft": "e5a7591fdf819f55", "in": "9c0f3e43b71e8e44"}

@@ -117,7 +117,7 @@ def test_what_is_flattened_is_said_under_the_results(fwdlab):
     fwdlab.write("table", "10.0.0.0/8 proto bgp\n\tnexthop via 10.9.9.1 dev a\n"
                  "\tnexthop via 10.9.9.2 dev b\nblackhole 11.0.0.0/8\n12.0.0.1 dev a table 7\n"
                  "12.0.0.2 encap mpls 5 dev c\n198.18.0.0/24 tos 4 dev a\n::/0 dev a\n")
-    fwdlab("run", "lab=pcap:out.pcap", "routes=table", "rate=10", "--out", "results")
+    done = fwdlab("run", "lab=pcap:out.pcap", "routes=table", "rate=10", "--out", "results")
     [note] = json.loads((fwdlab.folder / "results/records.jsonl").read_text())["input_notes"]
     assert note.partition(": ")[2].split("; ") == [f"{words}: 1" for words in (
         "multipath routes read as plain ones", "blackhole and reject routes made to forward",
@@ -126,6 +126,7 @@ def test_what_is_flattened_is_said_under_the_results(fwdlab):
         "routes read without their encapsulation", "routes read without their source or TOS",
         "IPv6 routes not used", "set aside as martians or inside the lab's links",
         "merged by folding")]
+    assert note in " ".join(done.stdout.split())
 
 
 @pytest.mark.once
