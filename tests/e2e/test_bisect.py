@@ -137,6 +137,7 @@ def test_a_stop_ends_the_build_and_the_next_run_resumes(fwdlab, shop, stop):
     assert bisect(fwdlab, repository)["commit"] == repository.ids[1]
 
 
+@pytest.mark.slow
 @pytest.mark.once
 def test_ends_that_do_not_differ_are_not_bisected(fwdlab, shop):
     result = bisect(fwdlab, Repository(fwdlab.folder / "linux", "fast slow fast"), status=1)

@@ -100,6 +100,7 @@ exec sh -c "$*"
     assert of("access", unknown) == [("problem", "Host key verification failed.")]
 
 
+@pytest.mark.slow
 @pytest.mark.live
 @pytest.mark.once
 def test_a_boot_settles_the_question_of_kvm(fwdlab):

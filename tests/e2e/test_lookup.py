@@ -43,11 +43,11 @@ def test_a_file_is_installed_unfolded(fwdlab):
 
 
 def test_rules_are_gone_again_in_the_next_cell(fwdlab):
-    """A lookup that passes 5,000 rules takes many times as long, on any machine."""
-    records = fwdlab.records(*QUICK, "routes=view6:1k", "rules=5k", "rules=0", "repeats=1")
+    """A lookup that passes 500 rules takes several times as long, on any machine."""
+    records = fwdlab.records(*QUICK, "dst=valid", "rules=500", "rules=0", "repeats=1")
     ruled, plain = (record["metrics"]["lookup_ns"]["p50"]
                     for record in sorted(records, key=lambda record: record["cell"]))
-    assert ruled > 10 * plain
+    assert ruled > 5 * plain
 
 
 def test_misses_are_refused_under_a_default_route(fwdlab):

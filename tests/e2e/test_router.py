@@ -95,8 +95,9 @@ def test_a_destroyed_signature_is_lost_and_stray(fwdlab):
 
 @FAMILIES
 def test_icmp_errors_that_quote_a_frame_are_stray(fwdlab, family):
-    found = counts(fwdlab.metrics("routes=sites6:1" if family == 6 else "routes=hosts4:1",
-                                  "dst=random", "warmup=0", *GENTLE))
+    """IPv4 allows one error a second, and an attempt that was stalled may have used the burst."""
+    keys = {4: ("routes=hosts4:1", "rate=800", "duration=1250ms"), 6: ("routes=sites6:1", *GENTLE)}
+    found = counts(fwdlab.metrics(*keys[family], "dst=random", "warmup=0"))
     assert found.pop("stray") > 0
     assert found == {"no_route": 1000}
 
@@ -163,9 +164,8 @@ def test_a_ceiling_beyond_the_tester_is_no_obstacle_to_max(fwdlab):
 
 def test_a_router_that_keeps_up_is_only_bounded_from_below(fwdlab):
     rules = ruleset(fwdlab, "numgen inc mod 2 0 drop")
-    keys = rules, "measure=max", *GENTLE, "repeats=1"
-    assert fwdlab.records(*keys)[0]["metrics"]["limited_by"] == "tester"
-    assert "≥" in fwdlab("run", *keys).stdout
+    assert fwdlab.metrics(rules, "measure=max", *GENTLE, "--out", "out")["limited_by"] == "tester"
+    assert "≥" in fwdlab("show", "out").stdout
 
 
 def test_no_setting_leaks_into_the_next_cell(fwdlab):
@@ -179,6 +179,7 @@ def test_no_setting_leaks_into_the_next_cell(fwdlab):
     assert [record["dut"]["conntrack"] for record in records] == [False, True, False]
 
 
+@pytest.mark.slow
 @pytest.mark.once
 def test_the_full_view(fwdlab, data):
     records = fwdlab.records(f"routes={data}/routes/full-view.txt.gz", "src=valid", "src=random",
