@@ -76,7 +76,8 @@ static bool find_pci(struct port *port)
     return true;
 }
 
-/* A NIC's burst is no more than ixgbe receives in one call. */
+/* The null port is fed as a NIC is, so that a benchmark pays what a lab does. A driver that takes
+ * fewer frames at a time splits the burst itself. */
 static const struct port_kind kinds[] = {
     {"null", BATCH, .driver = "net_null", .arguments = "no-rx=1", .open = open_virtual},
     {"loop", BATCH, .receives = true, .driver = "net_ring", .arguments = "", .open = open_virtual},
@@ -85,7 +86,7 @@ static const struct port_kind kinds[] = {
      .arguments = "busy_budget=0,iface=", .find = find_interface, .open = open_interface},
     {"vhost", 32, .receives = true, .sends_into_dut = true, .driver = "net_vhost",
      .arguments = "iface=", .open = open_virtual},
-    {"pci", 32, .receives = true, .find = find_pci, .open = device_open_pci},
+    {"pci", BATCH, .receives = true, .find = find_pci, .open = device_open_pci},
 };
 
 static bool blame(const struct port *port)

@@ -7,6 +7,7 @@
 #include "common/memory.h"
 
 enum { BURSTS_IN_A_TURN = 8 };
+enum { DRIVER_BURST = 32 }; /* ixgbe's vector code returns no more, however many frames wait */
 
 void receiver_reset(struct receiver *receiver, const struct port *port, uint16_t queue,
                     const struct trial_clock *clock)
@@ -79,10 +80,21 @@ static void offer_to_streams(struct receiver *receiver, struct burst *burst)
         receiver->stray += account_for(receiver->streams[i], receiver->stats[i], burst);
 }
 
+static size_t gather(const struct receiver *receiver, struct rte_mbuf **frames)
+{
+    size_t count = 0, got;
+    do {
+        got = rte_eth_rx_burst(receiver->port->id, receiver->queue, frames + count,
+                               (uint16_t)(BATCH - count));
+        count += got;
+    } while (got >= DRIVER_BURST && count + DRIVER_BURST <= receiver->port->kind->burst);
+    return count;
+}
+
 static size_t receive_burst(struct receiver *receiver)
 {
     struct rte_mbuf *frames[BATCH];
-    size_t count = rte_eth_rx_burst(receiver->port->id, receiver->queue, frames, BATCH);
+    size_t count = gather(receiver, frames);
     if (!count)
         return 0;
     struct burst burst;
