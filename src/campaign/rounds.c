@@ -13,13 +13,14 @@ struct loop {
     struct testbed *testbed;
     uint64_t random;
     struct member *order[TESTBED_LABS_MAX];
+    size_t count;
     const struct member *last; /* to have had a turn */
     bool failed;
 };
 
 static void shuffle(struct loop *loop)
 {
-    for (size_t i = loop->rounds->count; i > 1; i--) {
+    for (size_t i = loop->count; i > 1; i--) {
         size_t other = random_below(&loop->random, i);
         struct member *member = loop->order[i - 1];
         loop->order[i - 1] = loop->order[other];
@@ -54,7 +55,7 @@ static void set_up(struct loop *loop)
     const struct cell *cells[TESTBED_LABS_MAX];
     size_t routers = 0;
     for (size_t i = 0; i < rounds->count; i++) {
-        struct member *member = loop->order[i] = &rounds->members[i];
+        struct member *member = loop->order[loop->count++] = &rounds->members[i];
         member_start(member);
         if (member->sets_up)
             cells[routers++] = &member->cell;
@@ -65,7 +66,7 @@ static void set_up(struct loop *loop)
     shuffle(loop);
     struct member *starting[TESTBED_LABS_MAX];
     size_t count = 0;
-    for (size_t i = 0; i < rounds->count; i++) {
+    for (size_t i = 0; i < loop->count; i++) {
         struct member *member = loop->order[i];
         member->lab = loop->testbed->labs[member->router];
         member->turn.has_peers = rounds->count > 1;
@@ -145,7 +146,7 @@ bool rounds_run(struct rounds *rounds, struct testbed *testbed)
     first_round(&loop);
     for (unsigned round = 1; open_round(rounds); round++) {
         shuffle(&loop);
-        for (size_t i = 0; i < rounds->count; i++)
+        for (size_t i = 0; i < loop.count; i++)
             if (wants_turn(loop.order[i]))
                 give_turn(&loop, loop.order[i], round);
         collect(&loop);

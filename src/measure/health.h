@@ -20,5 +20,5 @@ struct health {
 };
 
 /* `cores` may be NULL; otherwise it gets "idle" and "softirq", each a share for every core. */
-struct health health_between(const struct health_samples *samples, int64_t from_ns, int64_t end_ns,
+struct health health_between(const struct health_samples *all, int64_t from_ns, int64_t end_ns,
                              json_t *cores);

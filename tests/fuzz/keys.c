@@ -5,6 +5,7 @@
 
 #include "common/memory.h"
 #include "plan/plan.h"
+#include "routes/synthetic.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

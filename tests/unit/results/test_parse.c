@@ -16,7 +16,7 @@ static const char record[] = "{\"dut\":{\"trials\":[1]},\"metrics\":{\"trials\" 
 
 static json_t *parse(const char *text, size_t length)
 {
-    AUTO_FREE char *line = strndup(text, length);
+    AUTO_FREE char *line = format_text("%.*s", (int)length, text);
     json_auto_t *known = json_object();
     return parse_record(line, length, known, &unfinished);
 }
