@@ -46,7 +46,7 @@ const struct lab_kind lab_null = {
     .name = "null",
     .capabilities = CAN_SEND_REAL | CAN_KEEP_TIME | CAN_SCALE,
     .frame_bytes_max = JUMBO_FRAME_BYTES,
-    .start_s = 0.2,
+    .start_s = 0.1,
     .check = check_cores,
     .start = start,
 };
@@ -55,7 +55,7 @@ const struct lab_kind lab_loop = {
     .name = "loop",
     .capabilities = CAN_SEND_REAL | CAN_KEEP_TIME | CAN_RECEIVE | CAN_SCALE,
     .frame_bytes_max = JUMBO_FRAME_BYTES,
-    .start_s = 0.2,
+    .start_s = 0.1,
     .check = check_cores,
     .start = start,
 };
@@ -65,7 +65,7 @@ const struct lab_kind lab_pcap = {
     .argument = "FILE",
     .capabilities = CAN_SEND_REAL,
     .frame_bytes_max = JUMBO_FRAME_BYTES,
-    .start_s = 0.2,
+    .start_s = 0.1,
     .check = check_capture,
     .start = start_capture,
 };

@@ -35,7 +35,7 @@ json_t *campaign_command(const json_t *header)
 /* Other keys can change the default of these, so their usual value must be said too. */
 static bool default_varies(const char *name)
 {
-    static const char *const names[] = {"lab", "measure", "rate", "repeats", "warmup"};
+    static const char *const names[] = {"lab", "measure", "rate", "duration", "repeats", "warmup"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (strcmp(name, names[i]) == 0)
             return true;
