@@ -7,7 +7,7 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from conftest import BUILD, CACHE, ROOT
+from conftest import BUILD, CACHE, ROOT, slow
 
 pytestmark = pytest.mark.once
 
@@ -59,8 +59,14 @@ def digest(path):
     return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
-def test_clang_tidy():
-    """A file that passed is skipped until it, a header, its flags or clang-tidy's checks change."""
+@pytest.mark.parametrize("nodes", [25000, slow(225000)])
+def test_clang_tidy(nodes):
+    """A file that passed is skipped until it, a header, its flags or clang-tidy's checks change.
+
+    The analyzer visits that many nodes of a function's paths; the larger number is its default.
+    """
+    budget = [f"--extra-arg={word}" for word in (
+        "-Xclang", "-analyzer-config", "-Xclang", f"max-nodes={nodes}")]
     passed = CACHE / "tests" / "tidy"
     passed.mkdir(parents=True, exist_ok=True)
     built = built_sources()
@@ -69,9 +75,10 @@ def test_clang_tidy():
 
     def tidy(path):
         arguments, flags, includes = built.get(path) or unbuilt_source(path)
-        inputs = " ".join([checks, flags, *map(digest, [path, *includes])])
+        inputs = " ".join([checks, *budget, flags, *map(digest, [path, *includes])])
         mark = passed / hashlib.sha256(inputs.encode()).hexdigest()
-        found = "" if mark.exists() else complaints("clang-tidy", "--quiet", path, *arguments)
+        found = "" if mark.exists() else complaints(
+            "clang-tidy", "--quiet", *budget, path, *arguments)
         if not found:
             mark.touch()
         return found

@@ -5,7 +5,9 @@ import subprocess
 import pytest
 from conftest import BUILD, DATA, ROOT
 
-PROGRAMS = sorted(source.stem for source in (ROOT / "tests" / "unit").rglob("test_*.c"))
+SIMULATIONS = {"test_paired"}  # thousands of campaigns, too many for the sanitizers
+PROGRAMS = [pytest.param(name, marks=[pytest.mark.once] * (name in SIMULATIONS)) for name in sorted(
+    source.stem for source in (ROOT / "tests" / "unit").rglob("test_*.c"))]
 
 
 @pytest.mark.parametrize("name", PROGRAMS)

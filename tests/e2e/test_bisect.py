@@ -113,9 +113,9 @@ def test_it_names_the_commit_past_a_broken_one_and_leaves_the_repository(fwdlab,
     assert "'metric' differs" in other.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.once
-@pytest.mark.parametrize("stop", [signal.SIGKILL,
-                                  pytest.param(signal.SIGINT, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
 def test_a_stop_ends_the_build_and_the_next_run_resumes(fwdlab, shop, stop):
     repository = Repository(fwdlab.folder / "linux", "fast junk slow")
     os.mkfifo(shop / "hold-junk")

@@ -63,6 +63,7 @@ def guest(tmp_path_factory):
     return {name: record["metrics"] for name, record in records.items()}
 
 
+@pytest.mark.slow
 @pytest.mark.once
 def test_a_sparse_conntrack_table_refuses_new_valid_flows(guest):
     assert guest["small"]["gave_way"] == "conntrack" and guest["small"]["valid_survival"] < 0.7
@@ -72,6 +73,7 @@ def test_a_sparse_conntrack_table_refuses_new_valid_flows(guest):
     assert guest["notrack"]["valid_survival"] > 0.9 and guest["notrack"]["gave_way"] != "conntrack"
 
 
+@pytest.mark.slow
 @pytest.mark.once
 def test_a_dense_one_evicts_instead(guest):
     metrics = guest["default"]
@@ -79,6 +81,7 @@ def test_a_dense_one_evicts_instead(guest):
     assert metrics["eviction_ns_per_packet"] is not None and "evicted" in metrics["verdict"]
 
 
+@pytest.mark.slow
 @pytest.mark.once
 def test_a_full_neighbor_table_refuses_hosts_not_yet_resolved(guest):
     metrics = guest["neighbors"]

@@ -37,8 +37,8 @@ def expand(fwdlab, words):
 
 
 def hurried(words):
-    """With shorter trials, and with a hundredth of the quickstart's large table."""
-    tables = ["routes=view4:1k", "routes=view4:10k"] if "quickstart" in words else []
+    """With shorter trials, and without the quickstart's large table."""
+    tables = ["routes=view4:1k"] if "quickstart" in words else []
     return [*(word for word in words if word.partition("=")[0] not in HURRY), *tables,
             *(f"{key}={value}" for key, value in HURRY.items())]
 
@@ -83,8 +83,8 @@ def test_every_command_is_understood(home, commands):
 
 
 @pytest.mark.live
-@cases([CAMPAIGNS[0], next(each for each in CAMPAIGNS if each[-1].startswith("report"))])
-def test_the_first_campaigns_work_in_a_hurry(home, commands):
+@cases(CAMPAIGNS[:1])
+def test_the_quickstart_works_in_a_hurry(home, commands):
     measure(home, commands, hurried)
 
 

@@ -82,11 +82,12 @@ def state(pid):
 
 
 @pytest.mark.live
+@pytest.mark.slow
 @pytest.mark.once
 @pytest.mark.parametrize("part, reason", [
     ("fwdlab-gen", "the tester ended unexpectedly"),
-    pytest.param("qemu-system-x86", "QEMU ended unexpectedly", marks=pytest.mark.slow),
-    pytest.param("fwdlab-launcher", "QEMU ended unexpectedly", marks=pytest.mark.slow)])
+    ("qemu-system-x86", "QEMU ended unexpectedly"),
+    ("fwdlab-launcher", "QEMU ended unexpectedly")])
 def test_a_killed_part_of_a_guests_lab_costs_one_invalid_record(fwdlab, part, reason):
     cells = "size=64", "size=65", "size=66", "repeats=1"  # they share a router
     with start(fwdlab, KERNEL, *GENTLE, *cells, "--json", "--out", "out") as process:
