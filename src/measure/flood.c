@@ -177,7 +177,9 @@ static const struct metric own_metrics[] = {
     {"valid_latency_ns.p50", "latency p50", UNIT_NS, .better = BETTER_LOWER},
     {"idle_ratio", "idle", UNIT_RATIO, BETTER_HIGHER, .noun = "the DUT's idle time",
      .is_charted = true},
-    {"userland_delay_ns.max", "userland late", UNIT_NS, .better = BETTER_LOWER},
+    {"userland_delay_ns.max", "scheduling delay", UNIT_NS, BETTER_LOWER,
+     .legend = "scheduling delay: the longest that a process on the DUT, such as a routing daemon, "
+               "waited to run."},
     {"recovery_ms", "recovery", UNIT_MS, BETTER_LOWER, .noun = "the time to recover",
      .is_charted = true},
     {0},

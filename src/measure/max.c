@@ -212,8 +212,9 @@ static double durations(const struct cell *cell)
 }
 
 static const struct metric own_metrics[] = {
-    {"overload_pps", "overloaded", UNIT_PPS, BETTER_HIGHER, .limiter = "limited_by",
-     .legend = "overloaded: forwarded at the highest load offered, where a full ring is normal."},
+    {"overload_pps", "under overload", UNIT_PPS, BETTER_HIGHER, .limiter = "limited_by",
+     .legend = "forwarded: the peak over all loads. under overload: what is left of it at the "
+               "highest load."},
     {"light_latency_ns.p50", "light latency p50", UNIT_NS, BETTER_LOWER,
      .legend = "light latency: at a tenth of the forwarded rate, where no queue stands."},
     {"light_latency_ns.p99", "light latency p99", UNIT_NS, .better = BETTER_LOWER},

@@ -64,14 +64,15 @@ def test_json_csv_and_the_report_have_every_key_and_number(fwdlab, folder):
 def test_the_table_has_each_measures_columns(fwdlab):
     lines = [line for folder in RESULTS.iterdir() for line in words(fwdlab("show", folder).stdout)]
     for titles, figures in [
-            ("overloaded CPU/packet light latency p50 p99", "≥50.0 kpps 14.0 µs 28.6 µs 101 µs"),
+            ("under overload CPU/packet light latency p50 p99",
+             "≥50.0 kpps 14.0 µs 28.6 µs 101 µs"),
             ("offered latency p50 p99 loss", "50.0 kpps 21.8 µs 646 µs 0%"),
             ("latency at 10% 50% 90%", "29.7 µs 22.5 µs 22.9 µs"),
             ("offered loss at 100% 90%", "50.0 kpps 0% 0%"),
             ("changes/s latency p50 p99 loss lost to", "972 160 µs 1.75 ms 0.65% no_route"),
             ("burst frames buffer", "182 µs"),
             ("p95 cycles hits depth avg max memory", "445 ns 354 100% 2.48 5 16.4 kB"),
-            ("idle userland late recovery", "0% 256 µs <10 ms")]:
+            ("idle scheduling delay recovery", "0% 256 µs <10 ms")]:
         assert any(titles in line and figures in below for line, below in zip(lines, lines[1:]))
 
 

@@ -15,7 +15,7 @@ const PANELS = [
     {title: "Busiest core", unit: "ratio", lines: {
         idle: sample => worstCore(sample, "idle", 0),
         softirq: sample => worstCore(sample, "softirq", 1)}},
-    {title: "Userland's delay", unit: "ns", lines: {"": "userland_delay_ns"}},
+    {title: "Scheduling delay", unit: "ns", lines: {"": "userland_delay_ns"}},
     {title: "Conntrack entries", unit: "count", lines: {"": "conntrack_entries"}},
     {title: "Neighbor entries", unit: "count", lines: {"": "neighbor_entries"}},
     {title: "Memory", unit: "bytes", lines: {"": "memory_bytes"}},

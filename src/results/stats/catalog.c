@@ -12,7 +12,8 @@ static const struct metric shared[] = {
      .limiter = "processed_limited_by",
      .legend = "processed: frames that the DUT took in and forwarded or dropped; CPU/packet is for "
                "each of those."},
-    {"forwarded_l2_bps", "at L2", UNIT_BPS, BETTER_HIGHER, .limiter = "limited_by"},
+    {"forwarded_l2_bps", "bit rate", UNIT_BPS, BETTER_HIGHER, .limiter = "limited_by",
+     .legend = "bit rate: of the forwarded frames, without preamble and gap."},
     {"ns_per_packet", "CPU/packet", UNIT_PACKET_NS, BETTER_LOWER,
      .noun = "the DUT's CPU time per packet", .is_charted = true},
     {"instructions.p50", "instructions", UNIT_WORK, BETTER_LOWER, .noun = "the instruction count"},
