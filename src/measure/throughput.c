@@ -11,14 +11,18 @@
 
 #define FULL_SPEED_NS_MAX (250 * MILLISECOND_NS)
 
+static double cell_frame_bytes(const struct cell *cell)
+{
+    return shape_mean_bytes(&cell->traffic.shape, cell->table.family);
+}
+
 static struct search_options options_of(const struct cell *cell)
 {
     double max_pps = cell_rate_pps(cell);
     return (struct search_options){
         .goal = {cell->loss_goal, cell->duration_ns, cell->duration_sum_ns, cell->exceed_ratio,
                  cell->width},
-        .min_pps =
-            rate_pps(cell->min_rate, shape_mean_bytes(&cell->traffic.shape, cell->table.family)),
+        .min_pps = rate_pps(cell->min_rate, cell_frame_bytes(cell)),
         .max_pps = max_pps > 0 ? max_pps : INFINITY,
         .shortcuts = cell->shortcuts,
     };
@@ -97,12 +101,21 @@ static bool run_search(struct measurement *measurement, const struct trial *top,
     return running;
 }
 
+static void set_directions(struct measurement *measurement, const struct trial *trial)
+{
+    if (trial->parts_kind == PARTS_DIRECTIONS && trial->part_count == 2)
+        measurement_set(
+            measurement, "latency_by_direction",
+            json_pack("[oo]", part_latency(&trial->parts[0]), part_latency(&trial->parts[1])));
+}
+
 /* RFC 2544 also wants it at the throughput itself, over twice a trial's length. */
 static bool take_latencies(struct measurement *measurement, double pdr_pps)
 {
     static const int percentages[] = {10, 50, 90, 100};
     const struct cell *cell = measurement->cell;
     json_auto_t *latencies = isnan(pdr_pps) ? json_null() : json_object();
+    json_auto_t *losses = json_deep_copy(latencies);
     for (size_t i = 0; !isnan(pdr_pps) && i < COUNT_OF(percentages) - !!cell->shortcuts; i++) {
         struct trial trial;
         struct trial_plan plan = {.rate_pps = pdr_pps * percentages[i] / 100,
@@ -113,8 +126,12 @@ static bool take_latencies(struct measurement *measurement, double pdr_pps)
         AUTO_FREE char *name = format_text("%d", percentages[i]);
         AUTO_FREE char *flaw = trial_flaw(&trial);
         json_object_set_new(latencies, name, flaw ? json_null() : trial_latency(&trial));
+        json_object_set_new(losses, name, json_measured(flaw ? NAN : trial.loss_ratio));
+        if (!flaw && percentages[i] == 100)
+            set_directions(measurement, &trial);
     }
     measurement_set(measurement, "latency_at", json_incref(latencies));
+    measurement_set(measurement, "latency_loss_at", json_incref(losses));
     return true;
 }
 
@@ -188,6 +205,7 @@ static bool run(struct measurement *measurement)
     if (!top.counts.received)
         judge(measurement, &top);
     measurement_set(measurement, "fast_path_ratio", json_measured(top.fast_path_ratio));
+    measurement_set(measurement, "frame_bytes", json_measured(cell_frame_bytes(cell)));
     measurement_add(measurement, trial_processed(&top));
     judge_search(measurement, &result);
     measurement_add(measurement, result_metrics(measurement, &result, &top));
@@ -205,13 +223,15 @@ static double durations(const struct cell *cell)
 static const struct metric own_metrics[] = {
     {"ndr_pps", "NDR", UNIT_PPS, BETTER_HIGHER, .noun = "the no-drop rate (NDR)",
      .limiter = "ndr_limited_by", .upper = "ndr_upper_pps", .is_charted = true,
-     .legend = "NDR: the highest load with no loss. PDR: the highest within loss_goal."},
+     .legend = "NDR: the highest load with no loss, RFC 2544's throughput. PDR: the highest within "
+               "loss_goal."},
     {"pdr_pps", "PDR", UNIT_PPS, BETTER_HIGHER, .noun = "the partial-drop rate (PDR)",
      .limiter = "limited_by", .upper = "pdr_upper_pps"},
     {"latency_at.10.p50", "latency at 10%", UNIT_NS, BETTER_LOWER,
      .legend = "latency at N%: the p50 at that share of the PDR."},
     {"latency_at.50.p50", "latency at 50%", UNIT_NS, .better = BETTER_LOWER},
     {"latency_at.90.p50", "latency at 90%", UNIT_NS, .better = BETTER_LOWER},
+    {"latency_at.100.p50", "latency at 100%", UNIT_NS, .better = BETTER_LOWER},
     {0},
 };
 
@@ -222,6 +242,7 @@ static const struct table_column columns[] = {
     {.path = "latency_at.10.p50"},
     {.path = "latency_at.50.p50"},
     {.path = "latency_at.90.p50"},
+    {.path = "latency_at.100.p50"},
     {.path = "tester_latency_ns.p50"},
     {.path = "fast_path_ratio"},
     {0},
@@ -230,6 +251,7 @@ static const struct table_column columns[] = {
 static const struct latency_chart latency_charts[] = {
     {"latency_at.50", "Latency at 50% of the PDR"},
     {"latency_at.90", "Latency at 90% of the PDR"},
+    {"latency_at.100", "Latency at the PDR"},
     {0},
 };
 

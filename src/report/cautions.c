@@ -2,8 +2,12 @@
 
 #include "common/memory.h"
 #include "results/render/footnotes.h"
+#include "results/render/labels.h"
+#include "results/stats/contradictions.h"
 #include "results/stats/metric.h"
 #include "results/store/members.h"
+
+enum { CONTRADICTED_NAMED = 4 };
 
 static bool is_lower_bound(const struct result *cell)
 {
@@ -94,10 +98,37 @@ static void add_input_notes(json_t *sentences, const struct campaign *campaign)
             json_sprintf("%s %s", scope((size_t)json_integer_value(count), campaign).text, note));
 }
 
-json_t *campaign_cautions(const struct campaign *campaign)
+static void add_contradictions(json_t *sentences, const struct campaign *campaign,
+                               const json_t *contradictions)
+{
+    size_t count = json_object_size(contradictions), named = 0;
+    if (!count)
+        return;
+    AUTO_FREE struct result *cells = allocate(campaign->cell_count, sizeof *cells);
+    size_t searches = campaign_select(campaign, "throughput", cells);
+    json_auto_t *axes = results_axes(cells, searches);
+    axes_abbreviate(axes);
+    AUTO_FREE char *labels = NULL;
+    for (size_t i = 0; i < searches && named < CONTRADICTED_NAMED; i++) {
+        if (!contradiction_of(contradictions, &cells[i]))
+            continue;
+        AUTO_FREE char *label = result_label(axes, &cells[i]);
+        text_append(&labels, "; ", label);
+        named++;
+    }
+    json_array_append_new(
+        sentences, json_sprintf("%s other trials contradict the throughput (†), which should not "
+                                "be taken for the DUT's limit.\n%s%s%sA stall of the tester's or "
+                                "the DUT's machine does that. Measure again.",
+                                scope(count, campaign).text, labels ?: "",
+                                named < count ? "; and more" : "", labels && *labels ? ". " : ""));
+}
+
+json_t *campaign_cautions(const struct campaign *campaign, const json_t *contradictions)
 {
     json_t *sentences = json_array();
     add_missing(sentences, campaign);
+    add_contradictions(sentences, campaign, contradictions);
     add_status(sentences, campaign, "failed");
     add_status(sentences, campaign, "invalid");
     add_status(sentences, campaign, "skipped");

@@ -1,11 +1,14 @@
 #include "cells.h"
 
+#include <gsl/gsl_statistics_double.h>
+
 #include "command.h"
 #include "common/memory.h"
 #include "evidence.h"
 #include "results/render/changes.h"
 #include "results/render/faults.h"
 #include "results/render/summary.h"
+#include "results/stats/contradictions.h"
 #include "results/stats/series.h"
 #include "results/store/members.h"
 
@@ -31,6 +34,17 @@ static json_t *implied_keys(const struct section *section, const struct result *
     return keys;
 }
 
+/* RFC 9004 wants these beside the mean of the longest bursts. */
+static json_t *burst_spread(const struct result *cell)
+{
+    AUTO(samples_free) struct samples frames = result_samples(cell, "burst_frames");
+    if (frames.count < 2)
+        return NULL;
+    return json_pack("[fff]", gsl_stats_min(frames.values, 1, frames.count),
+                     gsl_stats_max(frames.values, 1, frames.count),
+                     gsl_stats_sd(frames.values, 1, frames.count));
+}
+
 static json_t *describe_cell(const struct section *section, const struct result *cell,
                              json_t *evidence)
 {
@@ -38,11 +52,13 @@ static json_t *describe_cell(const struct section *section, const struct result 
     json_t *summary = result_summary(cell);
     json_object_update(summary, evidence);
     /* clang-format off */
-    json_object_update_new(summary, json_pack("{sI so so ss? so}",
+    json_object_update_new(summary, json_pack("{sI so so ss? ss* so* so}",
         "plan", (json_int_t)cell->plan,
         "command", cell_command(section, cell),
         "implied", implied_keys(section, cell),
         "headline", headline ? headline->path : NULL,
+        "contradiction", contradiction_of(section->contradictions, cell),
+        "spread", burst_spread(cell),
         "texts", table_texts(cell, json_object_get(summary, "metrics"))));
     /* clang-format on */
     return summary;

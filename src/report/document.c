@@ -5,7 +5,9 @@
 #include "cells.h"
 #include "command.h"
 #include "common/memory.h"
+#include "deviations.h"
 #include "findings.h"
+#include "results/stats/contradictions.h"
 #include "results/store/members.h"
 
 static const char *unit_name(enum unit unit)
@@ -109,7 +111,7 @@ static void write_section(const struct section *section, FILE *out)
     close_array(out);
 }
 
-static void write_sections(const struct campaign *campaign, FILE *out)
+static void write_sections(const struct campaign *campaign, const json_t *contradictions, FILE *out)
 {
     json_auto_t *seen = json_object();
     for (size_t i = 0; i < campaign->cell_count; i++) {
@@ -119,19 +121,22 @@ static void write_sections(const struct campaign *campaign, FILE *out)
         json_object_set(seen, measure, json_true());
         AUTO(section_free) struct section section;
         section_make(&section, campaign, measure);
+        section.contradictions = contradictions;
         fputs(i ? "," : "", out);
         write_section(&section, out);
     }
 }
 
-static json_t *describe_campaign(const struct campaign *campaign, const char *const *paths,
-                                 size_t count)
+static json_t *describe_campaign(const struct campaign *campaign, const json_t *contradictions,
+                                 const char *const *paths, size_t count)
 {
     json_t *folders = json_array();
     for (size_t i = 0; i < count; i++)
         json_array_append_new(folders, json_text(paths[i]));
-    return json_pack("{so so so so}", "folders", folders, "plans", describe_plans(campaign),
-                     "cautions", campaign_cautions(campaign), "metrics", describe_metrics());
+    return json_pack("{so so so so so?}", "folders", folders, "plans", describe_plans(campaign),
+                     "cautions", campaign_cautions(campaign, contradictions), "metrics",
+                     describe_metrics(), "deviations",
+                     campaign_is_rfc2544(campaign) ? campaign_deviations(campaign) : NULL);
 }
 
 char *document_text(const struct campaign *campaign, const char *const *paths, size_t count)
@@ -140,8 +145,9 @@ char *document_text(const struct campaign *campaign, const char *const *paths, s
     size_t length;
     FILE *out = open_memstream(&text, &length);
     if (out) {
-        open_array(describe_campaign(campaign, paths, count), "sections", out);
-        write_sections(campaign, out);
+        json_auto_t *contradictions = contradictions_find(campaign);
+        open_array(describe_campaign(campaign, contradictions, paths, count), "sections", out);
+        write_sections(campaign, contradictions, out);
         close_array(out);
         fclose(out);
     }

@@ -24,6 +24,7 @@ struct section {
     struct contrast *contrasts;
     size_t contrast_count;
     struct averages averages;
+    const json_t *contradictions; /* of the whole campaign; the caller sets it */
 };
 
 /* `measure` must outlive the section too, and some cell must have it. */

@@ -1,7 +1,9 @@
 """Opens reports in headless Chromium, for the tests and the benchmark of fwdlab report."""
+import base64
 import json
 import os
 import shutil
+import subprocess
 
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
@@ -11,6 +13,7 @@ DEADLINE_S = 90
 FLAGS = ("--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
          "--disable-component-update --disable-sync --disable-dev-shm-usage "
          "--hide-scrollbars").split()
+PAPER_INCHES = {"A4": (8.27, 11.69), "Letter": (8.5, 11)}
 ROWS_OF = """
     const frame = [...document.querySelectorAll("figure")].find(
         figure => figure.querySelector("h3").textContent === arguments[0]);
@@ -79,6 +82,15 @@ class Browser:
     def rows(self, title, name):
         """The data behind the marks of the figure with that title; a cell becomes its number."""
         return json.loads(self.run(ROWS_OF, title, name))
+
+    def printed(self, paper):
+        """The text of each page, as poppler reads it from the PDF within the paper's edges."""
+        width, height = PAPER_INCHES[paper]
+        pdf = self.folder / f"{paper}.pdf"
+        pdf.write_bytes(base64.b64decode(self.driver.execute_cdp_cmd(
+            "Page.printToPDF", {"paperWidth": width, "paperHeight": height})["data"]))
+        text = subprocess.check_output(["pdftotext", "-raw", pdf, "-"], text=True)
+        return text.split("\f")[:-1]
 
     def click(self, selector, place=0):
         self.driver.find_elements("css selector", selector)[place].click()

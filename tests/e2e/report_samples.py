@@ -1,4 +1,6 @@
 """Made-up campaigns of every kind that the report draws."""
+import itertools
+
 from campaigns import in_turns, repeats, spoiled, write
 
 KERNELS = ["debian:bullseye", "debian:bookworm", "debian:trixie", "debian:forky"]
@@ -101,3 +103,49 @@ def churn(fwdlab):
 
 def paired(fwdlab):
     return write(fwdlab, "paired", in_turns(routes=["view4:1k", "view4:1M"], label="ab"))
+
+
+def trial(pps, loss):
+    return {"offered_pps": pps, "forwarded_pps": pps * (1 - loss), "loss_ratio": loss,
+            "seconds": 60, "discarded": None}
+
+
+def rfc2544(fwdlab, name="rfc2544", sizes=(64, 128, 256, 512, 1024, 1280, 1518), bursts=50,
+            directions=("one-way", "both"), dut=None, tester=None, **keys):
+    """On 10 GbE. One stall spoiled the one-way search at 1280 bytes."""
+    capacities = {64: 9e5, 128: 88e4, 256: 8e5, 512: 7e5, 1024: 589e3, 1280: 53e4, 1518: 475e3}
+    machines = {"dut": dut or {"kernel": "6.12.0", "cpu": "Xeon D", "routes_installed": 1000},
+                "tester": tester or {"dpdk": "DPDK 22.11", "cpus": [2], "link_bps": 10 ** 10,
+                                     "ports": [{"driver": "net_i40e", "pause": False}]}}
+    cells = []
+
+    def add(measure, size, direction, values, metric, **metrics):
+        params = {"measure": measure, "size": str(size), "direction": direction, "dst": "table",
+                  "lab": "bench.lua", "routes": "view4:1k", "duration": "60s", "shortcuts": "off",
+                  "loss_goal": "0", "exceed_ratio": "0"} | keys
+        cells.append([record | machines
+                      for record in repeats(len(cells), params, values, metric, **metrics)])
+
+    for size, direction in itertools.product(sizes, directions):
+        most, top = capacities[size], 1e10 / 8 / (size + 20) * (1 + (direction == "both"))
+        found = 142e3 if (size, direction) == (1280, "one-way") else most
+        latency = {"min": 5e3, "p50": 2e4 + size, "p99": 9e4, "max": 2e5}
+        add("throughput", size, direction, [found], "ndr_pps", pdr_pps=found, ndr_limited_by="dut",
+            latency_at={"100": latency}, latency_loss_at={"100": 0}, trials=[trial(found, 0)])
+        losses = {step: max(0, 1 - most / (top * step / 100)) for step in range(100, 0, -10)}
+        add("curve", size, direction, [most], "forwarded_pps", offered_pps=top, loss_at=losses,
+            trials=[trial(top * step / 100, loss) for step, loss in losses.items()])
+    for size in sizes:
+        add("burst", size, "one-way", ([500, 520] * 25)[:bursts], "burst_frames", buffer_ns=4e4)
+    return write(fwdlab, name, *cells, title="RFC 2544: an edge router",
+                 command=["fwdlab", "run", "rfc2544", "lab=bench.lua"])
+
+
+def wide(fwdlab):
+    """Keys and columns that no sheet of paper holds side by side, and more rows than are shown."""
+    def cell(index):
+        keys = {"seed": str(index), "nft": f"{'long-' * 12}{index % 2}.nft"}
+        return repeats(index, keys, around(5e5 + index), overload_pps=4e5, ns_per_packet=1500,
+                       light_latency_ns={"p50": 9e3, "p99": 8e4}, drops={"netfilter": 9},
+                       tester_latency_ns={"p50": 3e3}, reordered=5, gave_way="conntrack")
+    return write(fwdlab, "wide", *map(cell, range(104)))

@@ -206,3 +206,11 @@ def test_a_file_of_records_needs_out(fwdlab):
 def test_bad_usage(fwdlab):
     assert "name a campaign's folder" in fwdlab("report", status=2).stderr
     assert "absent" in fwdlab("report", "absent", status=2).stderr
+
+
+@pytest.mark.parametrize("clock, warned", [("time", True), ("instructions", False)])
+def test_a_count_of_instructions_cannot_drift(fwdlab, clock, warned):
+    cells = [[record | {"time": f"2027-01-02T09:0{index}:00Z"} for record in repeats(
+        index, {"clock": clock, "rules": str(index)}, [{"p50": 500 + 100 * index}] * 2,
+        "instructions")] for index in range(2)]
+    assert ("drift" in findings(fwdlab, *cells)[1]) == warned

@@ -1,13 +1,17 @@
 """The report in headless Chromium. Browser.open() fails on any console message or request."""
 import json
+import re
 import shlex
+import unicodedata
+from collections import Counter
 from xml.etree import ElementTree
 
 import pytest
 import report_samples as samples
 from campaigns import repeats, spoiled, write
 from conftest import ROOT
-from report_browser import Browser
+from report_browser import PAPER_INCHES, Browser
+from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.select import Select
 
 pytestmark = pytest.mark.once
@@ -15,7 +19,7 @@ pytestmark = pytest.mark.once
 REFERENCES = sorted(ROOT.glob("results/reference/*/"))
 assert REFERENCES
 SAMPLES = [samples.kernels, samples.marked, samples.flood, samples.profiled, samples.instructions,
-           samples.curve, samples.churn, samples.paired]
+           samples.curve, samples.churn, samples.paired, samples.rfc2544]
 WIDEST = [samples.kernels, samples.flood, samples.profiled]  # between them, every kind of chart
 MARKUP = "</script><!--<img src=x onerror=alert(1)><b>&amp;\"'{{x}}"
 DRAWN_FIGURES = """
@@ -38,6 +42,18 @@ CLIPPED_OR_OVERLAPPING = """
             boxes[i].right > edge.right + 1 || boxes.slice(0, i).some(box => meet(box, boxes[i])))
             .map(text => text.textContent);
     });"""
+TITLES_OF_CHARTS = """
+    return [...document.querySelectorAll("figure")].map(frame =>
+        [...frame.querySelectorAll("h3, .role-axis-title text, .role-title-text tspan")]
+            .map(text => text.textContent));"""
+TEXTS_ON_BARS = """
+    document.querySelectorAll("text").forEach(text => text.style.fontWeight = "bold");
+    const boxes = found => [...document.querySelectorAll(found)].map(
+        node => Object.assign(node.getBoundingClientRect(), {text: node.textContent}));
+    const bars = boxes(".mark-rect path");
+    return [bars.length, boxes("text").filter(a => bars.some(b =>
+        a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom))
+        .map(box => box.text)];"""
 
 
 @pytest.fixture(scope="module")
@@ -127,6 +143,12 @@ def test_table_sizes_lie_on_a_scale(fwdlab, browser, view):
                                   for index, size in enumerate(("1M", "1", "1.5k")))))
     points = browser.rows("The forwarding rate against table size", "points")
     assert [point["x"] for point in points] == [1, 1500, 1e6]
+
+
+def test_frame_sizes_are_named_in_bytes(fwdlab, browser, view):
+    view(write(fwdlab, "sizes", *(repeats(index, {"size": size}, [9e5 - index])
+                                  for index, size in enumerate(("1518", "64", "1280", "1024")))))
+    assert browser.texts(".role-axis-label text")[:4] == ["64", "1024", "1280", "1518"]
 
 
 def test_bounds_emulation_and_invalid_cells_are_marked(fwdlab, browser, view):
@@ -226,6 +248,112 @@ def test_a_chart_saves_as_svg_with_its_marks_explained(fwdlab, browser, view):
     assert "≥900 kpps" in texts and "Hollow: emulated, not the figure of hardware." in texts
 
 
+def test_a_saved_chart_says_what_it_shows(fwdlab, browser, view):
+    def saved(title, name):
+        browser.click("figure .actions button", 2 * browser.texts("figure h3").index(title) + 1)
+        file = browser.folder / f"{name}.svg"
+        browser.wait(lambda: file.exists() and file.stat().st_size)
+        return file, " ".join(ElementTree.parse(file).getroot().itertext())
+    view(samples.flood(fwdlab))
+    _, text = saved("The flood's timeline", "the-flood-s-timeline")
+    assert "The flood's timeline nft=track.nft The conntrack table filled." in text
+    view(samples.kernels(fwdlab))
+    file, text = saved("The cost of “mitigations”, in time per lookup",
+                       "the-cost-of-mitigations-in-time-per-lookup")
+    assert "against mitigations=off" in text and "Kernels and mitigations" in text
+    browser.driver.get(file.as_uri())
+    assert browser.run(TEXTS_ON_BARS) == [7, []]
+
+
+def tooltip(browser):
+    return browser.texts(".tooltip:not([hidden])")
+
+
+def test_a_tooltip_comes_near_a_point_and_by_touch(fwdlab, browser, view):
+    def send(method, **event):
+        browser.driver.execute_cdp_cmd(f"Input.dispatch{method}Event", event)
+
+    def tap():
+        send("Touch", type="touchStart", touchPoints=[near])
+        send("Touch", type="touchEnd", touchPoints=[])
+    view(samples.curve(fwdlab))
+    x, y = browser.run("const mark = document.querySelector('.mark-symbol.role-mark path');"
+                       "mark.scrollIntoView({block: 'center'});"
+                       "const box = mark.getBoundingClientRect(); return [box.right, box.top]")
+    near, expected = {"x": x + 15, "y": y - 15}, ["measure=curve\n400 kpps of 400 kpps, loss 0"]
+    send("Mouse", type="mouseMoved", **near)
+    assert tooltip(browser) == expected
+    send("Mouse", type="mouseMoved", x=1, y=1)
+    assert tooltip(browser) == []
+    tap()
+    browser.wait(lambda: tooltip(browser) == expected)
+    assert not browser.texts("dialog[open]")
+    tap()
+    browser.wait(lambda: browser.texts("dialog[open] h3") == ["measure=curve"])
+
+
+def test_the_dialog_by_keyboard_with_its_copy_button_and_short_numbers(fwdlab, browser, view):
+    view(write(fwdlab, "c", repeats(0, {"src": "random"}, [612345], sent=1234567, seconds=0.5000001,
+                                    loss_ratio=0.0892674993066556, share=1 / 3)))
+    assert browser.texts("h1") == ["Highest forwarding rate"]
+    browser.driver.find_element("css selector", "tbody tr").send_keys(Keys.ENTER)
+    assert browser.texts("dialog[open] table:last-child td") == [
+        "612 kpps", "1,234,567", "0.5", "8.93%", "0.3333"]
+    ActionChains(browser.driver).send_keys(Keys.ENTER).perform()
+    assert not browser.texts("dialog[open]")
+    browser.click("tbody tr")
+    browser.click(".copyable button")
+    browser.wait(lambda: browser.texts(".copyable button") == ["Copied"])
+    field = browser.run("return document.querySelector('dialog')"
+                        ".appendChild(document.createElement('input'))")
+    field.send_keys(Keys.CONTROL, "v")
+    assert field.get_property("value") == "fwdlab run measure=max src=random"
+
+
+def squeezed(text):
+    """A PDF breaks lines where it likes, and joins letters."""
+    return re.sub(r"\s", "", unicodedata.normalize("NFKC", text))
+
+
+@pytest.mark.parametrize("campaign, paper", [
+    pytest.param(each, paper, id=f"{name_of(each)}-{paper}",
+                 marks=() if paper == "A4" and each in REFERENCES else pytest.mark.slow)
+    for each in SAMPLES + [samples.wide] + REFERENCES for paper in PAPER_INCHES])
+def test_nothing_is_lost_in_print(fwdlab, browser, view, campaign, paper):
+    view(campaign(fwdlab) if callable(campaign) else campaign)
+    charts = browser.run(TITLES_OF_CHARTS)
+    pages = [squeezed(page) for page in browser.printed(paper)]
+    for titles in charts:
+        assert any(all(squeezed(title) in page for title in titles) for page in pages), titles
+    assert not browser.run("return document.querySelector('.card > button:not([hidden])')")
+    whole = "".join(pages)
+    texts = Counter(map(squeezed, browser.texts("th, td, .role-axis-title text, li")))
+    assert len(texts) > 3
+    assert [text for text, count in texts.items() if whole.count(text) < count] == []
+
+
+def test_an_rfc_2544_report(fwdlab, browser, view):
+    def row(table, *keys):
+        rows = browser.run("return [...document.querySelectorAll('.cells')[arguments[0]].rows].map("
+                           "row => [...row.cells].map(cell => cell.textContent))", table)
+        return next(dict(zip(rows[0], cells)) for cells in rows if tuple(cells[:len(keys)]) == keys)
+    view(samples.rfc2544(fwdlab, duration="1s", bursts=2))
+    assert row(0, "both", "1518") == {
+        "direction": "both", "frame size": "1518", "frames a second": "237,500",
+        "bit rate": "2.88 Gbit/s", "share of the wire": "29.2%", "theoretical maximum": "812,743",
+        "all directions together": "475 kpps", "remark": ""}
+    assert row(0, "one-way", "64")["theoretical maximum"] == "14,880,952"
+    assert row(0, "one-way", "1280")["frames a second"] == "142,000†"
+    assert row(1, "one-way", "1024")["median"] == "21.0 µs"
+    assert row(2, "one-way", "1518")["100%"] == "41.6%"
+    assert row(3, "64")["standard deviation"] == "14"
+    assert {"1024", "1280", "1518"} <= set(browser.texts(".role-axis-label text[opacity='1']"))
+    assert not re.search("NDR|PDR", browser.texts("main")[0])
+    first = squeezed(browser.printed("Letter")[0])
+    stated = browser.texts(".deviations td, .cautions li, .conditions td")
+    assert len(stated) > 15 and [text for text in stated if squeezed(text) not in first] == []
+
+
 def test_markup_stays_text(fwdlab, browser, view):
     profiled = samples.profiled(fwdlab, stacks=MARKUP.replace(";", "") + " 5\n", symbol=MARKUP)
     folder = write(fwdlab, "<img src=x onerror=alert(1)>",
@@ -279,3 +407,5 @@ def test_ten_thousand_records_can_be_paged_and_narrowed(fwdlab, browser, view):
         "view4:5000")
     browser.settle()
     assert [row["value"] for row in browser.rows("The forwarding rate", "rows")] == [890002, 890001]
+    assert browser.texts(".scope")[0].startswith("This section shows 2 of its 10,000 cells.")
+    assert browser.texts("h1") == ["Highest forwarding rate, by routes and src"]

@@ -34,7 +34,7 @@ def test_max_shows_overload_and_light_latency_in_place_of_its_best_trials(fwdlab
                                drops={"dut_ring_full": 9}, latency_ns={"p50": 5e5, "p99": 6e5},
                                light_latency_ns={"p50": 12e3, "p99": 30e3}))
     assert words(fwdlab("show", "a").stdout)[:2] == [
-        "n forwarded overloaded light latency p50 p99",
+        "n forwarded under overload light latency p50 p99",
         "1 555 kpps 310 kpps 12.0 µs 30.0 µs"]
     write(fwdlab, "b", repeats(0, {}, [1], overload_pps=1, drops={"dut_ring_full": 9, "qdisc": 1}))
     assert "dut_ring_full 90%, qdisc 10%" in fwdlab("show", "b").stdout
@@ -140,7 +140,8 @@ def test_each_measure_has_its_own_table(fwdlab):
           repeats(1, {"measure": "lookup"}, [{"p50": 620}], "instructions", {"emulated": True}))
     assert words(fwdlab("show", "a").stdout) == [
         "measure=throughput", "", "n NDR PDR latency at 50%", "1 1.00 Mpps ≥2.00 Mpps 9.00 µs", "",
-        "NDR: the highest load with no loss. PDR: the highest within loss_goal.",
+        "NDR: the highest load with no loss, RFC 2544's throughput. PDR: the highest within "
+        "loss_goal.",
         "≥ marks a lower bound: the limit was the link, not the DUT.", "",
         "measure=lookup", "", "n instructions", "1 emulated 620", "",
         "An emulated DUT's rates and times are not those of hardware."]

@@ -69,6 +69,7 @@ const UNITS = {
     ms: [1e6, " ns", " µs", " ms", " s"],
     bytes: [1, " B", " kB", " MB", " GB"],
     work: [1, ""],
+    whole: [1, ""],
     ratio: [100, "%"],
     count: [1, "", "k", "M", "G"],
 };

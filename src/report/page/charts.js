@@ -70,7 +70,7 @@ function horizontal(points, x) {
 
 function vertical(points, y) {
     if (!y.log)
-        return {type: "linear", domain: linearDomain(points, y.unit), ticks: null};
+        return {type: "linear", domain: y.domain || linearDomain(points, y.unit), ticks: null};
     const ticks = decades(points.map(point => point.value));
     return {type: "log", domain: extent(ticks), ticks};
 }

@@ -1,5 +1,5 @@
 /* The dialog behind each figure and cell: the command that reproduces it, and the machines. */
-/* global report, element, button, distinct, counted, listAt */
+/* global report, element, button, distinct, counted, listAt, quantity */
 /* exported showDetails */
 "use strict";
 
@@ -17,16 +17,27 @@ function abridged(texts) {
     return more > 0 ? [...texts.slice(0, VALUES_LISTED), `… and ${more} more`] : texts;
 }
 
+/* Counts stay exact. fwdlab show --json has every digit of the rest. */
+function leafText(path, value) {
+    if (typeof value !== "number")
+        return String(value);
+    const unit = report.metrics[path] && report.metrics[path].unit;
+    if (unit && unit !== "count" && unit !== "work")
+        return quantity(value, unit);
+    return value.toLocaleString("en", Math.abs(value) < 1000 ? {maximumSignificantDigits: 4} :
+        {maximumFractionDigits: 0});
+}
+
 function collectLeaves(leaves, path, value) {
     if (value === null || value === undefined || value === "")
         return;
     if (typeof value !== "object") {
-        leaves.set(path, (leaves.get(path) || new Set()).add(String(value)));
+        leaves.set(path, (leaves.get(path) || new Set()).add(leafText(path, value)));
     } else if (!Array.isArray(value)) {
         for (const [name, member] of Object.entries(value))
             collectLeaves(leaves, path ? `${path}.${name}` : name, member);
     } else if (value.every(item => typeof item !== "object")) {
-        collectLeaves(leaves, path, value.join(", "));
+        collectLeaves(leaves, path, value.map(item => item === null ? "-" : leafText(path, item)).join("; "));
     }
 }
 
@@ -48,13 +59,28 @@ function remarksOf(cell) {
     return remarks.length ? [element("h4", {}, "Remarks"), element("pre", {}, remarks.join("\n"))] : [];
 }
 
+/* Only a page from a file or from HTTPS has a clipboard. Otherwise the text is left selected. */
+function commandElement(line) {
+    const text = element("pre", {className: "command"}, line);
+    const copy = button("Copy", async () => {
+        try {
+            await navigator.clipboard.writeText(line);
+            copy.textContent = "Copied";
+        } catch {
+            getSelection().selectAllChildren(text);
+            copy.textContent = "Press Ctrl-C";
+        }
+    });
+    return element("div", {className: "copyable"}, text, copy);
+}
+
 function showDetails(title, cells) {
     const dialog = document.querySelector("dialog");
     const only = cells.length === 1 && cells[0];
     dialog.replaceChildren(
         element("header", {}, element("h3", {}, title), button("Close", () => dialog.close())),
         element("h4", {}, "To measure it again"),
-        ...abridged(commandsOf(cells)).map(line => element("pre", {className: "command"}, line)),
+        ...abridged(commandsOf(cells)).map((line, i) => i < VALUES_LISTED ? commandElement(line) : line),
         ...only ? remarksOf(only) : [],
         ...factTable("DUT", cells.map(cell => cell.dut)),
         ...factTable("Tester", cells.map(cell => cell.tester)),

@@ -9,6 +9,13 @@ const AXIS_TITLES = {routes: "table size", size: "frame size", rate: "load"};
 const WHOLE = [0, 1];
 const POINTS_FOR_A_TREND = 3;
 const VISIBLE_SHARE = 0.05;
+const NAMED_SIZES_MAX = 10; // more go on a scale
+
+/* In ascending order, with imix last. */
+function sizesOf(axis, cells) {
+    const sizes = new Map(cells.map(axis.of).map(({text, number}) => [text, number || Number.MAX_VALUE]));
+    return [...sizes.keys()].sort((a, b) => sizes.get(a) - sizes.get(b));
+}
 
 /* Kernels follow each other, and numbers of one kind lie on a scale. */
 function isTrend(axis, cells) {
@@ -27,18 +34,21 @@ function cellsFor(cells, path) {
 
 function trendFigure(section, cells, path, axis) {
     const {noun, label, unit} = report.metrics[path];
-    const byName = axis.key === "kernel";
+    const order = axis.key === "size" && sizesOf(axis, cells);
+    const byName = axis.key === "kernel" || order && order.length <= NAMED_SIZES_MAX;
     const others = section.freeAxes.filter(other => other !== axis);
     const kinds = byName ? [] : distinct(cells.map(cell => axis.of(cell).kind));
     const seriesOf = cell => `${kinds.length > 1 ? axis.of(cell).kind : ""} ${labelOf(cell, others)}`.trim();
     const [lines, note] = firstOf([...groupBy(cells, seriesOf)], SERIES_MAX, "lines");
     const points = lines.flatMap(([series, members]) => members.map(cell =>
         ({...estimateOf(cell, path), series, x: byName ? axis.of(cell).text : axis.of(cell).number})));
+    if (order && byName)
+        points.sort((a, b) => order.indexOf(a.x) - order.indexOf(b.x));
     const name = AXIS_TITLES[axis.key] || axis.title;
-    const x = byName ? {title: name} :
-        {title: name, unit: {size: "bytes", rate: "pps"}[axis.key] || "count"};
+    const x = byName ? {title: name, order} :
+        {title: name, unit: {size: "whole", rate: "pps"}[axis.key] || "count"};
     return {
-        title: `${capital(noun)} ${byName ? "across kernels" : `against ${name}`}`,
+        title: `${capital(noun)} ${axis.key === "kernel" ? "across kernels" : `against ${name}`}`,
         caption: repeatsCaption(cells, path),
         cells: points.map(point => point.cell),
         ...lineChart(points, x, {title: label, unit, series: lines.map(([series]) => series)}, [note]),

@@ -1,6 +1,6 @@
 /* The table under a section's figures: a row for each cell, as in fwdlab show. */
 /* global report, element, button, counted, distinct, intervalText, estimateOf, showDetails */
-/* exported cellTable */
+/* exported cellTable, tableOf, keyColumns */
 "use strict";
 
 const ROWS_AT_A_TIME = 100;
@@ -13,8 +13,8 @@ function repeatsText(cell) {
 function remarkText(cell) {
     const left = cell.left_out[cell.left_out.length - 1];
     const note = cell.metrics.verdict ? "" : cell.note; // a flood's is its timeline's caption
-    return [note, cell.against && cell.against.remark, left && [left.status, left.reason].filter(Boolean).join(": ")]
-        .filter(Boolean).join(" ");
+    return [cell.contradiction && `† ${cell.contradiction}`, note, cell.against && cell.against.remark,
+        left && [left.status, left.reason].filter(Boolean).join(": ")].filter(Boolean).join(" ");
 }
 
 function intervalColumn(path) {
@@ -38,13 +38,16 @@ function changeColumns(section) {
     ];
 }
 
-/* Columns with nothing in them are left out. */
+function keyColumns(axes) {
+    return axes.map(axis => ({title: axis.title, isKey: true, text: cell => axis.of(cell).text}));
+}
+
 function columnsFor(section, cells) {
     const names = distinct(cells.flatMap(cell => Object.keys(cell.texts)));
     const paths = section.view.columns.filter(path => names.includes(path));
     const leading = 1 + paths.findIndex(path => cells.some(cell => cell.headline === path));
     return [
-        ...section.axes.map(axis => ({title: axis.title, text: cell => axis.of(cell).text})),
+        ...keyColumns(section.axes),
         {title: "n", className: "number", text: repeatsText},
         {title: "DUT", text: cell => cell.emulated && "emulated"},
         ...paths.slice(0, leading).flatMap(metricColumns),
@@ -53,35 +56,50 @@ function columnsFor(section, cells) {
         ...names.filter(name => !report.metrics[name]).map(name => ({title: name, text: cell => cell.texts[name]})),
         {title: "gave way", text: cell => cell.metrics.gave_way},
         {title: "remark", className: "remark", text: remarkText},
-    ].filter(column => cells.some(column.text));
+    ];
 }
 
+/* The key goes down on the row, and would otherwise go on to press the dialog's Close. */
 function cellRow(cell, columns) {
     const open = () => showDetails(cell.label, [cell]);
-    const onkeyup = event => event.key === "Enter" && open();
-    return element("tr", {className: cell.status, tabIndex: 0, onclick: open, onkeyup},
+    const onkeydown = event => {
+        if (event.key !== "Enter")
+            return;
+        event.preventDefault();
+        open();
+    };
+    return element("tr", {className: cell.status, tabIndex: 0, onclick: open, onkeydown},
         columns.map(({className = "", text}) => element("td", {className}, text(cell))));
 }
 
-function cellTable(section, cells) {
-    const columns = columnsFor(section, cells), body = element("tbody");
-    const more = button("", addRows);
+/* A column has a `title` and a `text(cell)`, and perhaps a `className` and a `legend`. Those with `isKey`
+ * come first. Those with nothing in them are left out. */
+function tableOf(heading, caption, cells, offered) {
+    const columns = offered.filter(column => cells.some(column.text)), body = element("tbody");
+    const more = button("", () => addRows(ROWS_AT_A_TIME));
 
-    function addRows() {
-        const next = cells.slice(body.rows.length, body.rows.length + ROWS_AT_A_TIME);
-        body.append(...next.map(cell => cellRow(cell, columns)));
+    function addRows(count) {
+        for (const cell of cells.slice(body.rows.length, body.rows.length + count))
+            body.append(cellRow(cell, columns));
         more.textContent = `Show more (${counted(cells.length - body.rows.length, "cell")} left)`;
         more.hidden = body.rows.length === cells.length;
     }
 
-    addRows();
+    addRows(ROWS_AT_A_TIME);
     const head = element("tr", {}, columns.map(({className = "", title}) => element("th", {className}, title)));
+    const forPaper = {keyCount: columns.filter(column => column.isKey).length, showAll: () => addRows(Infinity)};
     return element("div", {className: "card"},
-        element("h3", {}, "Every cell"),
-        element("p", {className: "faint"}, "Rates, costs and the main result are means of n valid repeats; " +
-            "the rest, medians. Click a row for its command and its DUT."),
+        element("h3", {}, heading),
+        element("p", {className: "faint"}, caption,
+            element("span", {className: "screen"}, " Click a row for its command and its DUT.")),
         element("div", {className: "scroll"},
-            element("table", {className: "cells"}, element("thead", {}, head), body)),
+            element("table", {className: "cells", ...forPaper}, element("thead", {}, head), body)),
         more,
         columns.map(({legend}) => legend && element("div", {className: "faint legend"}, legend)));
+}
+
+function cellTable(section, cells) {
+    return tableOf(cells.length === section.cells.length ? "Every cell" : "The chosen cells",
+        "Rates, costs and the main result are means of n valid repeats; the rest, medians.",
+        cells, columnsFor(section, cells));
 }

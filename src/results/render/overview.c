@@ -10,6 +10,7 @@
 #include "labels.h"
 #include "results/stats/campaigns.h"
 #include "results/stats/comparison.h"
+#include "results/stats/contradictions.h"
 #include "results/stats/series.h"
 #include "results/store/members.h"
 
@@ -25,6 +26,7 @@ struct overview {
     json_t *legend;                  /* the sentences that explain the columns in use */
     const struct metric **headlines; /* one for each cell */
     struct grid grid;
+    const json_t *contradictions;
     bool has_interval, has_answers, has_null_port, has_emulation, has_typical_note;
     const char *limit; /* what made some figure a lower bound */
 };
@@ -58,6 +60,8 @@ static char *marks_for(struct overview *view, const struct result *cell)
     AUTO_FREE char *disagreement = result_disagreement(cell, DEFAULT_THRESHOLD);
     if (disagreement)
         footnote_add(view->footnotes, &marks, disagreement);
+    if (contradiction_of(view->contradictions, cell))
+        footnote_add(view->footnotes, &marks, contradiction_of(view->contradictions, cell));
     if (result_mixes_kernels(cell))
         footnote_add(view->footnotes, &marks, "These repeats ran on different kernels.");
     if (result_recovery_is_partial(cell))
@@ -195,8 +199,8 @@ static void write_legend(const struct overview *view, enum output_format format,
     footnotes_write(view->footnotes, format, out);
 }
 
-static void write_table(const struct result *cells, size_t count, enum output_format format,
-                        FILE *out)
+static void write_table(const struct result *cells, size_t count, const json_t *contradictions,
+                        enum output_format format, FILE *out)
 {
     json_auto_t *axes = results_axes(cells, count);
     axes_drop_implied(axes, cells, count);
@@ -208,6 +212,7 @@ static void write_table(const struct result *cells, size_t count, enum output_fo
         headlines[i] = result_headline(&cells[i]);
     struct overview view = {cells,       count,  axes,      footnotes,
                             input_notes, legend, headlines, .grid = {.row_count = count}};
+    view.contradictions = contradictions;
     add_keys(&view);
     add_repeats(&view);
     add_metrics(&view);
@@ -250,15 +255,16 @@ void overview_write(const struct campaign *campaign, enum output_format format, 
     json_auto_t *all_axes = results_axes(campaign->cells, campaign->cell_count);
     axes_abbreviate(all_axes);
     json_t *measures = json_object_get(all_axes, "measure"), *unused;
+    json_auto_t *contradictions = contradictions_find(campaign);
     if (!measures)
-        write_table(campaign->cells, campaign->cell_count, format, out);
+        write_table(campaign->cells, campaign->cell_count, contradictions, format, out);
     AUTO_FREE struct result *cells = allocate(campaign->cell_count, sizeof *cells);
     const char *measure, *gap = "";
     json_object_foreach(measures, measure, unused) {
         size_t count = campaign_select(campaign, measure, cells);
         fputs(gap, out);
         write_heading(cells, count, all_axes, format, out);
-        write_table(cells, count, format, out);
+        write_table(cells, count, contradictions, format, out);
         gap = "\n";
     }
 }

@@ -5,6 +5,7 @@ core_sources += files(
   'catalog.c',
   'change.c',
   'comparison.c',
+  'contradictions.c',
   'difference.c',
   'differences.c',
   'drift.c',
