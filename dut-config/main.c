@@ -84,6 +84,7 @@ int main(int argc, char **argv)
         {"take_ports", op_take_ports},
         {"pin", op_pin},
         {"moved_irqs", op_moved_irqs},
+        {"queue_frames", op_queue_frames},
         {"has_modules", op_has_modules},
         {"add_modules", op_add_modules},
         {"remove_modules", op_remove_modules},

@@ -125,7 +125,13 @@ static void warn_about(const struct port *port, const json_t *cpus, json_t *warn
                                                (int)json_integer_value(cpu),
                                                topology_node_of_cpu(cpu), port->name, port->node));
     }
-    if (port_status(port).pause)
+    struct link_status status = port_status(port);
+    if (status.speed_mbps && !status.knows_pause)
+        json_array_append_new(
+            warnings, json_sprintf("the driver of port %s cannot turn pause frames off, so turn "
+                                   "them off at the DUT",
+                                   port->name));
+    if (status.pause)
         json_array_append_new(
             warnings,
             json_sprintf("port %s keeps pause frames on, so a DUT can slow the tester down",

@@ -21,6 +21,7 @@
 #include "link/namespace.h"
 #include "link/ports.h"
 #include "link/queues.h"
+#include "link/xps.h"
 #include "packet/space.h"
 #include "route/unreachable.h"
 
@@ -140,8 +141,9 @@ json_t *op_take_ports(const struct message *request)
         return NULL;
     if (!nic_check_unused(names[SIDE_IN]) || !nic_check_unused(names[SIDE_OUT]))
         return result_of(fail_context("dut.ports"));
-    if (!irqs_record(names[SIDE_IN]) || !irqs_record(names[SIDE_OUT]))
-        return NULL;
+    for (enum side side = 0; side < SIDE_COUNT; side++)
+        if (!irqs_record(names[side]) || !xps_record(names[side]))
+            return NULL;
     namespace_enter_router();
     bool ready = (fresh ? mount_sysfs() : unreachable_add(family)) &&
                  port_take(names[SIDE_IN], "in", (unsigned)mtu) &&

@@ -93,8 +93,10 @@ json_t *op_unlink(const struct message *request)
                      netlink_checked(rtnl_link_delete(netlink_socket(), link), "remove", name));
 }
 
-static bool all_links_work(void)
+/* A link that has just lost its carrier is still "running" until the kernel has looked at it. */
+static bool all_links_work(uint32_t *carrier_changes)
 {
+    *carrier_changes = 0;
     struct nl_cache *links = NULL;
     bool working = rtnl_link_alloc_cache(netlink_socket(), AF_UNSPEC, &links) == 0;
     for (struct nl_object *item = working ? nl_cache_get_first(links) : NULL; item;
@@ -104,20 +106,24 @@ static bool all_links_work(void)
         bool is_ours =
             !namespace_is_shared() || strcmp(name, "in") == 0 || strcmp(name, "out") == 0;
         working &= !is_ours || !(rtnl_link_get_flags(link) & IFF_UP) ||
-                   rtnl_link_get_flags(link) & IFF_RUNNING;
+                   (rtnl_link_get_flags(link) & IFF_RUNNING && rtnl_link_get_carrier(link));
+        uint32_t changes = 0;
+        rtnl_link_get_carrier_changes(link, &changes);
+        *carrier_changes += is_ours ? changes : 0;
     }
     nl_cache_free(links);
     return working;
 }
 
 /* Waits until the kernel has noticed each link's carrier, which can take it a second. Only then
- * does IPv6 add the link's own routes. */
+ * does IPv6 add the link's own routes. Replies with the "carrier_changes" so far. */
 json_t *op_await_carrier(const struct message *request)
 {
     (void)request;
+    uint32_t changes;
     for (int64_t end_ns = now_ns() + CARRIER_TIMEOUT_NS; now_ns() < end_ns && pause_for(LOOK_NS);)
-        if (all_links_work())
-            return json_object();
+        if (all_links_work(&changes))
+            return json_pack("{s:I}", "carrier_changes", (json_int_t)changes);
     return result_of(fail("a link has no carrier"));
 }
 

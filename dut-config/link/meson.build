@@ -13,4 +13,5 @@ dut_sources += files(
   'sysctl_scope.c',
   'sysctls.c',
   'tasks.c',
+  'xps.c',
 )

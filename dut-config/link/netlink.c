@@ -5,12 +5,33 @@
 #include "common/mac.h"
 
 static struct nl_sock *main_socket;
+static char explanation[256];
+
+/* The kernel's words follow its copy of the request. */
+static int keep_explanation(struct sockaddr_nl *peer, struct nlmsgerr *error, void *unused)
+{
+    (void)peer;
+    (void)unused;
+    struct nlmsghdr *header = (struct nlmsghdr *)((char *)error - NLMSG_HDRLEN);
+    int copy_bytes = header->nlmsg_flags & NLM_F_CAPPED ? NLMSG_HDRLEN : (int)error->msg.nlmsg_len;
+    struct nlattr *text =
+        header->nlmsg_flags & NLM_F_ACK_TLVS
+            ? nlmsg_find_attr(header, (int)sizeof error->error + copy_bytes, NLMSGERR_ATTR_MSG)
+            : NULL;
+    snprintf(explanation, sizeof explanation, "%.*s", text ? nla_len(text) : 0,
+             text ? nla_get_string(text) : "");
+    return NL_STOP;
+}
 
 struct nl_sock *netlink_socket(void)
 {
-    if (!main_socket &&
-        (!(main_socket = nl_socket_alloc()) || nl_connect(main_socket, NETLINK_ROUTE) < 0))
+    *explanation = '\0';
+    if (main_socket)
+        return main_socket;
+    if (!(main_socket = nl_socket_alloc()) || nl_connect(main_socket, NETLINK_ROUTE) < 0)
         err(EXIT_FAILURE, "cannot open a netlink socket");
+    setsockopt(nl_socket_get_fd(main_socket), SOL_NETLINK, NETLINK_EXT_ACK, &(int){1}, sizeof(int));
+    nl_socket_modify_err_cb(main_socket, NL_CB_CUSTOM, keep_explanation, NULL);
     return main_socket;
 }
 
@@ -22,7 +43,17 @@ void netlink_close(void)
 
 bool netlink_checked(int result, const char *what, const char *name)
 {
-    return result >= 0 || fail("cannot %s %s: %s", what, name, nl_geterror(result));
+    if (result >= 0)
+        return true;
+    failure_set("cannot %s %s: %s", what, name, nl_geterror(result));
+    return netlink_explain();
+}
+
+bool netlink_explain(void)
+{
+    if (*explanation)
+        failure_append(" (%s)", explanation);
+    return false;
 }
 
 struct rtnl_link *netlink_link(const char *name)

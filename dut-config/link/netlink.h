@@ -13,6 +13,8 @@ void netlink_close(void);
 
 /* Turns a libnl result into our convention: "cannot WHAT NAME: cause". */
 bool netlink_checked(int result, const char *what, const char *name);
+/* Adds to the failure why the kernel refused the last request, if it said. Returns false. */
+bool netlink_explain(void);
 
 /* The link as the kernel has it now, or NULL. */
 struct rtnl_link *netlink_link(const char *name);

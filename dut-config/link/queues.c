@@ -3,17 +3,19 @@
 #include <ctype.h>
 #include <glob.h>
 #include <linux/ethtool.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/cpu_choice.h"
 #include "common/cpu_times.h"
 #include "common/ethtool.h"
 #include "common/file.h"
 #include "common/interface.h"
 #include "common/journal.h"
 #include "common/memory.h"
+#include "common/nic_statistics.h"
 #include "names.h"
+#include "xps.h"
 
 #define AFFINITY "/proc/irq/%s/smp_affinity_list"
 
@@ -27,6 +29,8 @@ bool queues_set(const char *link, unsigned count)
     if (count > 1 && count > most)
         return fail_unsupported("dut_cores=%u needs as many queues, and link %s has at most %u",
                                 count, link, most ? most : 1);
+    ethtool_refuse_pause_frames(link); /* with them, one full queue of ixgbe stops all */
+    nic_statistics_hasten(link);
     return ethtool_set_queues(link, count);
 }
 
@@ -103,15 +107,19 @@ static bool pin_link(const char *link, const json_t *cpus, json_t *named)
     return true;
 }
 
-/* From the top, since housekeeping gathers on the first CPUs. */
+/* A virtio NIC's node is its parent's. */
+static int node_of(const char *link)
+{
+    char name[IF_NAMESIZE];
+    link = link_own_name(link, name);
+    AUTO_FREE char *own = file_read_text("/sys/class/net/%s/device/numa_node", link);
+    AUTO_FREE char *parents = file_read_text("/sys/class/net/%s/device/../numa_node", link);
+    return own ? atoi(own) : parents ? atoi(parents) : -1;
+}
+
 static json_t *choose_cpus(size_t count)
 {
-    json_auto_t *cpus = json_array();
-    cpu_set_t allowed;
-    sched_getaffinity(0, sizeof allowed, &allowed);
-    for (int cpu = CPU_SETSIZE - 1; cpu >= 0 && json_array_size(cpus) < count; cpu--)
-        if (CPU_ISSET(cpu, &allowed))
-            json_array_insert_new(cpus, 0, json_integer(cpu));
+    json_auto_t *cpus = cpus_choose(cpu_candidates_find(node_of("in")), count);
     if (json_array_size(cpus) == count)
         return json_incref(cpus);
     return result_of(
@@ -129,18 +137,21 @@ static bool check_online(const json_t *cpus)
     return times && (json_array_size(cpus) || fail("no CPU was given"));
 }
 
-/* "cpus" is a list or a count. Many drivers ask for their IRQs only once the link is up. */
+/* "cpus" is a list or a count. Many drivers ask for their IRQs only once the link is up,
+ * and for new ones whenever they reset it. */
 json_t *op_pin(const struct message *request)
 {
     json_t *wish = json_object_get(request->body, "cpus");
     json_auto_t *cpus =
         json_is_array(wish) ? json_incref(wish) : choose_cpus((size_t)json_integer_value(wish));
     json_auto_t *named = json_object();
-    pins = pins ?: json_object();
+    json_decref(pins);
+    pins = json_object();
     if (!cpus || !check_online(cpus) || !pin_link("in", cpus, named) ||
-        !pin_link("out", cpus, named))
+        !pin_link("out", cpus, named) || !xps_set("in", cpus) || !xps_set("out", cpus))
         return NULL;
-    return json_pack("{s:O, s:O}", "cores", cpus, "irqs", named);
+    return json_pack("{s:O, s:O, s:o}", "cores", cpus, "irqs", named, "rss_udp_ports",
+                     ethtool_hashes_udp_ports("in"));
 }
 
 /* The IRQs that something has moved since. */
@@ -153,4 +164,15 @@ json_t *op_moved_irqs(const struct message *request)
         if (!is_where_it_was_put(irq, json_integer_value(cpu)))
             json_array_append_new(moved, json_string(irq));
     return moved;
+}
+
+/* The frames that the first "queues" receive queues of link "name" have had so far. */
+json_t *op_queue_frames(const struct message *request)
+{
+    const char *name;
+    int count;
+    if (!unpack(request->body, "{s:s, s:i}", "name", &name, "queues", &count))
+        return NULL;
+    json_auto_t *statistics = nic_statistics(name);
+    return json_pack("{s:o}", "frames", nic_queue_frames(statistics, (size_t)count));
 }

@@ -8,3 +8,4 @@ bool irqs_record(const char *link);
 bool queues_set(const char *link, unsigned count);
 json_t *op_pin(const struct message *request);
 json_t *op_moved_irqs(const struct message *request);
+json_t *op_queue_frames(const struct message *request);

@@ -2,9 +2,13 @@
  * measured. They are whole numbers, for the controller to subtract. */
 #include <linux/pkt_sched.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "common/file.h"
+#include "common/nic_statistics.h"
+#include "common/stop.h"
 #include "cpu_clock.h"
+#include "link/namespace.h"
 #include "link/netlink.h"
 #include "observe.h"
 #include "path/flower.h"
@@ -28,6 +32,8 @@ static json_t *read_link(const char *name)
         {"rx_dropped", RTNL_LINK_RX_DROPPED},   {"tx_dropped", RTNL_LINK_TX_DROPPED},
         {"rx_missed", RTNL_LINK_RX_MISSED_ERR},
     };
+    if (namespace_dut() == DUT_CABLED)
+        json_decref(nic_statistics(name));
     AUTO_LINK struct rtnl_link *link = netlink_link(name);
     if (!link)
         return NULL;
@@ -37,6 +43,16 @@ static json_t *read_link(const char *name)
                        (int64_t)rtnl_link_get_stat(link, statistics[i].id));
     json_add_count(counters, "ifindex", rtnl_link_get_ifindex(link));
     return counters;
+}
+
+static bool await_nics(const json_t *names)
+{
+    int64_t delay_ns = 0;
+    for (size_t i = 0; namespace_dut() == DUT_CABLED && i < json_array_size(names); i++) {
+        int64_t own_ns = nic_statistics_delay_ns(json_string_value(json_array_get(names, i)) ?: "");
+        delay_ns = MAX(delay_ns, own_ns);
+    }
+    return !delay_ns || pause_for(delay_ns);
 }
 
 static json_t *read_links(const json_t *names)
@@ -122,13 +138,15 @@ static void read_stat_column(json_t *counters, const char *group, const char *fi
         put(counters, group, name, sum);
 }
 
-/* "links" names them. With no "family", nothing else is read. */
+/* "links" names them. With no "family", nothing else is read. With "after_frames" it first
+ * waits for NICs that send their counters in their own time. */
 json_t *op_counters(const struct message *request)
 {
     int family = 0;
     json_t *names, *threads = NULL;
     if (!unpack(request->body, "{s:o, s?i, s?o}", "links", &names, "family", &family, "threads",
-                &threads))
+                &threads) ||
+        (json_is_true(json_object_get(request->body, "after_frames")) && !await_nics(names)))
         return NULL;
     json_t *counters = json_pack("{s:o}", "links", read_links(names));
     if (!counters || !family)

@@ -105,8 +105,10 @@ static bool checked(int result)
 {
     if (result == -NLE_OBJ_NOTFOUND || result == -NLE_OPNOTSUPP)
         return fail_unsupported(
-            flower.in_hardware ? "link in does not offload a flower rule that edits and redirects"
-                               : "the kernel lacks tc's flower, pedit, csum or mirred");
+                   flower.in_hardware
+                       ? "link in does not offload a flower rule that edits and redirects"
+                       : "the kernel lacks tc's flower, pedit, csum or mirred") ||
+               netlink_explain();
     return netlink_checked(result, "add", "a tc rule");
 }
 

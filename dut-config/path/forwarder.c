@@ -12,9 +12,9 @@
 #include <unistd.h>
 
 #include "common/cpu.h"
-#include "common/ethtool.h"
 #include "common/file.h"
 #include "common/memory.h"
+#include "common/nic_statistics.h"
 #include "common/process.h"
 #include "common/stop.h"
 #include "link/names.h"
@@ -115,9 +115,10 @@ json_t *op_forwarder_state(const struct message *request)
 static void count_full_socket(json_t *link)
 {
     char name[IF_NAMESIZE];
-    int64_t refused = if_indextoname((unsigned)json_get_count(link, "ifindex"), name)
-                          ? ethtool_statistic(name, "rx_queue_0_drops")
-                          : 0;
+    json_auto_t *statistics = if_indextoname((unsigned)json_get_count(link, "ifindex"), name)
+                                  ? nic_statistics(name)
+                                  : NULL;
+    int64_t refused = json_get_count(statistics, "rx_queue_0_drops");
     json_add_count(link, "rx_missed", refused);
     json_add_count(link, "rx_packets", -refused);
 }

@@ -1,17 +1,12 @@
--- A DUT whose NIC forwards in hardware, and whose driver keeps its ports in the first namespace.
---   fwdlab run offload lab=switchdev.lua
-local function eswitch(mode)
-  return { "devlink", "dev", "eswitch", "set", "pci/0000:03:00.0", "mode", mode }
-end
-
+-- A DUT whose switch chip forwards by the kernel's routes, such as a Spectrum under mlxsw. Its
+-- driver keeps its ports in the first namespace. A record's dut.offloads counts the routes in it.
+--   fwdlab run table-size lab=switchdev.lua
 return {
   tester = { ports = { "0000:01:00.0", "0000:01:00.1" }, cores = "2-9" },
   dut = {
-    ssh = "admin@router",
+    ssh = "admin@switch",
     sudo = true,
-    ports = { "enp3s0f0np0", "enp3s0f1np1" },
+    ports = { "swp1", "swp2" },
     namespace = false,
-    setup = { eswitch("switchdev") }, -- run on the DUT before each fresh router
-    teardown = { eswitch("legacy") }, -- and after it, also when the connection is lost
   },
 }

@@ -56,6 +56,18 @@ static const char *const aliases[][2] = {
     {"rxhash", "rx-hashing"},
 };
 
+static bool explain_refusal(const char *link, const struct parameter *parameter, unsigned value)
+{
+    if (errno == EOPNOTSUPP)
+        return fail_unsupported("the driver of link %s cannot change %s", link, parameter->name);
+    bool is_busy = errno == EBUSY && parameter->set == ETHTOOL_SCHANNELS;
+    failure_set("link %s refused %s=%u: %m", link, parameter->name, value);
+    struct ethtool_drvinfo driver = {.cmd = ETHTOOL_GDRVINFO};
+    if (is_busy && interface_ethtool(link, &driver) && strcmp(driver.driver, "ice") == 0)
+        failure_append("; ice keeps its queues while RDMA is active, so 'modprobe -r irdma' first");
+    return false;
+}
+
 static bool set_parameter(const char *link, const struct parameter *parameter, unsigned value)
 {
     uint32_t words[GROUP_WORDS] = {parameter->get}, *word = &words[parameter->offset / 4];
@@ -65,10 +77,7 @@ static bool set_parameter(const char *link, const struct parameter *parameter, u
     words[0] = parameter->set;
     *word = value;
     if (before != value && !interface_ethtool(link, words))
-        return errno == EOPNOTSUPP
-                   ? fail_unsupported("the driver of link %s cannot change %s", link,
-                                      parameter->name)
-                   : fail("link %s refused %s=%u: %m", link, parameter->name, value);
+        return explain_refusal(link, parameter, value);
     words[0] = parameter->get;
     return (interface_ethtool(link, words) && *word == value) ||
            fail("%s of link %s was set to %u but reads back as %u", parameter->name, link, value,
@@ -181,11 +190,48 @@ bool ethtool_set(const char *link, const char *name, unsigned value)
     return false;
 }
 
+static const uint32_t udp_flows[] = {UDP_V4_FLOW, UDP_V6_FLOW};
+enum { RXH_PORTS = RXH_L4_B_0_1 | RXH_L4_B_2_3 };
+
+/* The RXH_ bits; 0 where the driver does not tell. */
+static uint64_t hashed_fields(const char *link, uint32_t flow)
+{
+    struct ethtool_rxnfc fields = {.cmd = ETHTOOL_GRXFH, .flow_type = flow};
+    return interface_ethtool(link, &fields) ? fields.data : 0;
+}
+
+static bool hash_fields(const char *link, uint32_t flow, uint64_t fields)
+{
+    return hashed_fields(link, flow) == fields ||
+           interface_ethtool(link, &(struct ethtool_rxnfc){
+                                       .cmd = ETHTOOL_SRXFH, .flow_type = flow, .data = fields});
+}
+
+json_t *ethtool_hashes_udp_ports(const char *link)
+{
+    uint64_t fields = hashed_fields(link, UDP_V4_FLOW);
+    return fields
+               ? json_boolean((fields & hashed_fields(link, UDP_V6_FLOW) & RXH_PORTS) == RXH_PORTS)
+               : json_null();
+}
+
+/* igb and ixgbe hash only the addresses of UDP until they are told otherwise. */
+static void hash_udp_ports(const char *link)
+{
+    for (size_t i = 0; i < COUNT_OF(udp_flows); i++) {
+        uint64_t fields = hashed_fields(link, udp_flows[i]);
+        if (fields)
+            hash_fields(link, udp_flows[i], fields | RXH_PORTS);
+    }
+}
+
 /* A NIC spreads frames over all its queues, be they combined or for receiving only. */
 bool ethtool_set_queues(const char *link, unsigned count)
 {
     struct ethtool_channels channels = {.cmd = ETHTOOL_GCHANNELS};
     interface_ethtool(link, &channels);
+    if (count > 1)
+        hash_udp_ports(link);
     if (channels.combined_count)
         return ethtool_set(link, "channel.combined", count) && ethtool_set(link, "channel.rx", 0);
     return !channels.max_rx ||
@@ -261,6 +307,9 @@ json_t *ethtool_snapshot(const char *link)
                                  pause.autoneg, pause.rx_pause, pause.tx_pause);
     for (size_t i = 0; i < COUNT_OF(groups); i++)
         json_object_set_new(snapshot, groups[i].name, group_read(link, &groups[i]));
+    json_object_set_new(snapshot, "udp_hash",
+                        json_pack("[I, I]", (json_int_t)hashed_fields(link, udp_flows[0]),
+                                  (json_int_t)hashed_fields(link, udp_flows[1])));
     return snapshot;
 }
 
@@ -278,26 +327,13 @@ bool ethtool_restore(const char *link, const json_t *snapshot)
                     fail("link %s does not take its features back: %m", link);
     for (size_t i = 0; i < COUNT_OF(groups); i++)
         restored &= group_restore(link, &groups[i], json_object_get(snapshot, groups[i].name));
+    for (size_t i = 0; i < COUNT_OF(udp_flows); i++) {
+        uint32_t fields = word_at(json_object_get(snapshot, "udp_hash"), i);
+        restored &= !fields || hash_fields(link, udp_flows[i], fields) ||
+                    fail("link %s does not take its RSS fields back: %m", link);
+    }
     const json_t *pause = json_object_get(snapshot, "pause");
     set_pause(link, (struct ethtool_pauseparam){0, word_at(pause, 0), word_at(pause, 1),
                                                 word_at(pause, 2)});
     return restored;
-}
-
-int64_t ethtool_statistic(const char *link, const char *name)
-{
-    struct ethtool_drvinfo driver = {.cmd = ETHTOOL_GDRVINFO};
-    if (!interface_ethtool(link, &driver))
-        return 0;
-    AUTO_FREE struct ethtool_gstrings *names =
-        allocate(1, sizeof *names + (size_t)driver.n_stats * ETH_GSTRING_LEN);
-    AUTO_FREE struct ethtool_stats *values =
-        allocate(1, sizeof *values + driver.n_stats * sizeof *values->data);
-    *names = (struct ethtool_gstrings){ETHTOOL_GSTRINGS, ETH_SS_STATS, driver.n_stats};
-    *values = (struct ethtool_stats){ETHTOOL_GSTATS, driver.n_stats};
-    bool has_read = interface_ethtool(link, names) && interface_ethtool(link, values);
-    for (size_t i = 0; has_read && i < driver.n_stats; i++)
-        if (strncmp((const char *)names->data + i * ETH_GSTRING_LEN, name, ETH_GSTRING_LEN) == 0)
-            return (int64_t)values->data[i];
-    return 0;
 }

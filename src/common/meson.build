@@ -1,6 +1,7 @@
 common_sources += files(
   'channel.c',
   'cpu.c',
+  'cpu_choice.c',
   'cpu_times.c',
   'fail.c',
   'file.c',
@@ -16,4 +17,5 @@ common_sources += files(
   'sysctl.c',
   'text.c',
 )
-agent_sources += files('ethtool.c', 'nic_use.c', 'journal.c', 'link_snapshot.c')
+agent_sources += files('ethtool.c', 'nic_statistics.c', 'nic_use.c',
+  'journal.c', 'link_snapshot.c')

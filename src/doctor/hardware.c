@@ -90,6 +90,24 @@ static void list_nics(const struct inventory *inventory, const struct check_outp
         finding_add(output, HEALTH_OK, NULL, "no PCI NIC; only a lab file needs one");
 }
 
+/* DPDK's ice takes no port without the package, and the kernel's changes no queue under RDMA. */
+static void check_ice(const struct inventory *inventory, const struct check_output *output,
+                      const char *port, const char *folder)
+{
+    AUTO_FREE char *rdma = format_text("%s/infiniband/*", folder);
+    AUTO_FREE char *driver =
+        word_after(reading(inventory->readings, "%s/uevent", folder), "DRIVER=", "\n", "");
+    if (strcmp(driver, "ice") != 0)
+        return;
+    if (!port_is_pci(port) && readings_find(inventory->readings, rdma, NULL))
+        finding_add(output, HEALTH_PROBLEM, "sudo modprobe -r irdma",
+                    "irdma has port %s, so ice will refuse to change its queues", port);
+    if (port_is_pci(port) && !readings_find(inventory->readings, "*/ice/ddp/ice*.pkg", NULL))
+        finding_add(output, HEALTH_PROBLEM,
+                    "sudo apt-get install firmware-misc-nonfree # or unpack ice.pkg.xz or .zst",
+                    "DPDK needs /lib/firmware/intel/ice/ddp/ice.pkg for port %s", port);
+}
+
 void check_nics(const struct inventory *inventory, const struct check_output *output)
 {
     list_nics(inventory, output);
@@ -100,6 +118,7 @@ void check_nics(const struct inventory *inventory, const struct check_output *ou
                               : !reading(inventory->readings, "/sys/class/net/%s/ifindex", port))
             finding_add(output, HEALTH_PROBLEM, "ls -l /sys/class/net # and correct the lab file",
                         "there is no port %s", port);
+        check_ice(inventory, output, port, folder);
     }
 }
 

@@ -21,11 +21,14 @@ static const char script[] =
     " /sys/class/net/*/ifindex /sys/bus/pci/devices/*/class /sys/bus/pci/devices/*/numa_node"
     " /sys/bus/pci/devices/*/uevent /sys/bus/pci/devices/*/net/*/ifindex"
     " /sys/bus/pci/devices/*/virtio*/net/*/ifindex /sys/devices/system/node/node*/cpulist"
+    " /sys/class/net/*/device/uevent /sys/class/net/*/device/infiniband/*/node_type"
     " /sys/kernel/mm/hugepages/hugepages-2048kB/free_hugepages"
     " /sys/devices/system/cpu/online /sys/devices/system/cpu/isolated"
     " /sys/devices/system/cpu/cpufreq/boost /sys/devices/system/cpu/intel_pstate/no_turbo"
     " /sys/devices/system/cpu/cpu*/cpufreq/scaling_governor"
-    " /sys/devices/system/cpu/cpu*/topology/thread_siblings_list 2>/dev/null; true";
+    " /sys/devices/system/cpu/cpu*/topology/thread_siblings_list 2>/dev/null;"
+    " head -n 0 /dev/null /lib/firmware/intel/ice/ddp/* /lib/firmware/updates/intel/ice/ddp/*"
+    " 2>/dev/null; true";
 
 static void add_file(json_t *readings, const char *path, const char *end)
 {
@@ -97,33 +100,4 @@ const char *readings_find(const json_t *readings, const char *pattern, const cha
             (!text || strcmp(json_string_value(content), text) == 0))
             return path;
     return NULL;
-}
-
-cpu_set_t cpu_list_parse(const char *text)
-{
-    cpu_set_t set;
-    CPU_ZERO(&set);
-    for (char *end; text && *text >= '0' && *text <= '9'; text = end + (*end == ',')) {
-        unsigned long first = strtoul(text, &end, 10);
-        unsigned long last = *end == '-' ? strtoul(end + 1, &end, 10) : first;
-        for (unsigned long cpu = first; cpu <= last && cpu < CPU_SETSIZE; cpu++)
-            CPU_SET(cpu, &set);
-    }
-    return set;
-}
-
-char *cpu_list_format(const cpu_set_t *set)
-{
-    char *text = format_text("%s", "");
-    for (int cpu = 0; cpu < CPU_SETSIZE; cpu++) {
-        if (!CPU_ISSET(cpu, set))
-            continue;
-        int first = cpu;
-        while (cpu + 1 < CPU_SETSIZE && CPU_ISSET(cpu + 1, set))
-            cpu++;
-        AUTO_FREE char *before = text;
-        text = format_text(cpu > first ? "%s%s%d-%d" : "%s%s%d", before, *before ? "," : "", first,
-                           cpu);
-    }
-    return text;
 }

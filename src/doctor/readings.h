@@ -2,8 +2,7 @@
  * text. It takes no root, and nothing of ours has to be installed there. */
 #pragma once
 
-#include <sched.h>
-
+#include "common/cpu_choice.h"
 #include "common/fail.h"
 #include "model/lab_file.h"
 
@@ -17,7 +16,3 @@ const char *reading(const json_t *readings, const char *path_format, ...) PRINTF
 bool reading_is(const json_t *readings, const char *path, const char *text);
 /* The first path that matches a shell pattern and holds `text`, or anything if that is NULL. */
 const char *readings_find(const json_t *readings, const char *pattern, const char *text);
-
-/* Between a set and the kernel's "0-3,8". NULL is the empty set. The caller frees the text. */
-cpu_set_t cpu_list_parse(const char *text);
-char *cpu_list_format(const cpu_set_t *set);

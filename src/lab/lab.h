@@ -33,6 +33,8 @@ struct lab_kind {
     bool (*restart)(struct lab *lab, const struct cell *cell);
     /* Optional. Runs once the router's links are up. */
     bool (*connect)(struct lab *lab, const struct cell *cell);
+    /* Optional. Runs after the cell's own settings, any of which may have reset a port. */
+    bool (*reconnect)(struct lab *lab, const struct cell *cell);
     /* Optional. Adds what it knows to the message of a failure, and to the DUT's facts. */
     void (*explain)(struct lab *lab);
     /* Optional. Fails if the set-up has not held through a measurement. */
@@ -59,7 +61,8 @@ struct lab {
 
     char macs[SIDE_COUNT][2][MAC_TEXT_BYTES]; /* of ports that have their own; or empty */
     double link_bps;                          /* 0 where the links have no speed */
-    int tester_mtu;                           /* that a cabled tester's ports were opened for */
+    int64_t carrier_changes; /* of a cabled DUT's ports, when they were last seen up */
+    int tester_mtu;          /* that a cabled tester's ports were opened for */
 
     struct space space;
     struct link_options links; /* that its router has been given */

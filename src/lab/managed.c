@@ -8,6 +8,7 @@
 #include "paths.h"
 #include "reboot.h"
 #include "results/store/members.h"
+#include "tester.h"
 
 #define SET_UP_NS (600 * SECOND_NS)
 
@@ -90,13 +91,36 @@ static bool pin_interrupts(struct lab *lab, const struct cell *cell)
     return pinned && unpack(pinned, "{s:[i]}", "cores", &lab->dut_cpu);
 }
 
+static bool await_carrier(struct lab *lab)
+{
+    json_auto_t *reply = agent_ask(&lab->dut, "await_carrier", NULL);
+    lab->carrier_changes = json_get_count(reply, "carrier_changes");
+    return reply;
+}
+
 /* The tester waits for its links, so it starts once the DUT's ends are up. */
 static bool connect_tester(struct lab *lab, const struct cell *cell)
 {
     json_object_set_new(lab->dut_facts, "namespace", json_boolean(lab->kind->file->own_namespace));
     return pin_interrupts(lab, cell) &&
-           (!cell->sends ||
-            (cabled_start_tester(lab, cell) && agent_tell(&lab->dut, "await_carrier", NULL)));
+           (!cell->sends || (cabled_start_tester(lab, cell) && await_carrier(lab)));
+}
+
+/* A driver may close and open its port for an XDP program. It then has new interrupts, and its
+ * link and its neighbors have to come back. */
+static bool reconnect_tester(struct lab *lab, const struct cell *cell)
+{
+    int64_t changes = lab->carrier_changes;
+    if (!cell->sends)
+        return true;
+    if (!await_carrier(lab) || !pin_interrupts(lab, cell))
+        return false;
+    if (changes == lab->carrier_changes || tester_probe(lab))
+        return true;
+    bool was_dropped =
+        lab->dut_is_silent; /* as the cell's settings may want; its trials will tell */
+    lab->dut_is_silent = false;
+    return was_dropped;
 }
 
 static bool verify(struct lab *lab)
@@ -128,6 +152,7 @@ const struct lab_kind cabled_managed = {
     .start = start,
     .restart = start,
     .connect = connect_tester,
+    .reconnect = reconnect_tester,
     .verify = verify,
     .finish = finish,
 };

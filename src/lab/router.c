@@ -204,7 +204,7 @@ bool router_set_up(struct lab *lab, const struct cell *cell)
     if (cell->sends && agent_running(&lab->tester) && !tester_probe(lab))
         return false;
     return config_run_setup(lab, cell) && router_apply_settings(lab, cell) &&
-           qdisc_apply(lab, cell);
+           qdisc_apply(lab, cell) && (!lab->kind->reconnect || lab->kind->reconnect(lab, cell));
 }
 
 void router_take_down(struct lab *lab)

@@ -39,22 +39,29 @@ static int64_t steal_ns(const struct lab *lab)
     return times.steal_ns;
 }
 
-bool counters_read(const struct measurement *measurement, struct counters *counters)
+static bool read_all(const struct measurement *measurement, bool after_frames,
+                     struct counters *counters)
 {
     struct lab *lab = measurement->lab;
     counters->steal_ns = steal_ns(lab);
     return ask_counters(&lab->dut, measurement->cell,
-                        json_pack("{s:i, s:[i, i]}", "family", lab->space.family, "threads",
-                                  lab->napi_threads[SIDE_IN], lab->napi_threads[SIDE_OUT]),
+                        json_pack("{s:b, s:i, s:[i, i]}", "after_frames", after_frames, "family",
+                                  lab->space.family, "threads", lab->napi_threads[SIDE_IN],
+                                  lab->napi_threads[SIDE_OUT]),
                         &counters->dut) &&
            ask_counters(&lab->far_ends, measurement->cell, json_object(), &counters->far_ends);
+}
+
+bool counters_read(const struct measurement *measurement, struct counters *counters)
+{
+    return read_all(measurement, false, counters);
 }
 
 bool counters_read_moved(const struct measurement *measurement, const struct counters *before,
                          struct counters *moved)
 {
     struct counters after;
-    if (!counters_read(measurement, &after))
+    if (!read_all(measurement, true, &after))
         return false;
     *moved = (struct counters){dut_counters_moved(&before->dut, &after.dut),
                                dut_counters_moved(&before->far_ends, &after.far_ends),

@@ -37,7 +37,7 @@ static struct crossings count_at_links(const struct loss_evidence *evidence, dou
         crossings.answers += (double)port->answered;
         if (evidence->ingress >> i & 1) {
             unsent += (double)port->answered - far->tx_packets - far->tx_dropped;
-            counts[CAUSE_DUT_RING_FULL] += proven(far->tx_dropped) + proven(dut->rx_missed);
+            counts[CAUSE_DUT_RING_FULL] += proven(far->tx_dropped);
             counts[CAUSE_QDISC] += proven(dut->ingress_qdisc_drops);
             crossings.entered +=
                 dut->rx_packets - proven(dut->ingress_qdisc_drops) - (double)port->answered;
@@ -72,6 +72,27 @@ static double count_in_ip(const struct dut_counters *dut, double *counts)
     for (enum cause cause = CAUSE_BAD_HEADER; cause <= CAUSE_CONNTRACK_FULL; cause++)
         sum += counts[cause];
     return sum;
+}
+
+/* A NIC's drops may reach its driver a trial late, and some drivers put them in rx_dropped, among
+ * frames that did get in. So they explain only frames that the driver never saw, and that no other
+ * counter has. */
+static void count_at_nics(const struct loss_evidence *evidence, struct crossings crossings,
+                          double *counts)
+{
+    double dropped = 0, missing = (double)(evidence->lost + evidence->unrouted);
+    double unseen = (double)evidence->offered - crossings.entered - counts[CAUSE_TESTER_UNSENT] -
+                    counts[CAUSE_DUT_RING_FULL];
+    for (size_t i = 0; i < LAB_PORTS_MAX; i++) {
+        const struct link_counters *dut = &evidence->dut->links[i];
+        if (evidence->ingress >> i & 1) {
+            dropped += proven(dut->rx_missed) + proven(dut->rx_dropped);
+            unseen -= proven(dut->ingress_qdisc_drops);
+        }
+    }
+    for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
+        missing -= counts[cause];
+    counts[CAUSE_DUT_RING_FULL] += proven(fmin(dropped, fmin(unseen, missing)));
 }
 
 static bool neighbors_failed(const struct neighbor_counters *neighbor)
@@ -145,8 +166,11 @@ struct losses explain_loss(const struct loss_evidence *evidence)
 {
     double counts[CAUSE_COUNT] = {0};
     struct crossings crossings = count_at_links(evidence, counts);
-    if (evidence->egress & ROUTED_PORTS)
-        infer_inside(evidence, crossings, count_in_ip(evidence->dut, counts), counts);
+    bool is_routed = evidence->egress & ROUTED_PORTS;
+    double in_ip = is_routed ? count_in_ip(evidence->dut, counts) : 0;
+    count_at_nics(evidence, crossings, counts);
+    if (is_routed)
+        infer_inside(evidence, crossings, in_ip, counts);
     else
         counts[CAUSE_FAST_PATH] = proven(crossings.entered - crossings.left);
     return share_out(evidence, counts);
@@ -158,7 +182,7 @@ void explain_both_ways(const struct loss_evidence directions[2], const struct lo
     for (size_t i = 0; i < 2; i++) {
         double counts[CAUSE_COUNT] = {0};
         struct loss_evidence own = directions[i];
-        count_at_links(&own, counts);
+        count_at_nics(&own, count_at_links(&own, counts), counts);
         for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
             counts[cause] = fmin(counts[cause], (double)together->counts[cause]);
         own.unrouted = 0; /* `together` has left them out */

@@ -18,6 +18,7 @@ core_sources += files(
   'measure.c',
   'metrics.c',
   'profile.c',
+  'queue_spread.c',
   'rate_limit.c',
   'replies.c',
   'run_trial.c',

@@ -6,6 +6,7 @@
 #include "destinations.h"
 #include "lab/paths.h"
 #include "profile.h"
+#include "queue_spread.h"
 #include "rule_hits.h"
 
 /* A flowtable keeps in software the flows that the hardware did not take, and says so only there.
@@ -35,6 +36,18 @@ static bool add_offloads(struct measurement *measurement)
     return offloads;
 }
 
+static bool run_measure(struct measurement *measurement)
+{
+    const struct cell *cell = measurement->cell;
+    json_auto_t *before = queue_spread_read(measurement);
+    if (!before ||
+        !(cell->counts_instructions ? cell->measure->count : cell->measure->run)(measurement))
+        return false;
+    json_auto_t *after = queue_spread_read(measurement);
+    queue_spread_add(measurement, before, after);
+    return after;
+}
+
 static bool take(struct measurement *measurement, const char *folder, unsigned repeat)
 {
     const struct cell *cell = measurement->cell;
@@ -42,7 +55,7 @@ static bool take(struct measurement *measurement, const char *folder, unsigned r
     if (replay)
         measurement_set(measurement, "replay", json_incref(replay->counts));
     AUTO_FREE char *name = format_text("profiles/%zu-%u.folded", cell->index, repeat);
-    return (cell->counts_instructions ? cell->measure->count : cell->measure->run)(measurement) &&
+    return run_measure(measurement) &&
            (!cell->sends || !agent_running(&measurement->lab->dut) || add_offloads(measurement)) &&
            (!cell->profiles || profile_take(measurement, folder, name)) &&
            rule_hits_take(measurement);

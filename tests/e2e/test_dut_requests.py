@@ -1,5 +1,6 @@
 """What one request to fwdlab-dut leaves behind for the next, and what it does on odd machines."""
 import os
+import re
 
 import pytest
 from agents import MACS, sealed_agent
@@ -55,3 +56,10 @@ def test_a_refused_xdp_request_names_its_own_cause(dut):
     assert "no XDP program 'other'" in dut("xdp", program="other", ports=["out"], **request)
     for ports in [], ["out"] * 17, [1]:
         assert "1 to 16 links" in dut("xdp", program="xdp_lookup", ports=ports, **request)
+
+
+def test_a_refusal_carries_the_kernels_own_words(dut):
+    """A veth offloads nothing. A kernel without flower says that instead."""
+    refusal = dut("flower", PREFIX, family=4, hardware=True, macs=MACS)
+    assert "does not offload a flower rule" in refusal
+    assert re.search(r"\((TC classifier not found|TC offload is|Failed to load TC)", refusal)

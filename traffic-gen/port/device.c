@@ -140,8 +140,9 @@ static bool find_pci_port(struct port *port, struct rte_eth_dev_info *info)
         if (rte_eth_dev_info_get(port->id, info) == 0 &&
             strcmp(rte_dev_name(info->device), port->name) == 0)
             return true;
-    return fail(
-        "none of DPDK's drivers took it; if one is missing, 'apt search librte-net-' lists them");
+    return fail("none of DPDK's drivers took it: its driver may be missing ('apt search "
+                "librte-net-'), have refused its devargs, or, for an Intel E810, lack "
+                "/lib/firmware/intel/ice/ddp/ice.pkg");
 }
 
 static bool check_limits(const struct port *port, const struct rte_eth_dev_info *info)

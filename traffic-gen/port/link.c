@@ -11,6 +11,7 @@
 #include "common/interface.h"
 #include "common/journal.h"
 #include "common/link_snapshot.h"
+#include "common/nic_statistics.h"
 
 /* A virtual link claims a speed that means nothing. */
 static uint32_t speed_mbps(const char *name)
@@ -49,6 +50,7 @@ uint64_t link_missed(const char *name)
     struct nl_sock *socket = nl_socket_alloc();
     struct rtnl_link *link = NULL;
     uint64_t missed = 0;
+    json_decref(nic_statistics(name)); /* which makes the driver fetch them */
     if (nl_connect(socket, NETLINK_ROUTE) == 0 && rtnl_link_get_kernel(socket, 0, name, &link) == 0)
         missed = rtnl_link_get_stat(link, RTNL_LINK_RX_MISSED_ERR) +
                  rtnl_link_get_stat(link, RTNL_LINK_RX_CRC_ERR);

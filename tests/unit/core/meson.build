@@ -1,2 +1,2 @@
 unit_tests += files('test_blame.c', 'test_loss.c', 'test_map_file.c', 'test_sustained.c',
-  'test_decisions.c', 'test_schedule.c', 'test_measures.c')
+  'test_drivers.c', 'test_decisions.c', 'test_schedule.c', 'test_measures.c')

@@ -5,6 +5,7 @@
 #include "doctor/checks.h"
 
 #define NIC "/sys/bus/pci/devices/0000:81:00.0/"
+#define ICE_PACKAGE "/lib/firmware/intel/ice/ddp/ice.pkg"
 #define PAGES "/sys/kernel/mm/hugepages/hugepages-2048kB/free_hugepages"
 
 /* Two nodes of eight CPUs, set up as well as can be for cores 10 and 11. */
@@ -20,6 +21,7 @@ static const char *const tuned[][2] = {
     {NIC "numa_node", "1"},
     {NIC "uevent", "DRIVER=ice\nPCI_CLASS=20000"},
     {NIC "net/ens1f0/ifindex", "4"},
+    {ICE_PACKAGE, ""},
     {PAGES, "0"},
     {CPU_FOLDER "online", "0-15"},
     {CPU_FOLDER "isolated", "10-13"},
@@ -67,6 +69,7 @@ static void each_fault_is_found_alone_with_its_fix(void **state)
     } faults[] = {
         {CPU_FOLDER "online", "0-10", "cpus", "problem", "not online: 11", "chcpu --enable 11"},
         {NIC "class", NULL, "nics", "problem", "no port 81:00.0", "/sys/class/net"},
+        {ICE_PACKAGE, NULL, "nics", "problem", "ice.pkg for port 81:00.0", "firmware"},
         {"/sys/class/iommu/dmar0/uevent", NULL, "iommu", "lacking", "off", "intel_iommu=on"},
         {PAGES, NULL, "huge-pages", "problem", "no 2 MB pages", "linux-image"},
         {"/proc/meminfo", "MemAvailable: 51200 kB", "huge-pages", "problem", "200 MB, and only 50",
@@ -103,6 +106,23 @@ static void a_node_of_minus_one_is_any(void **state)
     assert_int_equal(json_array_size(found), 0);
 }
 
+static void an_e810_under_rdma_cannot_be_a_port(void **state)
+{
+    (void)state;
+    json_auto_t *ports = json_pack("[s]", "e0"), *findings = json_array();
+    json_auto_t *readings = json_pack("{s:s, s:s}", "/sys/class/net/e0/ifindex", "4",
+                                      "/sys/class/net/e0/device/uevent", "DRIVER=ice\nPCI_ID=1");
+    struct inventory inventory = {.readings = readings, .ports = ports};
+    check_nics(&inventory, &(struct check_output){findings, "DUT", "nics"});
+    assert_false(findings_have_problem(findings));
+    json_object_set_new(readings, "/sys/class/net/e0/device/infiniband/irdma0/node_type",
+                        json_string("1: CA"));
+    check_nics(&inventory, &(struct check_output){findings, "DUT", "nics"});
+    assert_true(findings_have_problem(findings));
+    AUTO_FREE char *text = json_dumps(findings, 0);
+    assert_non_null(strstr(text, "modprobe -r irdma"));
+}
+
 static void readings_keep_empty_and_long_files(void **state)
 {
     (void)state;
@@ -131,6 +151,7 @@ int main(void)
         cmocka_unit_test(a_tuned_machine_has_no_complaint),
         cmocka_unit_test(each_fault_is_found_alone_with_its_fix),
         cmocka_unit_test(a_node_of_minus_one_is_any),
+        cmocka_unit_test(an_e810_under_rdma_cannot_be_a_port),
         cmocka_unit_test(readings_keep_empty_and_long_files),
         cmocka_unit_test(cpu_lists_go_both_ways),
     };
