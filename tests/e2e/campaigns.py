@@ -38,6 +38,7 @@ def in_turns(count=5, group="a", **axes):
         machine = [1.2 if noise.random() < slow_share else 0.85 for _ in range(30)]
         for cell, params in enumerate(cells):
             ns = 1500 + sum(COSTS_NS.get(f"{key}={value}", 0) for key, value in params.items())
+            ns += 900 * (params.get("src") == "random" and params.get("nft") == "conntrack")
             ns *= noise.gauss(1, 0.002)
             yield sliced(cell, params, repeat,
                          [ns * speed * noise.gauss(1, 0.005) for speed in machine], group)

@@ -98,3 +98,20 @@ def test_the_report_leads_with_an_average_that_proves_what_no_pair_does(fwdlab):
     sentence = report(fwdlab, "a")["sections"][0]["findings"][1]
     assert verdict == "slower" and sentence.startswith("Going from rules=0 to rules=1 lowers")
     assert sentence.endswith(f"over 8 pairs.\nMeasured {change}; 95% interval {low} to {high}.")
+
+
+def test_an_average_is_of_one_key_and_says_if_its_pairs_disagree(fwdlab):
+    def with_destinations(record):
+        record["params"]["dst"] = "valid" if record["params"]["nft"] else "table"
+        return record
+
+    records = in_turns(routes=["view4:1k", "view4:1M"], nft=["", "conntrack"],
+                       src=["valid", "random"])
+    write(fwdlab, "a", map(with_destinations, records))
+    text = fwdlab("show", "a").stdout
+    averages = words(text.partition("Each key's average effect")[2])
+    table, sources = (next(line for line in averages if line.startswith(key))
+                      for key in ("routes=view4:1M 4", "src=random 4"))
+    assert table.endswith("slower") and sources.endswith("slower [1]")
+    assert "[1] The effect depends on the other keys." in averages
+    assert not any(line.startswith(("dst=", "nft=")) for line in averages)

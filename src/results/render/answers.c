@@ -64,6 +64,15 @@ static void write_rows(const struct comparison *part, json_t *axes, json_t *foot
     write_block(heading, &grid, format, out);
 }
 
+/* The caller frees it. NULL if there is nothing to say. */
+static char *remark_on(const struct average *average)
+{
+    const struct finding *mean = &average->finding;
+    if (mean->metric != result_headline(mean->pair.before))
+        return format_text("This is in %s.", metric_noun(mean->metric));
+    return average->pairs_disagree ? format_text("The effect depends on the other keys.") : NULL;
+}
+
 static void write_averages(const struct result *cells, size_t count, json_t *axes,
                            json_t *footnotes, enum output_format format, FILE *out)
 {
@@ -77,9 +86,8 @@ static void write_averages(const struct result *cells, size_t count, json_t *axe
         struct finding finding = average->finding;
         AUTO_FREE char *name = format_text("%s=%s", axis_title(axes, average->key),
                                            axis_text(axes, average->key, finding.pair.after));
-        AUTO_FREE char *remark = format_text("This is in %s.", metric_noun(finding.metric));
-        if (finding.metric != result_headline(finding.pair.before))
-            finding.remark = remark;
+        AUTO_FREE char *remark = remark_on(average);
+        finding.remark = remark;
         grid_set(&grid, row, key_column, name);
         grid_set(&grid, row, pairs_column,
                  phrase_of(average->used < average->pairs ? "%zu/%zu" : "%zu", average->used,

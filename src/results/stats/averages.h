@@ -8,6 +8,7 @@ struct average {
     char *key;
     struct finding finding; /* its pair is the first of them, which has the key's two values */
     size_t used, pairs;     /* those that were averaged, and all */
+    bool pairs_disagree;    /* their intervals overlap neither in percent nor in nanoseconds */
 };
 
 /* It points into the cells, which must outlive it. */
