@@ -109,6 +109,28 @@ static bool add_repeats(struct campaign_run *run, struct testbed *testbed, int64
     return true;
 }
 
+/* The first step whose record is final, or the first whose record is not; NULL if there is none. */
+static const struct step *first_step(const struct campaign_run *run, bool is_done)
+{
+    const struct schedule *all = &run->survey->schedule;
+    for (const struct step *step = all->steps; step < all->steps + all->count; step++)
+        if (is_final(store_find(run->store, step->cell, step->repeat)) == is_done)
+            return step;
+    return NULL;
+}
+
+bool campaign_can_resume(const struct campaign_run *run)
+{
+    const struct step *done = first_step(run, true);
+    AUTO(cell_free) struct cell cell = {0};
+    if (!done || !plan_cell(run->plan, done->cell, &cell))
+        return !done;
+    const json_t *record = store_find(run->store, done->cell, done->repeat);
+    return json_equal(cell.params, json_object_get(record, "params")) || !first_step(run, false) ||
+           fail("%s was begun by a release with other keys or defaults; give a new --out",
+                run->folder);
+}
+
 bool campaign_run(struct campaign_run *run)
 {
     AUTO(schedule_free) struct schedule rest = resume(run, &run->survey->schedule);

@@ -15,6 +15,9 @@ struct campaign_run {
     size_t finished, bad; /* records, with those of an earlier run; `bad` are invalid or failed */
 };
 
+/* Fails where new records would not be of the same cells as those that the folder has. */
+bool campaign_can_resume(const struct campaign_run *run);
+
 /* Leaves out the records that the folder has already, unless they are invalid or failed. It ends
  * early on Ctrl-C, and fails only if a record cannot be stored. */
 bool campaign_run(struct campaign_run *run);

@@ -128,6 +128,10 @@ static int run_campaign(const struct plan *plan, const struct survey *survey, st
                                .print_records = options->json};
     if (!run.store)
         return report_failure(EXIT_BAD_USAGE);
+    if (!campaign_can_resume(&run)) {
+        store_close(run.store);
+        return report_failure(EXIT_BAD_USAGE);
+    }
     stop_on_signals();
     mention_idle_keys(survey);
     AUTO_FREE char *shown = printable(options->folder);

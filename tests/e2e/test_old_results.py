@@ -6,6 +6,7 @@ has two repeats, and campaign.json has the command.
 import csv
 import io
 import json
+import shutil
 import statistics
 from pathlib import Path
 
@@ -89,3 +90,12 @@ def test_compare_judges_each_measure_by_its_main_result(fwdlab, folder):
 def test_compare_finds_what_a_rule_cost_a_lookup(fwdlab):
     done = fwdlab("compare", "--json", RESULTS / "others", "--by", "rules", status=None)
     assert json.loads(done.stdout)["pairs"][1]["change_ns"] == pytest.approx(230, abs=1)
+
+
+def test_an_unfinished_campaign_is_not_added_to(fwdlab):
+    out = Path(shutil.copytree(RESULTS / "others", fwdlab.folder / "out"))
+    half = "".join((out / "records.jsonl").read_text().splitlines(keepends=True)[:4])
+    fwdlab.write("out/records.jsonl", half)
+    _, *command = json.loads((out / "campaign.json").read_text())["command"]
+    assert "give a new --out" in fwdlab(*command, "--out", "out", status=2).stderr
+    assert (out / "records.jsonl").read_text() == half
