@@ -5,6 +5,6 @@ return {
   duration = "200ms",
   warmup = "50ms",
   { routes = "view4:1k", src = { "valid", "random" } },
-  { routes = "view4:1M" },
+  { routes = "view4:500k" },
   { routes = "view4:1k", nft = "conntrack", dst = "valid", src = { "valid", "random" } },
 }

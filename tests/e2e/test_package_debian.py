@@ -112,7 +112,7 @@ def check_quickstart(debian, *program, folder, user=USER):
     records = [json.loads(line) for line in lines.splitlines()]
     assert sorted((each["cell"], each["dut"]["routes_installed"], each["dut"]["conntrack"])
                   for each in records) == [
-        (0, 1000, False), (1, 1000, False), (2, 1000000, False), (3, 1000, True), (4, 1000, True)]
+        (0, 1000, False), (1, 1000, False), (2, 500000, False), (3, 1000, True), (4, 1000, True)]
     assert {"ok"} <= {each["status"] for each in records} <= {"ok", "invalid"}, lines
     assert all(each["metrics"]["received"] > 0 for each in records if each["status"] == "ok")
     [results] = (debian / folder).glob("results/*-quickstart")
