@@ -13,9 +13,10 @@ enum { WORD_BYTES_MAX = 2 * PREFIX_TEXT_BYTES + 16 };
 
 struct folder {
     struct folding *folding;
-    /* The ruleset has real addresses. Its 240.0.0.0/4 is then a bogon and not the lab, and its
-     * netmasks go with real addresses. */
+    /* The ruleset has real addresses. Its 240.0.0.0/4 and its range for benchmarks are then bogons
+     * and not the lab, and its netmasks go with real addresses. */
     bool is_real;
+    bool has_real_address; /* so far */
 };
 
 /* Reads an address or a prefix from the start of `text`. Returns its size, or 0. */
@@ -56,6 +57,19 @@ static bool needs_folding(const struct folder *folder, const struct prefix *pref
            (folder->is_real && (is_mask || prefix->length == lab.length));
 }
 
+/* The tester's own address lies in the range for benchmarks, and stands for a valid one. So that
+ * range, as a bogon, shrinks to a part of the ingress link that has no host. */
+static struct prefix fold_prefix(struct folder *folder, struct prefix prefix, int family)
+{
+    struct prefix links = space_make(family, false).links;
+    bool is_links = memcmp(&prefix, &links, sizeof links) == 0;
+    folder->has_real_address |= !is_links;
+    if (is_links && folder->is_real)
+        prefix = prefix_make(prefix_bits(&links) | (address_bits)1 << (126 - links.length),
+                             links.length + 2U);
+    return prefix_fold(&prefix, family);
+}
+
 /* Appends the address at `*text` to `out`, folded if need be, and moves past it. */
 static bool fold_address(struct folder *folder, const char **text, bool is_mask, char *out)
 {
@@ -64,7 +78,7 @@ static bool fold_address(struct folder *folder, const char **text, bool is_mask,
     size_t size = scan_prefix(*text, &family, &prefix);
     bool folds = size && needs_folding(folder, &prefix, family, is_mask);
     if (folds) {
-        prefix = prefix_fold(&prefix, family);
+        prefix = fold_prefix(folder, prefix, family);
         prefix_format(&prefix, family, out);
         if (prefix.length == family_bits(family))
             out[strcspn(out, "/")] = '\0';
@@ -133,9 +147,9 @@ static char *fold_text(struct folder *folder, const char *text)
 
 char *ruleset_fold(const char *text, struct folding *folding)
 {
-    struct folder folder = {folding, false};
+    struct folder folder = {.folding = folding};
     char *folded = fold_text(&folder, text);
-    if (!folding->folded)
+    if (!folder.has_real_address)
         return folded;
     free(folded);
     folder.is_real = true;

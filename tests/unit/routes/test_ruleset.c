@@ -29,6 +29,15 @@ static void real_addresses_are_folded(void **state)
                "{ 240.160.0.0/12, 255.0.0.0/8, 241.0.0.0/8 }");
 }
 
+static void a_list_of_bogons_spares_the_testers_own_address(void **state)
+{
+    (void)state;
+    check_fold("{ 10.0.0.0/8, 198.18.0.0/15 }", "{ 240.160.0.0/12, 252.97.40.0/21 }");
+    check_fold("{ 2002::/16, 2001:2::/48 }", "{ 2001:2:0:10::/61, 2001:2:0:8:10:2::/95 }");
+    check_fold("198.18.0.0/15", "252.97.32.0/19");
+    check_fold("10.0.0.0/8 198.18.0.0/16", "240.160.0.0/12 252.97.32.0/20");
+}
+
 static void all_else_stays(void **state)
 {
     (void)state;
@@ -63,6 +72,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(real_addresses_are_folded),
+        cmocka_unit_test(a_list_of_bogons_spares_the_testers_own_address),
         cmocka_unit_test(all_else_stays),
         cmocka_unit_test(ports_are_found_with_their_uses),
     };
