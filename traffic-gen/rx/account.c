@@ -111,12 +111,14 @@ static void note_changes(const struct entry *entry, struct matches *matches,
     struct rx_stats *stats = entry->stats;
     struct flow_table *flows = entry->stream->flows;
     const bool dissected = entry->burst->dissected, counts_hops = entry->stream->next_hops > 1;
+    const bool was_wrapped = entry->stream->outer.shift;
     size_t count = 0, rewritten = 0;
     bool translated = false;
     for (size_t i = 0; i < matches->count; i++) {
         if (outcomes[i] == OUTCOME_CORRUPTED)
             continue;
-        rewritten += outcomes[i] != OUTCOME_INTACT || (dissected && matches->reencapsulated[i]);
+        rewritten +=
+            outcomes[i] != OUTCOME_INTACT || (dissected ? matches->reencapsulated[i] : was_wrapped);
         translated |= outcomes[i] == OUTCOME_TRANSLATED;
         uint8_t hop = !counts_hops ? 0
                       : dissected  ? matches->next_hops[i]
@@ -160,7 +162,8 @@ static void take_stamped(struct entry *entry)
             alike = 0;
         }
     }
-    if (seen > OUTCOME_INTACT || entry->burst->dissected || entry->stream->flows->in_use)
+    if (seen > OUTCOME_INTACT || entry->burst->dissected || entry->stream->outer.shift ||
+        entry->stream->flows->in_use)
         note_changes(entry, &matches, outcomes);
 }
 
