@@ -40,11 +40,11 @@ static bool refuse_unknown(const char *name)
     return false;
 }
 
-/* "in" and "out" stand for the ports, whatever they are called. */
+/* "in" and "out" stand for the ports, and "in-100" for a VLAN, whatever they are called. */
 static char *router_path(const char *name)
 {
     AUTO_FREE char *path = sysctl_path(name);
-    if (fnmatch("*/@(conf|neigh)/@(in|out)/+([!/])", path, FNM_EXTMATCH) != 0)
+    if (fnmatch("*/@(conf|neigh)/@(in|out)?(-+([-0-9]))/+([!/])", path, FNM_EXTMATCH) != 0)
         return format_text("%s", path);
     char *last = strrchr(path, '/'), own[IF_NAMESIZE];
     *last = '\0';

@@ -11,6 +11,7 @@
 #include "common/file.h"
 #include "link/links.h"
 #include "link/modprobe.h"
+#include "link/names.h"
 #include "link/netlink.h"
 
 #define MPLS_SYSCTLS "/proc/sys/net/mpls"
@@ -71,7 +72,9 @@ static bool pop_label(const char *link, uint32_t label)
         return fail_unsupported("the DUT's kernel has no MPLS routing");
     AUTO_FREE char *labels = format_text("%u", label + 1);
     if (!file_write_text(labels, MPLS_SYSCTLS "/platform_labels") ||
-        !file_write_text("1", MPLS_SYSCTLS "/conf/%s/input", link) || !link_raise("lo"))
+        !file_write_text("1", MPLS_SYSCTLS "/conf/%s/input",
+                         link_own_name(link, (char[IF_NAMESIZE]){0})) ||
+        !link_raise("lo"))
         return false;
     struct nl_msg *route = start_route(AF_MPLS, LABEL_BITS, "lo");
     nla_put_u32(route, RTA_DST, bottom_label(label));

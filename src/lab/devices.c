@@ -1,26 +1,48 @@
 #include "devices.h"
 
 #include <net/ethernet.h>
+#include <sys/param.h>
 
 #include "common/memory.h"
 #include "packet/next_hops.h"
 
-/* Hyphens, since a dot in a name would be read as a separator in its sysctls' names. */
-static char *tagged_name(const struct lab *lab, enum side side, size_t tags)
+static char *with_tags(const char *port, char separator, const uint16_t *vlans, size_t tags)
 {
-    char *name = format_text("%s", side_name(side));
-    for (size_t tag = 0; tag < tags && lab->links.vlans[tag]; tag++) {
+    char *name = format_text("%s", port);
+    for (size_t tag = 0; tag < tags && vlans[tag]; tag++) {
         AUTO_FREE char *before = name;
-        name = format_text("%s-%u", before, lab->links.vlans[tag]);
+        name = format_text("%s%c%u", before, separator, vlans[tag]);
     }
     return name;
 }
 
+/* Hyphens, since a dot in a name would be read as a separator in its sysctls' names. */
+static char *tagged_name(const struct lab *lab, enum side side, size_t tags)
+{
+    return with_tags(side_name(side), '-', lab->links.vlans, tags);
+}
+
+static char *tunnel_name(const struct link_options *links, enum side side)
+{
+    return format_text("%s-%s", side_name(side), tunnel_names[link_tunnel(links, side)]);
+}
+
+char *device_shown_name(const struct cell *cell, enum side side, size_t depth)
+{
+    if (depth > VLANS_MAX && tunnel_has_device(link_tunnel(&cell->links, side)))
+        return tunnel_name(&cell->links, side);
+    const char *port = cell_port_name(cell, side);
+    size_t tags = MIN(depth, VLANS_MAX);
+    AUTO_FREE char *dotted = with_tags(port, '.', cell->links.vlans, tags);
+    return strcmp(port, side_name(side)) != 0 && strlen(dotted) < PORT_NAME_BYTES
+               ? format_text("%s", dotted)
+               : with_tags(side_name(side), '-', cell->links.vlans, tags);
+}
+
 char *device_name(const struct lab *lab, enum side side)
 {
-    enum tunnel tunnel = link_tunnel(&lab->links, side);
-    return tunnel_has_device(tunnel) ? format_text("%s-%s", side_name(side), tunnel_names[tunnel])
-                                     : tagged_name(lab, side, VLANS_MAX);
+    return tunnel_has_device(link_tunnel(&lab->links, side)) ? tunnel_name(&lab->links, side)
+                                                             : tagged_name(lab, side, VLANS_MAX);
 }
 
 static json_t *prefix_json(const struct lab *lab, struct prefix prefix)
@@ -70,6 +92,11 @@ static bool add_vlans(struct lab *lab, const struct cell *cell, enum side side)
                         json_pack("{s:s, s:s, s:i, s:b, s:i}", "name", name, "parent", parent, "id",
                                   vlans[tag], "outer", !tag && vlans[1], "mtu",
                                   lab_mtu(cell) - VLAN_TAG_BYTES * (int)(tag + 1))))
+            return false;
+        AUTO_FREE char *shown = device_shown_name(cell, side, tag + 1);
+        if (strcmp(shown, name) != 0 &&
+            !agent_tell(&lab->dut, "rename",
+                        json_pack("{s:s, s:s}", "name", name, "new_name", shown)))
             return false;
     }
     return true;

@@ -7,6 +7,12 @@
  * "out-vxlan". The caller frees it. */
 char *device_name(const struct lab *lab, enum side side);
 
+enum { DEVICE_DEPTH_MAX = VLANS_MAX + 1 };
+
+/* The name that netfilter sees, such as "wan0.100": of the port at depth 0, of its VLAN devices
+ * above that, and of the IP layer's device at DEVICE_DEPTH_MAX. The caller frees it. */
+char *device_shown_name(const struct cell *cell, enum side side, size_t depth);
+
 /* Brings a side's port up, with all that lies on it and the addresses. */
 bool devices_raise(struct lab *lab, const struct cell *cell, enum side side);
 

@@ -7,6 +7,7 @@
 #include "common/file.h"
 #include "common/memory.h"
 #include "config.h"
+#include "devices.h"
 #include "input/note.h"
 #include "results/store/members.h"
 #include "ruleset/counters.h"
@@ -24,16 +25,15 @@ const char *firewall_name(const struct cell *cell, enum ruleset_kind kind)
     return kind == RULESET_NFT ? cell->nft : cell->iptables;
 }
 
-/* The router's ports, its further egress ports, and VLAN devices on them. */
+/* The router's ports, the VLAN and tunnel devices on them, and its further egress ports. */
 static bool names_own_port(const struct cell *cell, const char *pattern)
 {
-    for (enum side side = 0; side < SIDE_COUNT; side++) {
-        const char *own = cell_port_name(cell, side);
-        if (fnmatch(pattern, own, 0) == 0 ||
-            (strncmp(pattern, own, strlen(own)) == 0 && pattern[strlen(own)] == '.' &&
-             *member_text(cell->params, "vlan")))
-            return true;
-    }
+    for (enum side side = 0; side < SIDE_COUNT; side++)
+        for (size_t depth = 0; depth <= DEVICE_DEPTH_MAX; depth++) {
+            AUTO_FREE char *own = device_shown_name(cell, side, depth);
+            if (fnmatch(pattern, own, 0) == 0)
+                return true;
+        }
     return cell->egress > 1 && fnmatch("out[2-8]", pattern, 0) == 0;
 }
 
@@ -48,11 +48,13 @@ static const char *find_port(json_t *ports, int use, const char *taken)
     return NULL;
 }
 
-/* A name that a pattern such as "eth*" matches. */
-static char *example_of(const char *pattern, const char *otherwise, enum side side)
+/* A port's name by which a pattern such as "eth*" matches, or with tags one such as "eth0.100". */
+static char *example_of(const struct cell *cell, const char *pattern, enum side side)
 {
+    if (pattern && cell->links.vlans[0] && strcspn(pattern, ".") < strcspn(pattern, "*"))
+        return format_text("%.*s", (int)strcspn(pattern, "."), pattern);
     size_t size = pattern ? strcspn(pattern, "*") : 0;
-    return !pattern        ? format_text("%s", otherwise)
+    return !pattern        ? format_text("%s", side_name(side))
            : pattern[size] ? format_text("%.*s%d", (int)size, pattern, side)
                            : format_text("%s", pattern);
 }
@@ -70,12 +72,13 @@ static bool check_ports(const struct cell *cell, const struct ruleset *ruleset)
     const char *out = find_port(ruleset->ports, PORT_AS_EGRESS, NULL);
     const char *in = find_port(ruleset->ports, PORT_AS_SOURCE, out)
                          ?: find_port(ruleset->ports, ~PORT_AS_EGRESS, out);
-    AUTO_FREE char *in_name = example_of(in, "in", SIDE_IN),
-                   *out_name = example_of(out, "out", SIDE_OUT);
+    AUTO_FREE char *in_name = example_of(cell, in, SIDE_IN),
+                   *out_name = example_of(cell, out, SIDE_OUT);
+    AUTO_FREE char *own_in = device_shown_name(cell, SIDE_IN, DEVICE_DEPTH_MAX),
+                   *own_out = device_shown_name(cell, SIDE_OUT, DEVICE_DEPTH_MAX);
     return fail("%s names the port %s, and neither of the router's, which are %s and %s; say which "
                 "ports the frames come in and go out by, as in port_names=%s,%s",
-                ruleset->name, in ? in : out, cell_port_name(cell, SIDE_IN),
-                cell_port_name(cell, SIDE_OUT), in_name, out_name);
+                ruleset->name, in ? in : out, own_in, own_out, in_name, out_name);
 }
 
 static bool check_family(const struct cell *cell, const struct ruleset *ruleset)
@@ -120,15 +123,17 @@ bool firewall_check(const struct cell *cell)
     return true;
 }
 
-/* A shipped ruleset says "in" and "out", whatever the ports are called. */
+/* A shipped ruleset says "in" and "out", for the devices that the IP layer sees. */
 static char *with_port_names(const struct cell *cell, const char *text)
 {
     struct rewriter rewriter;
     rewriter_start(&rewriter, text);
     for (struct token token = token_at(text); token.size; token = token_after(token))
-        if (token_is(token, "\"in\" \"out\""))
-            fprintf(rewriter_replace(&rewriter, token.start, token_end(token)), "\"%s\"",
-                    cell_port_name(cell, token.start[1] == 'i' ? SIDE_IN : SIDE_OUT));
+        if (token_is(token, "\"in\" \"out\"")) {
+            AUTO_FREE char *name = device_shown_name(
+                cell, token.start[1] == 'i' ? SIDE_IN : SIDE_OUT, DEVICE_DEPTH_MAX);
+            fprintf(rewriter_replace(&rewriter, token.start, token_end(token)), "\"%s\"", name);
+        }
     return rewriter_finish(&rewriter);
 }
 
