@@ -64,7 +64,10 @@ void tables_read(json_t *counters, int family)
         return;
     json_add_count(counters, "conntrack.entries", atol(entries));
     json_add_count(counters, "conntrack.limit", atol(limit));
-    if (atol(entries)) /* asking would load a module, so not where nothing is tracked */
+    static _Atomic bool has_tracked; /* asking would load a module, so not before that */
+    if (atol(entries))
+        has_tracked = true;
+    if (has_tracked)
         netlink_dump(NETLINK_NETFILTER, NFNL_SUBSYS_CTNETLINK << 8 | IPCTNL_MSG_CT_GET_STATS_CPU,
                      AF_UNSPEC, take_conntrack_stats, counters);
 }
