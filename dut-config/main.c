@@ -19,6 +19,7 @@
 #include "link/sysctls.h"
 #include "observe/observe.h"
 #include "path/clsact.h"
+#include "path/conntrack.h"
 #include "path/flower.h"
 #include "path/forwarder.h"
 #include "path/nft.h"
@@ -51,6 +52,7 @@ int main(int argc, char **argv)
         {"fib", op_fib},
         {"sysctl", op_sysctl},
         {"nft", op_nft},
+        {"conntrack_flush", op_conntrack_flush},
         {"qdisc", op_qdisc},
         {"iptables", op_iptables},
         {"setup", op_setup},

@@ -1,8 +1,8 @@
 multiarch = run_command(cc.cmd_array(), '-print-multiarch', check: true).stdout().strip()
 bpf_objects = []
-foreach name : ['forward', 'lookup']
+foreach name : ['blocklist', 'forward', 'lookup']
   object = custom_target(input: 'bpf' / name + '.bpf.c', output: name + '.bpf.o',
-    depend_files: 'bpf' / name + '.h',
+    depend_files: ['bpf/forward.h', 'bpf/lookup.h'],
     command: [find_program('clang', 'clang-14'), '-target', 'bpf', '-O2', '-g', '-Wall', '-Wextra',
               '-Werror', '-idirafter', '/usr/include' / multiarch, '-c', '@INPUT@', '-o', '@OUTPUT@'])
   bpf_objects += custom_target(input: object, output: name + '_object.c', capture: true,

@@ -1,5 +1,6 @@
 dut_sources += files(
   'clsact.c',
+  'conntrack.c',
   'flower.c',
   'forwarder.c',
   'next_hop.c',

@@ -4,11 +4,13 @@
 
 #include "common/mac.h"
 
-static bool unpack_hop(const json_t *request, const char *link, struct next_hop *hop)
+static bool unpack_hop(const json_t *request, const char *side, struct next_hop *hop)
 {
     const char *destination, *source;
-    hop->ifindex = if_nametoindex(link);
-    return unpack(request, "{s:{s:[s, s]}}", "macs", link, &destination, &source) &&
+    const char *device =
+        json_string_value(json_object_get(json_object_get(request, "devices"), side));
+    hop->ifindex = if_nametoindex(device ?: side);
+    return unpack(request, "{s:{s:[s, s]}}", "macs", side, &destination, &source) &&
            parse_mac(destination, (void *)hop->addresses) &&
            parse_mac(source, (void *)(hop->addresses + ETH_ALEN));
 }

@@ -2,14 +2,13 @@
 
 #include <linux/if_ether.h>
 #include <linux/pkt_cls.h>
-#include <net/if.h>
 
 #include "clsact.h"
+#include "next_hop.h"
 #include "programs.h"
 
-static bool attach(const char *link, const struct bpf_program *program)
+static bool attach(const char *link, unsigned ifindex, const struct bpf_program *program)
 {
-    unsigned ifindex = if_nametoindex(link);
     if (!clsact_add(ifindex))
         return false;
     struct nl_msg *message = clsact_filter(ifindex, 1, htobe16(ETH_P_ALL), "bpf");
@@ -26,11 +25,13 @@ static bool attach(const char *link, const struct bpf_program *program)
 json_t *op_tc_redirect(const struct message *request)
 {
     int both_ways;
+    struct next_hops hops;
     const struct bpf_object *object = unpack(request->body, "{s:b}", "both_ways", &both_ways)
                                           ? programs_load(BPF_PROG_TYPE_SCHED_CLS, request->body)
                                           : NULL;
-    if (!object)
+    if (!object || !next_hops_unpack(request->body, &hops))
         return NULL;
     const struct bpf_program *program = bpf_object__find_program_by_name(object, "tc_redirect");
-    return result_of(attach("in", program) && (!both_ways || attach("out", program)));
+    return result_of(attach("in", hops.in.ifindex, program) &&
+                     (!both_ways || attach("out", hops.out.ifindex, program)));
 }

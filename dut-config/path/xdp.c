@@ -14,6 +14,9 @@
 #include "programs.h"
 #include "user_program.h"
 
+extern const unsigned char blocklist_object[];
+extern const size_t blocklist_object_bytes;
+
 static struct {
     struct bpf_object *ours;
     int links[EGRESS_PORTS_MAX + 3]; /* a program stays attached only while its link is open */
@@ -88,6 +91,14 @@ static const struct bpf_program *find_ours(const char *name)
                                                                                        : NULL;
 }
 
+/* The blocklist has maps to fill, so it is loaded as a user's program is. */
+static const struct bpf_program *find_program(const char *name, struct attachment file)
+{
+    if (!file.bytes && strcmp(name, "xdp_blocklist") == 0)
+        file = (struct attachment){(void *)blocklist_object, blocklist_object_bytes};
+    return file.bytes ? user_program_load(&file, name) : find_ours(name);
+}
+
 /* A veth with a program copies each skb, which no NIC does, so the idle stub does that once too. A
  * far end needs a program to take redirected frames. Frames that go on to the stack would pay for
  * its copy and for a second NAPI run, so those are counted in generic mode, which has neither. */
@@ -134,8 +145,7 @@ json_t *op_xdp(const struct message *request)
                 &ports, "stubs", &stubs) ||
         !check_ports(ports) || !(xdp.ours = programs_load(BPF_PROG_TYPE_XDP, request->body)))
         return NULL;
-    const struct bpf_program *program =
-        request->attachment.bytes ? user_program_load(&request->attachment, name) : find_ours(name);
+    const struct bpf_program *program = find_program(name, request->attachment);
     if (!program || !attach("in", program, native) || !attach_to_egress(ports, program, native))
         return NULL;
     xdp.on_stubs = native && stubs ? program : NULL;

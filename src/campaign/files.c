@@ -84,7 +84,7 @@ static bool note_kernel(json_t *inputs, const struct cell *cell, bool again)
 
 static const char *table_file(const char *name)
 {
-    return name && !table_is_synthetic(name) && !listed_literal_family(name) ? name : NULL;
+    return name && listed_is_file(name) ? name : NULL;
 }
 
 bool inputs_note(json_t *inputs, const struct cell *cell, bool again)
@@ -114,7 +114,8 @@ bool inputs_note(json_t *inputs, const struct cell *cell, bool again)
     const char *name;
     json_t *file;
     json_object_foreach(maps, name, file)
-        if (!json_object_get(inputs, json_string_value(file)) &&
+        if (listed_is_file(json_string_value(file)) &&
+            !json_object_get(inputs, json_string_value(file)) &&
             !note_input(inputs, json_string_value(file), digest_bytes))
             return false;
     return note_kernel(inputs, cell, again);

@@ -5,6 +5,7 @@
 
 #include "common/memory.h"
 #include "common/text.h"
+#include "devices.h"
 #include "forwarder.h"
 #include "host/progress.h"
 #include "input/copy.h"
@@ -19,12 +20,16 @@ char *egress_name(unsigned index)
 
 static json_t *next_hop(const struct lab *lab)
 {
-    json_t *macs = json_object();
-    for (enum side side = 0; side < SIDE_COUNT; side++)
+    json_t *macs = json_object(), *devices = json_object();
+    for (enum side side = 0; side < SIDE_COUNT; side++) {
+        AUTO_FREE char *device = device_name(lab, side);
+        json_object_set_new(devices, side_name(side), json_string(device));
         json_object_set_new(macs, side_name(side),
                             json_pack("[s, s]", lab_port_mac(lab, side, HOST_TESTER),
                                       lab_port_mac(lab, side, HOST_DUT)));
-    return json_pack("{s:i, s:o}", "family", lab->space.family, "macs", macs);
+    }
+    return json_pack("{s:i, s:o, s:o}", "family", lab->space.family, "macs", macs, "devices",
+                     devices);
 }
 
 static bool read_object(const struct cell *cell, struct attachment *file)
@@ -80,15 +85,17 @@ static bool check_hardware(struct lab *lab, const struct cell *cell)
                 cell->path->name));
 }
 
+/* Linux finds the port under a VLAN device, but takes a tunnel's frames only at its own device. */
 static bool set_up_flowtable(struct lab *lab, const struct cell *cell)
 {
+    AUTO_FREE char *ingress = cell->links.decap ? device_name(lab, SIDE_IN) : NULL;
     AUTO_FREE char *text = format_text(
         "table inet fwdlab_path {\n"
         " flowtable fast { hook ingress priority 0; devices = { \"%s\", \"%s\" }; %s }\n"
         " chain forward { type filter hook forward priority 100; meta l4proto udp flow "
         "add @fast; }\n"
         "}\n",
-        cell_port_name(cell, SIDE_IN), cell_port_name(cell, SIDE_OUT),
+        ingress ?: cell_port_name(cell, SIDE_IN), cell_port_name(cell, SIDE_OUT),
         cell->path->in_hardware ? "flags offload;" : "");
     if (!check_hardware(lab, cell))
         return false;
@@ -143,6 +150,7 @@ static const struct path paths[] = {
     {"xdp-redirect", XDP_ONLY, "xdp_redirect", .set_up = set_up_xdp},
     {"xdp-broadcast", XDP_ONLY, "xdp_broadcast", .one_way = true, .fans_out = true,
      .set_up = set_up_xdp},
+    {"xdp-blocklist", SKB_ONLY, "xdp_blocklist", .has_maps = true, .set_up = set_up_xdp},
     {"flowtable", SKB_ONLY, .has_flows = true, .set_up = set_up_flowtable},
     {"flowtable-hw", .in_hardware = true, .has_flows = true, .set_up = set_up_flowtable},
     {"tc", SKB_ONLY, .one_way = true, .set_up = set_up_flower},
@@ -150,7 +158,7 @@ static const struct path paths[] = {
     {"tc-redirect", SKB_ONLY, .set_up = set_up_tc_redirect},
     {"testpmd", .in_user_space = true, .set_up = forwarder_set_up},
 };
-static const struct path own_program = {"xdp:FILE.o", XDP_ONLY, .fans_out = true,
+static const struct path own_program = {"xdp:FILE.o", XDP_ONLY, .fans_out = true, .has_maps = true,
                                         .set_up = set_up_xdp};
 static const struct path own_script = {"run:FILE", .in_user_space = true,
                                        .set_up = forwarder_set_up};
@@ -182,7 +190,7 @@ bool path_check(const struct cell *cell)
             "egress above 1 goes with forward=xdp-broadcast or xdp:FILE.o, in one direction");
     if (path->in_user_space)
         return forwarder_check(cell);
-    if (!read_object(cell, &(struct attachment){0}) || !xdp_maps_check(cell))
+    if (!read_object(cell, &(struct attachment){0}) || !xdp_maps_check(cell, path->has_maps))
         return false;
     return !(cell->both_ways && path->one_way) ||
            fail("forward=%s forwards one way only", path->name);

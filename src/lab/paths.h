@@ -13,6 +13,7 @@ struct path {
     bool one_way;  /* it cannot carry direction=both */
     bool fans_out; /* it sends a copy to each of several ports */
     bool has_flows;
+    bool has_maps; /* for xdp_map, and it may leave all forwarding to the stack */
     bool in_user_space;
     bool (*set_up)(struct lab *lab, const struct cell *cell); /* NULL for the stack */
 };

@@ -140,14 +140,15 @@ static struct loss_evidence loss_evidence_of(const struct lab *lab, const struct
 }
 
 /* A copy is expected on each port, and the trial gets the one that received the fewest. */
-static void explain_ports(const struct lab *lab, const struct evidence *evidence,
+static void explain_ports(const struct lab *lab, const struct evidence *evidence, bool reverse,
                           struct trial *trial)
 {
     const struct part *worst = trial->parts;
     for (size_t i = 0; i < trial->part_count; i++) {
         struct part *part = &trial->parts[i];
-        struct loss_evidence own = loss_evidence_of(lab, evidence, &part->counts, 1, 2U << i,
-                                                    evidence->report.streams[0].refused);
+        struct loss_evidence own =
+            loss_evidence_of(lab, evidence, &part->counts, reverse ? 2 : 1, reverse ? 1 : 2U << i,
+                             evidence->report.streams[0].refused);
         part->losses = explain_loss(&own);
         worst = part->counts.received < worst->counts.received ? part : worst;
     }
@@ -159,14 +160,16 @@ static void explain_streams(const struct lab *lab, const struct evidence *eviden
                             struct trial *trial)
 {
     const struct stream_report *streams = evidence->report.streams;
-    counts_add(&trial->counts, &trial->parts[0].counts);
-    counts_add(&trial->counts, &trial->parts[1].counts);
+    int64_t refused = 0;
+    for (size_t i = 0; i < evidence->report.stream_count; i++) {
+        counts_add(&trial->counts, &trial->parts[i].counts);
+        refused += streams[i].refused;
+    }
     bool both_ways = trial->parts_kind == PARTS_DIRECTIONS;
-    struct loss_evidence together =
-        loss_evidence_of(lab, evidence, &trial->counts, both_ways ? 3 : 1, both_ways ? 3 : 2,
-                         streams[0].refused + streams[1].refused);
+    struct loss_evidence together = loss_evidence_of(lab, evidence, &trial->counts,
+                                                     both_ways ? 3 : 1, both_ways ? 3 : 2, refused);
     trial->losses = explain_loss(&together);
-    if (!both_ways)
+    if (!both_ways || evidence->report.stream_count > 2)
         return;
     struct loss_evidence directions[2];
     struct losses each[2];
@@ -228,7 +231,10 @@ void trial_evaluate(const struct lab *lab, const struct trial_request *request,
     }
     for (size_t i = 0; i < report->stream_count; i++)
         add_stream(request, report, i, trial);
-    (trial->parts_kind == PARTS_PORTS ? explain_ports : explain_streams)(lab, evidence, trial);
+    if (trial->parts_kind == PARTS_PORTS)
+        explain_ports(lab, evidence, request->streams[0].reverse, trial);
+    else
+        explain_streams(lab, evidence, trial);
     const struct frame_counts *counts = &trial->counts;
     trial->fast_path_frames = fast_path_frames(dut, counts->received + counts->corrupted);
     trial->processed = isnan(dut->links[SIDE_IN].rx_packets)

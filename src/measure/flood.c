@@ -52,6 +52,8 @@ static void add_rates(struct measurement *measurement, const struct flood_timeli
     double bps = 8 * trial->forwarded_pps * bytes / fmax(1, (double)trial->counts.received);
     bool by_dut = dut_was_the_limit(trial, NULL);
     measurement_add(measurement, trial_processed(trial));
+    measurement_set(measurement, "dropped_pps",
+                    json_rounded(trial->processed_pps - trial->forwarded_pps));
     measurement_add(measurement, json_pack("{s:o, s:o, s:o, s:s?}", "offered_pps",
                                            json_rounded(trial->offered_pps), "forwarded_pps",
                                            json_rounded(trial->forwarded_pps), "forwarded_l2_bps",
@@ -174,6 +176,7 @@ static double durations(const struct cell *cell)
 static const struct metric own_metrics[] = {
     {"valid_survival", "survival", UNIT_RATIO, BETTER_HIGHER,
      .noun = "the survival of valid traffic"},
+    {"dropped_pps", "dropped", UNIT_PPS, .better = BETTER_NEITHER},
     {"valid_latency_ns.p50", "latency p50", UNIT_NS, .better = BETTER_LOWER},
     {"idle_ratio", "idle", UNIT_RATIO, BETTER_HIGHER, .noun = "the DUT's idle time",
      .is_charted = true},
@@ -191,6 +194,7 @@ static const struct table_column columns[] = {
     {"offered_pps", .is_headline = true},
     {.path = "forwarded_l2_bps"},
     {.path = "processed_pps"},
+    {"dropped_pps", .only_with = "processed_pps"},
     {"ns_per_packet", .only_with = "processed_pps"},
     {.path = "valid_latency_ns.p50"},
     {.path = "tester_latency_ns.p50"},

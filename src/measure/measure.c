@@ -6,11 +6,11 @@
 #include "common/text.h"
 
 extern const struct measure measure_max, measure_load, measure_throughput, measure_curve,
-    measure_burst, measure_lookup, measure_flood, measure_churn;
+    measure_burst, measure_lookup, measure_flood, measure_churn, measure_connections;
 
-const struct measure *const measures[] = {&measure_max,   &measure_load,  &measure_throughput,
-                                          &measure_curve, &measure_burst, &measure_lookup,
-                                          &measure_flood, &measure_churn, NULL};
+const struct measure *const measures[] = {
+    &measure_max,    &measure_load,  &measure_throughput, &measure_curve,       &measure_burst,
+    &measure_lookup, &measure_flood, &measure_churn,      &measure_connections, NULL};
 
 void measures_declare(void)
 {

@@ -47,6 +47,8 @@ struct measure {
     double (*durations)(const struct cell *cell);
     /* Fails where an agent does. A result that cannot be trusted is spoiled, not failed. */
     bool (*run)(struct measurement *measurement);
+    /* Optional. One more trial, for a profile or for rule_hits; `previous` is what `run` found. */
+    bool (*run_again)(struct measurement *measurement);
     /* Optional. Takes the place of `run` with clock=instructions. */
     bool (*count)(struct measurement *measurement);
 };

@@ -1,6 +1,8 @@
 core_sources += files(
   'burst.c',
   'churn.c',
+  'connection_trial.c',
+  'connections.c',
   'curve.c',
   'destinations.c',
   'evidence.c',

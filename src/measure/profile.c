@@ -71,10 +71,12 @@ bool measure_again(const struct measurement *measurement, int64_t duration_ns)
     cell.capture = NULL;
     struct measurement again = {.lab = measurement->lab,
                                 .cell = &cell,
+                                .previous = cell.measure->run_again ? measurement->metrics : NULL,
                                 .metrics = json_object(),
                                 .trials = measurement->trials};
     bool searches = cell.measure->durations && !cell.measure->floods;
-    bool done = (searches ? measure_find("load") : cell.measure)->run(&again);
+    bool done =
+        (cell.measure->run_again ?: (searches ? measure_find("load") : cell.measure)->run)(&again);
     json_decref(again.metrics);
     free(again.spoiled);
     free(again.note);

@@ -54,7 +54,7 @@ static bool send_traffic(const struct measurement *measurement)
     struct cell cell = *measurement->cell;
     double pps = cell_rate_pps(&cell), least_ns = pps > 0 ? 1e9 * FRAMES_MIN / pps : 0;
     int64_t duration_ns = (int64_t)MIN((double)cell.duration_ns, MAX((double)TRIAL_NS, least_ns));
-    if (cell.measure->floods)
+    if (cell.measure->floods || cell.measure->run_again)
         return measure_again(measurement, duration_ns);
     cell.warmup_ns = 0;
     cell.capture = NULL;

@@ -101,6 +101,12 @@ bool trial_perform(struct measurement *measurement, struct trial_request request
     return !request.sample || tester_save_sample(lab, measurement->cell->capture);
 }
 
+struct timeline_request trial_timeline(int64_t length_ns)
+{
+    return (struct timeline_request){length_ns / TIMELINE_SLOTS, TIMELINE_SLOTS + 1, 0,
+                                     TIMELINE_SLOTS + 1};
+}
+
 static struct stream_request way_back(const struct measurement *measurement,
                                       struct stream_request stream)
 {
@@ -132,8 +138,7 @@ bool trial_run(struct measurement *measurement, struct trial_plan plan, struct t
         !replies_prepare(measurement->lab, &request.streams[0], &request.streams[1]))
         return false;
     if (cell->lab->capabilities & CAN_RECEIVE && !plan.burst_frames)
-        request.timeline = (struct timeline_request){length_ns / TIMELINE_SLOTS, TIMELINE_SLOTS + 1,
-                                                     0, TIMELINE_SLOTS + 1};
+        request.timeline = trial_timeline(length_ns);
     progress_activity(plan.rate_pps > 0 ? "trial at %.0f pps" : "trial at full speed",
                       plan.rate_pps);
     trial->plan = plan;

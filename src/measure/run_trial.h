@@ -11,6 +11,9 @@ bool trial_warm_up(struct measurement *measurement, double rate_pps);
 bool trial_perform(struct measurement *measurement, struct trial_request request,
                    struct trial *trial, struct evidence *evidence);
 
+/* The slots that tell what a DUT sustained in a trial of that length. */
+struct timeline_request trial_timeline(int64_t length_ns);
+
 /* Runs the cell's traffic. */
 bool trial_run(struct measurement *measurement, struct trial_plan plan, struct trial *trial);
 /* Runs it again, a few times at most, while a passing disturbance spoils it. */

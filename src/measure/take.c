@@ -22,7 +22,8 @@ static bool add_offloads(struct measurement *measurement)
                  json_get_number(offloads, "flows_in_flowtable");
         measurement_set(measurement, "fast_path_ratio", json_measured(ratio));
     }
-    if (cell->path->set_up && ratio < 0.5 && !measurement->note)
+    bool is_filter = cell->path->has_maps && !(ratio > 0);
+    if (cell->path->set_up && !is_filter && ratio < 0.5 && !measurement->note)
         measurement->note = format_text(
             "forward=%s carried only %.0f%% of the frames%s", cell->path->name, 100 * ratio,
             cell->path->has_flows

@@ -5,7 +5,7 @@
 #include "common/json.h"
 #include "packet/next_hops.h"
 
-enum { TRIAL_STREAMS = 2, LAB_PORTS_MAX = 9 }; /* the DUT's ingress, then its egress ports */
+enum { TRIAL_STREAMS = 3, LAB_PORTS_MAX = 9 }; /* the DUT's ingress, then its egress ports */
 
 /* Empty when all zeros. */
 struct latency {

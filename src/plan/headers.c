@@ -123,11 +123,18 @@ static bool path_carries(const struct cell *cell)
 {
     const struct link_options *links = &cell->links;
     const struct path *path = cell->path;
+    const bool tunnels = links->encap || links->decap;
     if (!path->set_up || cell->path_file)
         return true;
+    if (path->program)
+        return (path->has_maps || strcmp(path->name, "xdp") == 0) && !links->vlans[0] && !tunnels;
+    if (path->in_user_space || (links->encap && !tunnel_has_device(links->encap)))
+        return false;
     if (path->has_flows)
-        return !links->decap && (!links->encap || tunnel_has_device(links->encap));
-    return strcmp(path->name, "xdp") == 0 && !links->vlans[0] && !links->encap && !links->decap;
+        return !links->decap || tunnel_has_device(links->decap);
+    /* tc redirects an Ethernet frame to one device; the way back has no tunnel. */
+    return links->next_hops <= 1 && (!links->decap || tunnel_has_ethernet(links->decap)) &&
+           !(tunnels && (cell->both_ways || path->in_hardware));
 }
 
 static bool check_links(const struct cell *cell)
@@ -152,7 +159,9 @@ static bool check_links(const struct cell *cell)
         return fail("a capture is replayed bare, so replay does not go with vlan or decap");
     if (cell->egress > 1)
         return fail("%s does not go with egress above 1", key);
-    return path_carries(cell) || fail("forward=%s does not go with this %s", cell->path->name, key);
+    return path_carries(cell) ||
+           fail("forward=%s does not go with these values of vlan, encap, decap and nexthops",
+                cell->path->name);
 }
 
 bool headers_resolve(struct cell *cell)

@@ -200,11 +200,11 @@ const struct key keys[] = {
      as_rate, .offset = AT(min_rate)},
     {"shortcuts", "on", NULL, "off: a plain bisection, in whole trials",
      as_choice, AT(shortcuts), CHOICES("off", "on")},
-    {"forward", "stack", "stack, xdp, xdp-redirect, xdp-broadcast, xdp:FILE.o, flowtable, flowtable-hw, tc, tc-hw, tc-redirect, testpmd, run:FILE",
+    {"forward", "stack", "stack, xdp, xdp-redirect, xdp-broadcast, xdp-blocklist, xdp:FILE.o, flowtable, flowtable-hw, tc, tc-hw, tc-redirect, testpmd, run:FILE",
      "the DUT's forwarding path", as_path, .needs = CAN_CONFIGURE, .cost = COST_NAMESPACE},
     {"xdp_mode", "native", NULL, "in the driver, or after the kernel has made an skb", as_choice,
      AT(xdp_generic), CHOICES("native", "generic"), .needs = CAN_CONFIGURE, .cost = COST_NAMESPACE},
-    {"xdp_map.", "", "FILE", "the entries of a map of forward=xdp:FILE.o",
+    {"xdp_map.", "", "FILE, PREFIX, view4:N", "the entries of a map of forward=xdp:FILE.o or xdp-blocklist",
      as_line, .needs = CAN_CONFIGURE, .cost = COST_NAMESPACE},
     {"egress", "1", "1 to 8", "the DUT's output ports, each of which should get a copy", as_count,
      AT(egress), .least = 1, .most = 8, .needs = CAN_FAN_OUT, .cost = COST_NAMESPACE},
@@ -337,7 +337,7 @@ bool key_apply(const char *name, const char *text, struct cell *cell)
 char *key_values(const struct key *key)
 {
     char *text = key->values ? format_text("%s", key->values) : NULL;
-    for (size_t i = 0; key->choices && key->choices[i]; i++)
+    for (size_t i = 0; !key->values && key->choices && key->choices[i]; i++)
         text_append(&text, ", ", key->choices[i]);
     for (size_t i = 0; key->parse == as_measure && measures[i]; i++)
         text_append(&text, ", ", measures[i]->name);

@@ -132,9 +132,14 @@ static bool choose_measure(struct cell *cell, json_t *given, bool repeats_are_sl
     if (is_sliced && !(prefer(cell, given, "repeats", repeats_are_slow ? NULL : "5") &&
                        prefer(cell, given, "duration", "500ms")))
         return false;
+    bool opens = cell->measure->opens_connections;
     double sum_s = fmin(TRIALS_IN_A_SUM * (double)cell->duration_ns / 1e9, 24 * 3600);
     return prefer(cell, given, "rate", cell->measure->default_rate) &&
-           prefer(cell, given, "flows", cell->replies ? "1k" : NULL) &&
+           prefer(cell, given, "direction", opens ? "reply" : NULL) &&
+           prefer(cell, given, "flows",
+                  opens           ? "1M"
+                  : cell->replies ? "1k"
+                                  : NULL) &&
            prefer(cell, given, "repeats", real_clock ? NULL : "1") &&
            prefer(cell, given, "warmup", real_clock ? NULL : "0") &&
            prefer_number(cell, given, "duration_sum", sum_s, "s");

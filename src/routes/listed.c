@@ -3,6 +3,7 @@
 #include "common/fail.h"
 #include "common/memory.h"
 #include "load.h"
+#include "synthetic.h"
 
 int listed_literal_family(const char *text)
 {
@@ -13,6 +14,11 @@ int listed_literal_family(const char *text)
     if (strspn(text, "0123456789.") == address && memchr(text, '.', address) && *text != '.')
         return 4;
     return strspn(text, "0123456789abcdefABCDEF:") == address && strchr(text, ':') ? 6 : 0;
+}
+
+bool listed_is_file(const char *text)
+{
+    return !table_is_synthetic(text) && !listed_literal_family(text);
 }
 
 /* One that lies in the lab range is meant as it stands. */

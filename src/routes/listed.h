@@ -7,6 +7,9 @@
 /* The family of text that is one address or prefix, well formed or not; otherwise 0. */
 int listed_literal_family(const char *text);
 
+/* Whether the text is neither that nor a synthetic table. */
+bool listed_is_file(const char *text);
+
 /* Its prefixes, in the family and the space of the cell's `table`. */
 bool listed_load(const char *text, const struct table_request *table, struct table *prefixes);
 

@@ -22,8 +22,9 @@ uint64_t burst_next(const struct burst_search *search)
         return 0;
     if (upper)
         return passed + (upper - passed) / 2;
+    uint64_t first = search->first_frames ?: FIRST_FRAMES;
     if (!passed)
-        return FIRST_FRAMES < search->max_frames ? FIRST_FRAMES : search->max_frames;
+        return first < search->max_frames ? first : search->max_frames;
     return passed <= search->max_frames / GROWTH ? passed * GROWTH : search->max_frames;
 }
 

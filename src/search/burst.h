@@ -14,9 +14,10 @@ enum burst_outcome {
 
 /* Set the options and zero the rest. Then alternate burst_next() and burst_report(). */
 struct burst_search {
-    uint64_t max_frames; /* the longest burst to try */
-    double width;        /* it may stop at this (failed - passed) / failed; 0 finds the frame */
-    unsigned retries;    /* how often a burst that lost frames is sent again before it fails */
+    uint64_t max_frames;   /* the longest burst to try */
+    double width;          /* it may stop at this (failed - passed) / failed; 0 finds the frame */
+    unsigned retries;      /* how often a burst that lost frames is sent again before it fails */
+    uint64_t first_frames; /* where it starts; 0 for a short burst */
 
     uint64_t passed_frames;      /* the result; 0 if no burst passed */
     uint64_t failed_frames;      /* the shortest burst that failed; 0 if none did */

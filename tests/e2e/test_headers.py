@@ -179,3 +179,46 @@ def test_a_guest_has_every_tag_and_tunnel_for_ipv4(fwdlab):
 def test_a_guest_has_every_tag_and_tunnel_for_ipv6(fwdlab):
     through_a_guest(fwdlab, [(6, "vxlan", "100.200"), (6, "geneve", ""), (6, "gre", ""),
                              (6, "ipip", "100"), (6, "mpls", ""), (6, "srv6", "100")])
+
+
+@pytest.mark.live
+@pytest.mark.parametrize("keys", ["encap=vxlan decap=vxlan", slow("decap=vxlan family=6")])
+def test_tc_redirects_between_tunnel_devices(fwdlab, keys):
+    metrics = fwdlab.metrics("forward=tc-redirect", *keys.split(), *GENTLE)
+    assert counts(metrics) == {"received": 1000, "rewritten": 1000}
+    assert metrics["fast_path_ratio"] == 1
+
+
+@pytest.mark.live
+@pytest.mark.slow
+@pytest.mark.parametrize("family", [4, 6])
+@pytest.mark.parametrize("path", ["flowtable", "tc"])
+def test_fast_paths_carry_tags_and_tunnels(fwdlab, path, family):
+    cases = ["vlan = 100", "vlan = '100.200'", "vlan = 100, encap = 'vxlan'", "encap = 'gre'",
+             "decap = 'vxlan', encap = 'geneve'", "decap = 'geneve', encap = 'ipip'"]
+    cases += ["decap = 'gre'", "nexthops = 4"] * (path == "flowtable")
+    records = run_cells(fwdlab, {case: f"{{ {case} }}" for case in cases}, KERNEL,
+                        f"forward={path}", f"routes=view{family}:100", "flows=10", "rate=500",
+                        "duration=200ms")
+    assert {case: (record["metrics"]["received"], record["metrics"]["fast_path_ratio"])
+            for case, record in records.items()} == dict.fromkeys(cases, (100, 1))
+
+
+@pytest.mark.live
+def test_a_shipped_ruleset_follows_the_frames_into_a_tunnel(fwdlab):
+    metrics = fwdlab.metrics("nft=masquerade", "encap=vxlan", "capture=back.pcap", *GENTLE)
+    assert counts(metrics) == {"received": 1000, "rewritten": 1000}
+    assert {source for [source] in decode(fwdlab.folder / "back.pcap", "ip.src")} - {""} == {
+        "252.97.48.1,252.97.60.1"}
+
+
+@pytest.mark.live
+@pytest.mark.slow
+def test_rulesets_find_the_vlan_devices_by_the_ports_names(fwdlab):
+    ruleset(fwdlab, 'iifname "eth0.100" oifname "wan0.100" numgen inc mod 4 0 drop')
+    records = run_cells(fwdlab, {"own": "{ nft = 'rules.nft', decap = 'mpls' }",
+                                 "shipped": "{ nft = 'masquerade' }"}, KERNEL, "vlan=100",
+                        "port_names=eth0,wan0", "rate=500", "duration=200ms", "warmup=0",
+                        "sysctl.net.ipv4.conf.in-100.log_martians=1")
+    assert counts(records["own"]["metrics"]) == {"received": 75, "rewritten": 75, "netfilter": 25}
+    assert counts(records["shipped"]["metrics"]) == {"received": 100, "rewritten": 100}

@@ -151,9 +151,11 @@ static void add_metrics(struct overview *view)
         const struct metric *metric = metric_at(declared->path);
         size_t column = grid_add_column(&view->grid, column_title(metric, previous), ALIGN_RIGHT);
         grid_add_column(&view->grid, "", ALIGN_RIGHT);
-        bool used = false;
+        bool used = false, is_shared = false; /* with the cells that are there to be compared */
+        for (size_t row = 0; declared->only_with && row < view->count; row++)
+            is_shared |= column_is_shown(declared, &view->cells[row]);
         for (size_t row = 0; row < view->count; row++)
-            used |= column_is_shown(declared, &view->cells[row]) &&
+            used |= (is_shared || column_is_shown(declared, &view->cells[row])) &&
                     fill_metric(view, row, column, metric);
         for (size_t row = 0; used && row < view->count; row++)
             if (!view->grid.columns[column].texts[row])
