@@ -1,6 +1,7 @@
 gen_sources = files(
   'main.c',
   'open.c',
+  'reading.c',
   'report.c',
   'trial.c',
 )

@@ -41,6 +41,11 @@ uint64_t trial_missing(const struct tester *tester)
     return missing;
 }
 
+double trial_ns_per_unit(const struct tester *tester)
+{
+    return ldexp(1e9 / tester->ticks_per_s, (int)tester->clock.shift);
+}
+
 /* "buckets" has the index and then the count of each that is not empty. */
 static json_t *histogram_report(const struct histogram *histogram, double ns_per_unit)
 {
@@ -96,8 +101,7 @@ static json_t *return_report(const struct tester *tester, const struct stream *s
         }
         histogram_merge(latency, &stats[i]->latency);
     }
-    double ns_per_unit = ldexp(1e9 / tester->ticks_per_s, (int)tester->clock.shift);
-    json_object_set_new(report, "latency", histogram_report(latency, ns_per_unit));
+    json_object_set_new(report, "latency", histogram_report(latency, trial_ns_per_unit(tester)));
     return report;
 }
 

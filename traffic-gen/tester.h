@@ -12,6 +12,18 @@ struct worker {
     struct flow_table requests;
 };
 
+/* What it takes to tell how a trial stands, at intervals. */
+struct readings {
+    uint64_t period; /* 0 if nobody listens */
+    uint64_t count;  /* of the periods up to the last reading */
+    bool with_missed;
+    struct stream_readings {
+        uint64_t arrived;
+        const struct rx_stats *timed; /* the queue whose latency is told, once one has frames */
+        struct histogram latency;
+    } streams[TRIAL_STREAMS_MAX];
+};
+
 struct tester {
     struct port ports[PORTS_MAX]; /* the DUT's ingress, then its egress ports */
     struct worker workers[WORKERS_MAX];
@@ -31,6 +43,7 @@ struct tester {
     bool cut_short;
     uint64_t last_sent; /* when the last frame of any trial was */
     double gap_ns;      /* from there to the start of this one */
+    struct readings readings;
 };
 
 /* trial.c */
@@ -41,7 +54,15 @@ bool trial_send(struct tester *tester, uint64_t loss_limit);
  * back, which leaves time for a duplicate. It may be called again. */
 void trial_drain(struct tester *tester, int64_t quiet_ns, int64_t linger_ns);
 
+/* reading.c */
+/* `description` is NULL for a trial with no readings. */
+void readings_prepare(struct readings *readings, const json_t *description, double ticks_per_s);
+/* Sends one if a period has ended; as the last, if half of one has. */
+void readings_send(struct tester *tester, uint64_t now, bool is_last);
+
 /* report.c */
+/* What a latency of 1 in a histogram stands for. */
+double trial_ns_per_unit(const struct tester *tester);
 json_t *trial_report(const struct tester *tester);
 /* The frames that should have come back and have not. */
 uint64_t trial_missing(const struct tester *tester);

@@ -5,6 +5,7 @@
 #include <rte_launch.h>
 
 #include "common/memory.h"
+#include "common/serve.h"
 #include "common/stop.h"
 #include "port/capture_file.h"
 #include "port/eal.h"
@@ -12,7 +13,7 @@
 
 #define TIME_UNITS_PER_S_MAX 5e8           /* so that the signature's time takes over 8 s to wrap */
 #define DRAIN_NS_MAX (5 * SECOND_NS)       /* however busy the link stays */
-#define LOSS_CHECK_NS (2 * MILLISECOND_NS) /* how often the loss limit is looked at */
+#define LOSS_CHECK_NS (2 * MILLISECOND_NS) /* between looks at the loss limit and the readings */
 #define WORKER_START_NS MILLISECOND_NS     /* for the other cores to wake */
 enum { SLOTS_MAX = 1 << 20 };
 
@@ -109,6 +110,8 @@ bool trial_prepare(struct tester *tester, const json_t *description)
         }
     tester->stream_count = json_array_size(streams);
     tester->cut_short = false;
+    readings_prepare(&tester->readings, json_object_get(description, "readings"),
+                     tester->ticks_per_s);
     tester->lead_in = ticks(tester, json_get_count(description, "lead_in_ns"));
     sample_reset(&tester->sample, (size_t)json_get_count(description, "sample"));
     for (size_t port = 0; tester->sample.wanted && port < tester->port_count; port++)
@@ -143,11 +146,11 @@ static uint64_t surely_lost(const struct tester *tester)
     return tester->worker_count == 1 && window->next > accounted ? window->next - accounted : 0;
 }
 
-static void cut_short(struct tester *tester, uint64_t now)
+static void cut_short(struct tester *tester, struct worker *worker, uint64_t now)
 {
     tester->cut_short = true;
     for (size_t i = 0; i < tester->stream_count; i++)
-        pacer_cut(&tester->workers[0].streams[i]->pacer, now);
+        pacer_cut(&worker->streams[i]->pacer, now);
 }
 
 static int work(void *argument)
@@ -155,7 +158,9 @@ static int work(void *argument)
     struct tester *tester = argument;
     struct worker *worker = &tester->workers[rte_lcore_id()];
     const uint64_t check_interval = ticks(tester, LOSS_CHECK_NS);
-    uint64_t now, next_check = tester->loss_limit == UINT64_MAX ? UINT64_MAX : 0;
+    const bool reads = worker == tester->workers;
+    uint64_t now,
+        next_check = tester->loss_limit == UINT64_MAX && !tester->readings.period ? UINT64_MAX : 0;
     while ((now = rte_rdtsc()) < tester->start)
         rte_pause();
     for (; send_all(tester, worker, now) && !stop_requested(); now = rte_rdtsc()) {
@@ -163,9 +168,13 @@ static int work(void *argument)
         if (now < next_check)
             continue;
         next_check = now + check_interval;
-        if (surely_lost(tester) > tester->loss_limit)
-            cut_short(tester, now);
+        if (serve_was_interrupted() || (reads && surely_lost(tester) > tester->loss_limit))
+            cut_short(tester, worker, now);
+        if (reads)
+            readings_send(tester, now, false);
     }
+    if (reads)
+        readings_send(tester, now, true);
     for (tester->sending--; tester->sending;)
         receive_all(tester, worker);
     return 0;

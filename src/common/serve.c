@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <locale.h>
+#include <poll.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
@@ -19,6 +20,22 @@ void serve_without_heartbeats(void)
     silence_ns = INT64_C(365) * 24 * 3600 * SECOND_NS;
 }
 
+static struct channel replies;
+static atomic_bool interrupted;
+
+bool serve_was_interrupted(void)
+{
+    return interrupted;
+}
+
+void serve_notify(json_t *news)
+{
+    json_auto_t *body = json_pack("{s:o}", "progress", news);
+    if (poll(&(struct pollfd){replies.output, POLLOUT, 0}, 1, 0) > 0 &&
+        !channel_send(&replies, &(struct message){.body = body}, silence_ns))
+        stop_request(SIGHUP);
+}
+
 /* A thread of its own reads the input, so that its end is noticed in the middle of a trial. */
 struct inbox {
     struct channel channel;
@@ -31,6 +48,11 @@ static void *fill_inbox(void *argument)
     struct inbox *inbox = argument;
     struct message request;
     while (channel_receive(&inbox->channel, &request, silence_ns)) {
+        interrupted = json_is_true(json_object_get(request.body, "interrupt"));
+        if (interrupted) {
+            message_free(&request);
+            continue;
+        }
         (void)TEMP_FAILURE_RETRY(sem_wait(&inbox->emptied));
         inbox->request = request;
         sem_post(&inbox->filled);
@@ -81,7 +103,7 @@ void serve(const struct operation *operations, size_t count)
     struct inbox inbox;
     channel_init(&inbox.channel, STDIN_FILENO, fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0));
     dup2(STDERR_FILENO, STDOUT_FILENO);
-    struct channel replies = inbox.channel;
+    replies = inbox.channel;
     sem_init(&inbox.filled, 0, 0);
     sem_init(&inbox.emptied, 0, 1);
     pthread_t reader;

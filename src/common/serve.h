@@ -20,6 +20,12 @@ void serve_without_heartbeats(void);
 /* For an operation: its reply carries these bytes, which are freed once they are sent. */
 void serve_attach(struct attachment attachment);
 
+/* For a long operation: sends {"progress": NEWS} before its reply, unless that would mean waiting.
+ * It steals `news`. */
+void serve_notify(json_t *news);
+/* Whether {"interrupt": true}, which gets no reply, has come since the operation's request. */
+bool serve_was_interrupted(void);
+
 /* The result of an operation that has nothing to report. */
 static inline json_t *result_of(bool succeeded)
 {

@@ -12,7 +12,7 @@
 #include "common/text.h"
 
 #define REDRAW_NS (500 * MILLISECOND_NS) /* rarely, since it may run on a core of the lab */
-#define CLEAR_LINE "\r\033[K"
+#define CLEAR_BAR "\r\033[J"             /* the cursor rests on the first of its lines */
 enum { BAR_COLUMNS = 20, TEXT_BYTES = 512 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -23,7 +23,7 @@ static struct {
     size_t step, steps;
     double expected_s, expected_before_s, expected_step_s;
     int64_t start_ns, step_start_ns;
-    char label[TEXT_BYTES], activity[TEXT_BYTES];
+    char label[TEXT_BYTES], activity[TEXT_BYTES], figures[TEXT_BYTES];
 } bar;
 
 char *format_seconds(double seconds)
@@ -58,7 +58,8 @@ static void draw(void)
                     "####################", bar.step, bar.steps, left, bar.label, bar.activity);
     AUTO_FREE char *shown = printable(line);
     /* With wrapping off, the terminal cuts a long line itself. */
-    fprintf(stderr, CLEAR_LINE "\033[?7l%s\033[?7h", shown);
+    fprintf(stderr, CLEAR_BAR "\033[?7l%s%s%s%s\033[?7h", shown, *bar.figures ? "\r\n" : "",
+            bar.figures, *bar.figures ? "\033[A\r" : "");
 }
 
 static void *keep_drawing(void *unused)
@@ -87,7 +88,7 @@ void progress_stop(void)
         return;
     sem_post(&bar.stopping);
     pthread_join(bar.painter, NULL);
-    fputs(CLEAR_LINE, stderr);
+    fputs(CLEAR_BAR, stderr);
     bar.drawing = false;
 }
 
@@ -107,28 +108,47 @@ void progress_step(const char *label, size_t records, double expected_s)
     bar.expected_before_s += bar.expected_step_s;
     bar.expected_step_s = expected_s;
     snprintf(bar.label, sizeof bar.label, "%s", label);
-    bar.activity[0] = '\0';
+    bar.activity[0] = bar.figures[0] = '\0';
     draw();
     pthread_mutex_unlock(&lock);
     if (!bar.drawing)
         progress_notice("[%zu/%zu] %s", bar.step, bar.steps, label);
 }
 
+__attribute__((format(printf, 2, 0))) static void set_text(char *text, const char *format,
+                                                           va_list arguments)
+{
+    pthread_mutex_lock(&lock);
+    vsnprintf(text, TEXT_BYTES, format, arguments);
+    pthread_mutex_unlock(&lock);
+}
+
 void progress_activity(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    pthread_mutex_lock(&lock);
-    vsnprintf(bar.activity, sizeof bar.activity, format, arguments);
-    pthread_mutex_unlock(&lock);
+    set_text(bar.activity, format, arguments);
     va_end(arguments);
+}
+
+void progress_figures(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    set_text(bar.figures, format, arguments);
+    va_end(arguments);
+}
+
+bool progress_is_drawn(void)
+{
+    return bar.drawing;
 }
 
 static void print_line(FILE *out, const char *line)
 {
     pthread_mutex_lock(&lock);
     if (bar.drawing)
-        fputs(CLEAR_LINE, stderr);
+        fputs(CLEAR_BAR, stderr);
     fprintf(out, "%s\n", line);
     fflush(out);
     draw();

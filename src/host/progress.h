@@ -14,6 +14,9 @@ void progress_expect(size_t records, double expected_s);
 void progress_step(const char *label, size_t records, double expected_s);
 /* What the step is doing now; shown only beside the bar. */
 void progress_activity(const char *format, ...) PRINTF_LIKE(1);
+/* The latest figures of a trial, which stand under the bar until the step ends. */
+void progress_figures(const char *format, ...) PRINTF_LIKE(1);
+bool progress_is_drawn(void);
 /* A line that stays. */
 void progress_notice(const char *format, ...) PRINTF_LIKE(1);
 /* Prints a line on standard output without tearing the bar. */

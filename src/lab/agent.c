@@ -154,6 +154,44 @@ bool agent_check(struct agent *agent)
     return lose(agent);
 }
 
+static bool send_message(struct agent *agent, const struct message *message, int64_t timeout_ns)
+{
+    pthread_mutex_lock(&agent->sending);
+    bool sent = channel_send(&agent->channel, message, timeout_ns);
+    pthread_mutex_unlock(&agent->sending);
+    return sent;
+}
+
+/* Whether `input` or a signal came before the agent's next message. */
+static bool is_woken(const struct channel *channel, int input)
+{
+    struct pollfd watched[] = {{channel->input, POLLIN, 0}, {input, POLLIN, 0}};
+    return input >= 0 && channel->start == channel->end && !stop_requested() &&
+           poll(watched, 2, REQUEST_TIMEOUT_NS / MILLISECOND_NS) && !watched[0].revents;
+}
+
+static bool await_reply(struct agent *agent, struct message *reply, int64_t timeout_ns)
+{
+    const struct listener *listener = agent->listener;
+    for (bool interrupted = false;; message_free(reply)) {
+        bool woken = listener && !interrupted && is_woken(&agent->channel, listener->input);
+        if (!woken && !channel_receive(&agent->channel, reply, timeout_ns))
+            return false;
+        const json_t *progress = json_object_get(reply->body, "progress");
+        if (!listener || (!woken && !progress))
+            return true;
+        if (listener->hear(listener->context, progress) || interrupted)
+            continue;
+        json_auto_t *body = json_pack("{s:b}", "interrupt", true);
+        interrupted = true;
+        timeout_ns = REQUEST_TIMEOUT_NS;
+        if (!send_message(agent, &(struct message){.body = body}, timeout_ns)) {
+            message_free(reply);
+            return false;
+        }
+    }
+}
+
 static bool exchange(struct agent *agent, const struct message *request, struct message *reply,
                      int64_t timeout_ns)
 {
@@ -161,11 +199,8 @@ static bool exchange(struct agent *agent, const struct message *request, struct 
         return fail_as(FAILURE_AGENT_LOST, "%s is not running",
                        agent->role ? agent->role : "an agent");
     agent_resume(agent);
-    pthread_mutex_lock(&agent->sending);
-    bool sent =
-        !json_object_get(request->body, "op") || channel_send(&agent->channel, request, timeout_ns);
-    pthread_mutex_unlock(&agent->sending);
-    if (sent && channel_receive(&agent->channel, reply, timeout_ns))
+    bool sent = !json_object_get(request->body, "op") || send_message(agent, request, timeout_ns);
+    if (sent && await_reply(agent, reply, timeout_ns))
         return true;
     return lose(agent);
 }

@@ -8,6 +8,14 @@
 
 #define REQUEST_TIMEOUT_NS (60 * SECOND_NS)
 
+/* Follows a request until its reply. `hear` gets the agent's progress, and NULL after a signal or
+ * when `input` can be read. The first time that it returns false, the agent is interrupted. */
+struct listener {
+    bool (*hear)(void *context, const json_t *progress);
+    void *context;
+    int input; /* a descriptor, or -1 */
+};
+
 /* Not running when all zeros. */
 struct agent {
     const char *role;       /* for messages: "the tester" */
@@ -19,6 +27,7 @@ struct agent {
     bool lost;  /* it ended, hung or was interrupted, so it takes no more requests */
     bool erred; /* a request to it has failed */
     bool broke; /* it was lost through this machine's fault, and not a guest's or a remote one's */
+    const struct listener *listener; /* of the next requests, or NULL */
     pthread_t heart;
     pthread_mutex_t sending;
     sem_t stopping;

@@ -6,6 +6,7 @@
 
 #include "common/memory.h"
 #include "host/capture.h"
+#include "model/reading.h"
 #include "packet/addresses.h"
 
 #define PROBE_TIMEOUT_NS (10 * SECOND_NS)
@@ -163,8 +164,15 @@ bool tester_trial(struct lab *lab, const struct trial_request *request,
                                       (json_int_t)timeline->slots, "latency_from",
                                       (json_int_t)timeline->latency_from, "latency_end",
                                       (json_int_t)timeline->latency_end));
-    return ask_with_drain(lab, (struct request){"trial", members, .lasts_ns = sending_ns},
-                          request->drain, report);
+    if (request->listener)
+        json_object_set_new(members, "readings",
+                            json_pack("{s:I, s:b}", "period_ns", (json_int_t)READING_PERIOD_NS,
+                                      "missed", request->reads_missed));
+    lab->tester.listener = request->listener;
+    bool done = ask_with_drain(lab, (struct request){"trial", members, .lasts_ns = sending_ns},
+                               request->drain, report);
+    lab->tester.listener = NULL;
+    return done;
 }
 
 bool tester_save_sample(struct lab *lab, const char *path)

@@ -44,6 +44,8 @@ struct trial_request {
     unsigned sample; /* how many of the frames that come back to keep */
     struct drain drain;
     struct timeline_request timeline; /* none if it has no slots */
+    const struct listener *listener;  /* for a reading each second (model/reading.h), or NULL */
+    bool reads_missed;                /* those have the ports' counts, which take longer */
 };
 
 /* A rate of 0 is as fast as the tester can. */

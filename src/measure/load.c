@@ -1,14 +1,20 @@
 /* measure=load: one trial at the cell's rate. */
 #include "instructions.h"
+#include "logged.h"
 #include "run_trial.h"
 #include "verdict.h"
+
+#define LONG_NS (2 * SECOND_NS) /* from which a trial keeps a timeline */
 
 static bool run(struct measurement *measurement)
 {
     const struct cell *cell = measurement->cell;
     struct trial_plan plan = {.rate_pps = cell_rate_pps(cell), .duration_ns = cell->duration_ns};
     struct trial trial;
-    if (!trial_warm_up(measurement, plan.rate_pps) || !trial_run_steady(measurement, plan, &trial))
+    bool is_long = plan.duration_ns >= LONG_NS && cell->lab->capabilities & CAN_KEEP_TIME;
+    if (!trial_warm_up(measurement, plan.rate_pps) ||
+        !(is_long ? trial_run_logged(measurement, plan, &trial, trial_run_steady)
+                  : trial_run_steady(measurement, plan, &trial)))
         return false;
     add_load_metrics(measurement, &trial);
     return true;

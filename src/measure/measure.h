@@ -11,6 +11,9 @@ struct measurement {
     const struct cell *cell;
     struct turn *turn;      /* NULL outside a group */
     const json_t *previous; /* the metrics of this cell's last repeat, or NULL */
+    const char *folder;     /* the campaign's, for files beside the record */
+    unsigned repeat;
+    const struct watcher *watcher; /* of each second of its trials, or NULL */
 
     json_t *metrics;
     json_t *slices; /* their results by round, or NULL */

@@ -14,6 +14,7 @@ core_sources += files(
   'instructions.c',
   'ladder.c',
   'load.c',
+  'logged.c',
   'lookup.c',
   'loss.c',
   'max.c',
@@ -32,4 +33,5 @@ core_sources += files(
   'timings.c',
   'turn.c',
   'verdict.c',
+  'watch.c',
 )

@@ -9,6 +9,7 @@
 #include "rate_limit.h"
 #include "replies.h"
 #include "verdict.h"
+#include "watch.h"
 
 enum { ATTEMPTS_MAX = 4, SHORT_ATTEMPTS_MAX = 10, SAMPLE_FRAMES = 1000 };
 #define SHORT_TRIAL_NS (500 * MILLISECOND_NS)
@@ -94,10 +95,12 @@ bool trial_perform(struct measurement *measurement, struct trial_request request
     measurement->sampling = false;
     struct counters before;
     int64_t start_ns = now_ns();
-    if (!counters_read(measurement, &before) || !tester_trial(lab, &request, &evidence->report) ||
+    if (!counters_read(measurement, &before) ||
+        !watch_trial(measurement, &request, &trial->plan, &before, &evidence->report) ||
         !drain_and_evaluate(measurement, &request, &before, trial, evidence))
         return false;
     forget_long_latencies(trial, now_ns() - start_ns - trial->elapsed_ns - request.drain.quiet_ns);
+    watch_show(trial);
     return !request.sample || tester_save_sample(lab, measurement->cell->capture);
 }
 

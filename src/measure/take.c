@@ -81,6 +81,8 @@ bool measurement_take(struct measurement *measurement, const char *folder, unsig
     const struct cell *planned = measurement->cell;
     struct cell cell = *planned;
     measurement->cell = &cell;
+    measurement->folder = folder;
+    measurement->repeat = repeat;
     bool taken = (!cell.sends || fit_to_link(measurement, &cell)) &&
                  take(measurement, folder, repeat) &&
                  (!lab->kind->verify || lab->kind->verify(lab));

@@ -7,4 +7,5 @@ core_sources += files(
   'result.c',
   'resume.c',
   'store.c',
+  'timeline.c',
 )
