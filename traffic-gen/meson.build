@@ -1,5 +1,4 @@
 gen_sources = files(
-  'main.c',
   'open.c',
   'reading.c',
   'report.c',
@@ -15,9 +14,11 @@ frames_library = static_library('frames', frames_sources,
   dependencies: [common, jansson.partial_dependency(compile_args: true)])
 frames = declare_dependency(link_with: frames_library, include_directories: '.')
 
-fwdlab_gen = executable('fwdlab-gen', gen_sources,
-  dependencies: [common, frames, jansson, threads, libm, dependency('libpcap'),
-                 dependency('libbpf'), dependency('numa'),
-                 dependency('libnl-route-3.0', include_type: 'system'),
-                 dependency('libdpdk', version: '>=22.11', include_type: 'system')],
+gen_dependencies = [common, frames, jansson, threads, libm, dependency('libpcap'),
+                    dependency('libbpf'), dependency('numa'),
+                    dependency('libnl-route-3.0', include_type: 'system'),
+                    dependency('libdpdk', version: '>=22.11', include_type: 'system')]
+fwdlab_gen = executable('fwdlab-gen', 'main.c', gen_sources, dependencies: gen_dependencies,
   install: true, install_dir: home / 'traffic-gen')
+# For the tests and benchmarks that drive its parts.
+gen_objects = fwdlab_gen.extract_objects(gen_sources)

@@ -18,7 +18,7 @@ enum { DRIVER_BYTES = 16 << 20 };        /* on each node, for the tables of DPDK
 static bool is_named_earlier(const struct tester *tester, const struct port *port)
 {
     for (const struct port *other = tester->ports; other < port; other++)
-        if (port->nic && other->nic && strcmp(port->name, other->name) == 0)
+        if (port_is_physical(port) && other->nic && strcmp(port->name, other->name) == 0)
             return true;
     return false;
 }
@@ -36,7 +36,7 @@ static bool find_ports(struct tester *tester, const json_t *ports, unsigned fram
             return false;
         if (is_named_earlier(tester, port))
             return fail("port '%s' is named twice", port->name);
-        if (port->nic == NIC_DPDK)
+        if (port_uses_dma(port))
             json_array_append_new(pci_addresses, json_string(port->name));
     }
     return true;
@@ -94,7 +94,7 @@ static bool start(struct tester *tester, struct eal_needs *needs)
     tester->worker_count = json_array_size(needs->cpus);
     for (size_t i = 0; i < tester->port_count; i++) {
         tester->ports[i].queues = (uint16_t)tester->worker_count;
-        takes_nics |= tester->ports[i].nic != NIC_NONE;
+        takes_nics |= port_is_physical(&tester->ports[i]);
     }
     if (json_array_size(needs->pci_addresses))
         plan_memory(tester, needs);

@@ -96,8 +96,9 @@ void readings_send(struct tester *tester, uint64_t now, bool is_last)
     for (size_t i = 0; i < tester->stream_count; i++)
         json_array_append_new(streams, read_stream(tester, i));
     for (size_t i = 0; readings->with_missed && i < tester->port_count; i++)
-        json_array_append_new(missed, json_integer((json_int_t)(port_missed(&tester->ports[i]) -
-                                                                tester->missed_before[i])));
+        json_array_append_new(missed,
+                              json_integer((json_int_t)(port_ring_missed(&tester->ports[i]) -
+                                                        tester->counters_before[i].ring_missed)));
     serve_notify(json_pack("{s:o, s:o, s:o}", "elapsed_ns",
                            json_rounded((double)elapsed * 1e9 / tester->ticks_per_s), "streams",
                            streams, "missed", missed));

@@ -122,7 +122,8 @@ static json_t *stream_report(const struct tester *tester, size_t index)
         add(report, "refused", stream->refused);
         add_counts(report, "timeline", stream->timeline, tester->clock.slots);
         add_counts(report, "unrouted_timeline", stream->unrouted_timeline, tester->clock.slots);
-        keep_longest(report, "elapsed_ns", pacer_elapsed(pacer) * ns_per_tick);
+        keep_longest(report, "elapsed_ns",
+                     departure_elapsed(&stream->departure, pacer) * ns_per_tick);
         keep_longest(report, "stalled_ns",
                      stream->port->file ? 0 : (double)pacer->stalled * ns_per_tick);
         keep_longest(report, "lag_ns", pacer->worst_lag * ns_per_tick);
@@ -137,10 +138,35 @@ static json_t *stream_report(const struct tester *tester, size_t index)
     return report;
 }
 
+/* The frames of a stream that came back on one port, of which any will do. */
+static uint64_t count_returned(const struct tester *tester, size_t index)
+{
+    const struct rx_stats *stats[RX_STATS_MAX];
+    size_t port = (size_t)__builtin_ctz(tester->workers[0].streams[index]->return_ports);
+    uint64_t returned = 0;
+    for (size_t count = find_stats(tester, index, port, stats); count--;)
+        returned += stats[count]->window.received;
+    return returned;
+}
+
+static void add_counters(const struct tester *tester, size_t port, json_t *report)
+{
+    uint64_t given = 0, returned = 0;
+    for (size_t index = 0; index < tester->stream_count; index++) {
+        if (tester->workers[0].streams[index]->port != &tester->ports[port])
+            continue;
+        for (size_t w = 0; w < tester->worker_count; w++)
+            given += tester->workers[w].streams[index]->pacer.sent;
+        returned += count_returned(tester, index);
+    }
+    port_counters_report(&tester->ports[port], &tester->counters_before[port], given, returned,
+                         report);
+}
+
 static json_t *port_report(const struct tester *tester, size_t port)
 {
     json_t *report = json_object();
-    add(report, "missed", port_missed(&tester->ports[port]) - tester->missed_before[port]);
+    add_counters(tester, port, report);
     for (size_t w = 0; w < tester->worker_count; w++) {
         const struct receiver *receiver = &tester->workers[w].receivers[port];
         add(report, "discovery", receiver->discovery);

@@ -2,6 +2,7 @@
  * there is one for each core, with a queue of its own on every port. */
 #pragma once
 
+#include "port/counters.h"
 #include "rx/receive.h"
 
 enum { TRIAL_STREAMS_MAX = STREAMS_MAX / WORKERS_MAX };
@@ -39,7 +40,7 @@ struct tester {
     struct trial_clock clock;
     uint64_t start, lead_in, loss_limit;
     atomic_size_t sending; /* the workers that have not finished */
-    uint64_t missed_before[PORTS_MAX];
+    struct port_counters counters_before[PORTS_MAX];
     bool cut_short;
     uint64_t last_sent; /* when the last frame of any trial was */
     double gap_ns;      /* from there to the start of this one */
@@ -48,6 +49,8 @@ struct tester {
 
 /* trial.c */
 bool trial_prepare(struct tester *tester, const json_t *description);
+/* Sets its schedule going. trial_send() does this itself. */
+void trial_begin(struct tester *tester, uint64_t start);
 /* Sends until every stream has finished, or until more than `loss_limit` frames are lost. */
 bool trial_send(struct tester *tester, uint64_t loss_limit);
 /* Receives until no frame of the trial has come for `quiet_ns`, or for `linger_ns` once all are

@@ -15,7 +15,7 @@
 #define DRAIN_NS_MAX (5 * SECOND_NS)       /* however busy the link stays */
 #define LOSS_CHECK_NS (2 * MILLISECOND_NS) /* between looks at the loss limit and the readings */
 #define WORKER_START_NS MILLISECOND_NS     /* for the other cores to wake */
-enum { SLOTS_MAX = 1 << 20 };
+enum { SLOTS_MAX = 1 << 20, BUSY_FRAMES = 32 /* in a turn, which suggest that more are due */ };
 
 static uint64_t ticks(const struct tester *tester, int64_t duration_ns)
 {
@@ -45,7 +45,9 @@ static bool prepare_ports(struct tester *tester, const struct space *space,
         if (!port_take_addresses(port, i, space,
                                  json_string_value(json_array_get(own_addresses, i))))
             return false;
-        tester->missed_before[i] = port_missed(port);
+        tester->counters_before[i] = port_counters_read(port);
+        wire_reset(&port->wire, tester->counters_before[i].link.speed_mbps * 1e6, port->send_ring,
+                   tester->ticks_per_s);
         for (size_t w = 0; w < tester->worker_count; w++)
             receiver_reset(&tester->workers[w].receivers[i], port, (uint16_t)w, &tester->clock);
     }
@@ -136,6 +138,28 @@ static bool send_all(const struct tester *tester, struct worker *worker, uint64_
     return more;
 }
 
+static uint64_t sent_by(const struct tester *tester, const struct worker *worker)
+{
+    uint64_t sent = 0;
+    for (size_t i = 0; i < tester->stream_count; i++)
+        sent += worker->streams[i]->pacer.sent;
+    return sent;
+}
+
+/* Gives further turns until `frames` have gone, or one sends fewer than `least`. */
+static bool send_many(const struct tester *tester, struct worker *worker, uint64_t now,
+                      size_t frames, size_t least)
+{
+    uint64_t sent = sent_by(tester, worker);
+    for (const uint64_t end = sent + frames;; now = rte_rdtsc()) {
+        bool more = send_all(tester, worker, now);
+        uint64_t before = sent;
+        sent = sent_by(tester, worker);
+        if (!more || sent >= end || sent - before < least)
+            return more;
+    }
+}
+
 /* Frames of the first stream that later ones have passed, so not those still in a queue. Only a
  * lone worker sees every frame, and can know. */
 static uint64_t surely_lost(const struct tester *tester)
@@ -159,11 +183,18 @@ static int work(void *argument)
     struct worker *worker = &tester->workers[rte_lcore_id()];
     const uint64_t check_interval = ticks(tester, LOSS_CHECK_NS);
     const bool reads = worker == tester->workers;
-    uint64_t now,
-        next_check = tester->loss_limit == UINT64_MAX && !tester->readings.period ? UINT64_MAX : 0;
-    while ((now = rte_rdtsc()) < tester->start)
+    uint64_t next_check =
+        tester->loss_limit == UINT64_MAX && !tester->readings.period ? UINT64_MAX : 0;
+    while (rte_rdtsc() < tester->start)
         rte_pause();
-    for (; send_all(tester, worker, now) && !stop_requested(); now = rte_rdtsc()) {
+    /* The send ring is filled before anything else runs, so that a burst begins with no gap. */
+    const struct port *first = &tester->ports[SIDE_IN];
+    if (first->wire.ticks_per_byte > 0)
+        send_many(tester, worker, rte_rdtsc(), first->send_ring, 1);
+    const size_t turn_frames = bursts_together(first) * first->kind->burst;
+    for (uint64_t now = rte_rdtsc();
+         send_many(tester, worker, now, turn_frames, BUSY_FRAMES) && !stop_requested();
+         now = rte_rdtsc()) {
         receive_all(tester, worker);
         if (now < next_check)
             continue;
@@ -174,7 +205,7 @@ static int work(void *argument)
             readings_send(tester, now, false);
     }
     if (reads)
-        readings_send(tester, now, true);
+        readings_send(tester, rte_rdtsc(), true);
     for (tester->sending--; tester->sending;)
         receive_all(tester, worker);
     return 0;
@@ -194,8 +225,9 @@ static void write_on_schedule(struct tester *tester)
     }
 }
 
-static void start_pacers(struct tester *tester)
+void trial_begin(struct tester *tester, uint64_t start)
 {
+    tester->start = start;
     tester->clock.start_units = tester->start >> tester->clock.shift;
     tester->clock.timed_from_units = (tester->start + tester->lead_in) >> tester->clock.shift;
     tester->gap_ns = tester->last_sent
@@ -205,6 +237,10 @@ static void start_pacers(struct tester *tester)
         struct pacer *pacers[TRIAL_STREAMS_MAX];
         for (size_t i = 0; i < tester->stream_count; i++) {
             struct stream *stream = tester->workers[w].streams[i];
+            stream->departure =
+                departure_make(&stream->port->wire, tester->start,
+                               stream->outer.shift + stream->stamper.frame.length,
+                               stream->playback ? NULL : &stream->stamper.frame, &stream->pace);
             stream->pacer = pacer_make(&stream->pace, tester->start, tester->ticks_per_s);
             pacers[i] = &stream->pacer;
         }
@@ -215,11 +251,11 @@ static void start_pacers(struct tester *tester)
 bool trial_send(struct tester *tester, uint64_t loss_limit)
 {
     struct capture_file *file = tester->ports[SIDE_IN].file;
-    tester->start =
+    uint64_t start =
         file ? 0 : rte_rdtsc() + (tester->worker_count > 1 ? ticks(tester, WORKER_START_NS) : 0);
     tester->loss_limit = loss_limit;
     tester->sending = tester->worker_count;
-    start_pacers(tester);
+    trial_begin(tester, start);
     if (file) {
         write_on_schedule(tester);
         return capture_file_flush(file);

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "capacity.h"
 #include "checks.h"
 #include "common/memory.h"
 #include "lab/rights.h"
@@ -115,6 +116,8 @@ json_t *doctor_examine(const struct cell *cell, const char *arguments)
         finding_add(&output, HEALTH_UNKNOWN, as_root, "a probe through this lab takes root");
     else if (cell->lab->capabilities & CAN_KEEP_TIME) /* lab=pcap would overwrite its file */
         dut_facts = try_lab(&output, cell);
+    if (cell->lab->capabilities & CAN_KEEP_TIME && !findings_have_problem(findings))
+        capacity_check(&(struct check_output){findings, "lab=nic", "speed"}, file);
     if (!file)
         check_kvm(&(struct check_output){findings, "guests", "kvm"}, dut_facts);
     return findings;

@@ -1,4 +1,5 @@
 core_sources += files(
+  'capacity.c',
   'checks.c',
   'doctor.c',
   'findings.c',

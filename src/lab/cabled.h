@@ -34,6 +34,8 @@ static inline bool keeps_home_kernel(const struct cell *cell)
 
 /* cabled_tester.c: opens the tester's ports unless they are open, and learns the link's speed. */
 bool cabled_start_tester(struct lab *lab, const struct cell *cell);
+/* Only starts its agent. */
+bool cabled_start_agent(const struct lab_file *file, struct agent *tester);
 
 /* The operations of each sort of lab. */
 extern const struct lab_kind cabled_managed, cabled_unmanaged, cabled_looped;

@@ -40,15 +40,18 @@ static bool learn_ports(struct lab *lab)
     return true;
 }
 
+bool cabled_start_agent(const struct lab_file *file, struct agent *tester)
+{
+    json_auto_t *program = json_pack("[s]", file->program ? file->program : "fwdlab-gen");
+    return file->tester.ssh ? site_start_agent(&file->tester, program, tester, "the tester")
+                            : agent_start(tester, "the tester", (struct job){0});
+}
+
 static bool open_ports(struct lab *lab, const struct cell *cell, const json_t *names)
 {
     const struct lab_file *file = lab->kind->file;
     struct core_wish cores = cores_among(&cell->tester_cores, &file->tester.cores);
-    json_auto_t *program = json_pack("[s]", file->program ? file->program : "fwdlab-gen");
-    bool started = file->tester.ssh
-                       ? site_start_agent(&file->tester, program, &lab->tester, "the tester")
-                       : agent_start(&lab->tester, "the tester", (struct job){0});
-    return started &&
+    return cabled_start_agent(file, &lab->tester) &&
            tester_open(lab, cores_pack(&cores), describe_ports(names), lab_frame_bytes(cell)) &&
            learn_ports(lab);
 }

@@ -7,8 +7,8 @@
 #include "common/memory.h"
 #include "common/text.h"
 
-static const struct lab_kind *const kinds[] = {&lab_netns, &lab_vm, &lab_null, &lab_loop,
-                                               &lab_pcap};
+static const struct lab_kind *const kinds[] = {&lab_netns, &lab_vm,  &lab_null,
+                                               &lab_loop,  &lab_nic, &lab_pcap};
 
 const struct lab_kind *lab_kind_find(const char *text, const char **argument)
 {

@@ -75,7 +75,7 @@ struct lab {
     bool filters_postrouting, filters_egress; /* with such a hook */
 };
 
-extern const struct lab_kind lab_netns, lab_vm, lab_null, lab_loop, lab_pcap;
+extern const struct lab_kind lab_netns, lab_vm, lab_null, lab_loop, lab_nic, lab_pcap;
 
 /* `text` names a built-in lab, as in "pcap:FILE". Fails with the nearest one. */
 const struct lab_kind *lab_kind_find(const char *text, const char **argument);

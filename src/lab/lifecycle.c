@@ -9,8 +9,8 @@
 
 const char *lab_identity(const struct cell *cell)
 {
-    return cell->lab->capabilities & CAN_CONFIGURE || cell->lab->file ? cell->router_identity
-                                                                      : cell->boot_identity;
+    return cell->lab->capabilities & (CAN_CONFIGURE | CAN_FILL_LINK) ? cell->router_identity
+                                                                     : cell->boot_identity;
 }
 
 bool lab_must_restart(const char *identity, const struct cell *cell)

@@ -16,6 +16,7 @@ core_sources += files(
   'managed.c',
   'namespace.c',
   'netns.c',
+  'nic.c',
   'paths.c',
   'qdisc.c',
   'qemu.c',

@@ -30,16 +30,21 @@ bool tester_open(struct lab *lab, json_t *cpus, json_t *ports, unsigned frame_by
     return lab->tester_facts;
 }
 
+json_t *tester_cpus(const struct lab *lab)
+{
+    json_t *cpus = json_array();
+    for (size_t i = 0; i < (lab->kind->capabilities & CAN_CONFIGURE ? 1 : lab->cores.count); i++)
+        json_array_append_new(cpus, json_integer(lab->cores.cpus[CORE_TESTER + i]));
+    return cpus;
+}
+
 bool tester_start(struct lab *lab, struct job job, json_t *ports, unsigned frame_bytes)
 {
     if (!agent_start(&lab->tester, "the tester", job)) {
         json_decref(ports);
         return false;
     }
-    json_t *cpus = json_array();
-    for (size_t i = 0; i < (lab->kind->capabilities & CAN_CONFIGURE ? 1 : lab->cores.count); i++)
-        json_array_append_new(cpus, json_integer(lab->cores.cpus[CORE_TESTER + i]));
-    return tester_open(lab, cpus, ports, frame_bytes);
+    return tester_open(lab, tester_cpus(lab), ports, frame_bytes);
 }
 
 json_t *tester_port(const char *kind, const char *name, enum side side)

@@ -60,6 +60,8 @@ json_t *stream_pack_addresses(const struct stream_request *stream, int family);
 bool tester_start(struct lab *lab, struct job job, json_t *ports, unsigned frame_bytes);
 /* Its second half. `cpus` is a list or a count, and is stolen too. */
 bool tester_open(struct lab *lab, json_t *cpus, json_t *ports, unsigned frame_bytes);
+/* Those of the lab's cores that are the tester's. */
+json_t *tester_cpus(const struct lab *lab);
 json_t *tester_port(const char *kind, const char *name, enum side side);
 
 /* Gives an agent the prefixes to draw destinations from; the last `unrouted` have no route. */

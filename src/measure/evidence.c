@@ -227,6 +227,7 @@ void trial_evaluate(const struct lab *lab, const struct trial_request *request,
     };
     for (size_t i = 0; i < report->port_count; i++) {
         trial->stray += report->ports[i].stray;
+        trial->link_lost |= report->ports[i].link_lost;
         trial->was_shaped |= dut->links[i].qdisc_overlimits > 0;
     }
     for (size_t i = 0; i < report->stream_count; i++)

@@ -32,6 +32,10 @@ json_t *input_notes(const struct measurement *measurement)
     const struct replay *replay = cell->replay ? cell_replay(cell, cell->table.family) : NULL;
     AUTO_FREE char *replayed = replay ? replay_note(replay, cell->replay) : NULL;
     add(notes, replayed);
+    if (cell->both_ways && cell->sends)
+        add(notes, "Rates are the sum of two directions; each port carries half.");
+    if (cell->lab == &lab_nic)
+        add(notes, "The NICs are modelled, and the tester's cores do their work too.");
     json_array_extend(notes, json_object_get(measurement->lab->dut_facts, "input_notes"));
     return json_array_size(notes) ? json_incref(notes) : NULL;
 }

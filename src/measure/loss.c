@@ -36,6 +36,7 @@ static struct crossings count_at_links(const struct loss_evidence *evidence, dou
         const struct port_report *port = &evidence->ports[i];
         crossings.answers += (double)port->answered;
         if (evidence->ingress >> i & 1) {
+            counts[CAUSE_TESTER_UNSENT] += (double)port->unsent;
             unsent += (double)port->answered - far->tx_packets - far->tx_dropped;
             counts[CAUSE_DUT_RING_FULL] += proven(far->tx_dropped);
             counts[CAUSE_QDISC] += proven(dut->ingress_qdisc_drops);
@@ -52,7 +53,7 @@ static struct crossings count_at_links(const struct loss_evidence *evidence, dou
                               (double)(port->discovery + port->stray - port->mangled);
         }
     }
-    counts[CAUSE_TESTER_UNSENT] = proven(unsent);
+    counts[CAUSE_TESTER_UNSENT] += proven(unsent);
     return crossings;
 }
 

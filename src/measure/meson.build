@@ -14,6 +14,7 @@ core_sources += files(
   'instructions.c',
   'ladder.c',
   'load.c',
+  'load_facts.c',
   'logged.c',
   'lookup.c',
   'loss.c',

@@ -95,6 +95,7 @@ void trial_add(struct trial *sum, const struct trial *slice)
     if (slice->shortfall.asked_pps > 0)
         sum->shortfall = slice->shortfall;
     sum->cut_short |= slice->cut_short;
+    sum->link_lost |= slice->link_lost;
     sum->was_refused |= slice->was_refused;
     sum->was_shaped |= slice->was_shaped;
     sum->surge = fmax(sum->surge, slice->surge);

@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "common/memory.h"
+#include "common/stop.h"
 #include "destinations.h"
 #include "host/progress.h"
 #include "rate_limit.h"
@@ -23,12 +24,16 @@ static const int64_t drain_waits_ns[] = {2 * MILLISECOND_NS, 2 * MILLISECOND_NS,
                                          16 * MILLISECOND_NS, 200 * MILLISECOND_NS};
 enum { DRAINS_MAX = 16 }; /* each lasts 5 s at most while frames keep coming */
 
-/* RFC 2544 waits 2 s for stragglers and 5 s for the DUT to settle after each 60 s trial. Shorter
- * trials get the same shares. */
-static struct drain rfc2544_drain(int64_t duration_ns)
+/* RFC 2544 waits 2 s each for routing and learning before a trial of 60 s, and after it 2 s for
+ * stragglers and 5 s for the DUT to settle. Shorter trials get the same shares. A measure that
+ * keeps the DUT busy meanwhile would gain nothing by the first. */
+struct waits trial_waits(const struct cell *cell, int64_t duration_ns)
 {
-    int64_t wait_ns = MAX(MIN(duration_ns, 60 * SECOND_NS) / 60 * 7, LINGER_NS);
-    return (struct drain){wait_ns, wait_ns};
+    int64_t unit_ns = MIN(duration_ns, 60 * SECOND_NS) / 60;
+    if (cell->shortcuts)
+        return (struct waits){0};
+    return (struct waits){cell->measure->changes_dut ? 0 : 4 * unit_ns,
+                          MAX(7 * unit_ns, LINGER_NS)};
 }
 
 static struct drain drain_number(size_t number)
@@ -49,6 +54,8 @@ static double qdisc_backlog(const struct dut_counters *counters)
 static bool may_be_in_flight(const struct trial *trial, size_t drains_done)
 {
     const int64_t *drops = trial->losses.counts;
+    if (trial->link_lost)
+        return false;
     if (trial->losses.unexplained || drops[CAUSE_TESTER_UNSENT] || drops[CAUSE_NEIGHBOR])
         return drains_done < COUNT_OF(drain_waits_ns);
     return drains_done == 1 && (drops[CAUSE_NETFILTER] || drops[CAUSE_FAST_PATH]);
@@ -89,8 +96,11 @@ bool trial_perform(struct measurement *measurement, struct trial_request request
                    struct trial *trial, struct evidence *evidence)
 {
     struct lab *lab = measurement->lab;
+    struct waits waits = trial_waits(measurement->cell, trial->plan.duration_ns);
+    if (waits.before_ns && !pause_for(waits.before_ns))
+        return false;
     request.drain =
-        measurement->cell->shortcuts ? drain_number(0) : rfc2544_drain(trial->plan.duration_ns);
+        waits.after_ns ? (struct drain){waits.after_ns, waits.after_ns} : drain_number(0);
     request.sample = measurement->sampling ? SAMPLE_FRAMES : 0;
     measurement->sampling = false;
     struct counters before;

@@ -18,3 +18,10 @@ struct timeline_request trial_timeline(int64_t length_ns);
 bool trial_run(struct measurement *measurement, struct trial_plan plan, struct trial *trial);
 /* Runs it again, a few times at most, while a passing disturbance spoils it. */
 bool trial_run_steady(struct measurement *measurement, struct trial_plan plan, struct trial *trial);
+
+/* The silence around a trial. With none after it, the tester listens until every frame is back or a
+ * counter has it. */
+struct waits {
+    int64_t before_ns, after_ns;
+};
+struct waits trial_waits(const struct cell *cell, int64_t duration_ns);

@@ -5,6 +5,7 @@
 #include "common/memory.h"
 #include "destinations.h"
 #include "lab/paths.h"
+#include "load_facts.h"
 #include "profile.h"
 #include "queue_spread.h"
 #include "rule_hits.h"
@@ -86,6 +87,8 @@ bool measurement_take(struct measurement *measurement, const char *folder, unsig
     bool taken = (!cell.sends || fit_to_link(measurement, &cell)) &&
                  take(measurement, folder, repeat) &&
                  (!lab->kind->verify || lab->kind->verify(lab));
+    if (taken && cell.sends && cell.lab->capabilities & CAN_RECEIVE)
+        load_facts_add(measurement);
     measurement->cell = planned;
     json_object_set(measurement->metrics, "tester_latency_ns",
                     cell.sends ? json_object_get(lab->tester_facts, "latency_ns") : NULL);

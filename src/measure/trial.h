@@ -60,6 +60,7 @@ struct trial {
         double offered_pps, asked_pps; /* of a stream that missed its rate; or 0 */
     } shortfall;
     bool cut_short;
+    bool link_lost;   /* one of the tester's links was down for some of it */
     bool was_refused; /* the port dropped frames for the DUT's full ring, at no cost in time */
     bool was_shaped;  /* a qdisc held frames back */
     double surge;     /* how many times faster frames passed at first, as from a token bucket */

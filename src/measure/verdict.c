@@ -119,6 +119,8 @@ bool trial_was_starved(const struct trial *trial)
 char *trial_flaw(const struct trial *trial)
 {
     const struct frame_counts *counts = &trial->counts;
+    if (trial->link_lost)
+        return format_text("a link of the tester went down during the trial; check its cable");
     if (trial->shortfall.asked_pps > 0)
         return format_text("the tester fell short: it offered %.0f of the %.0f pps asked for",
                            trial->shortfall.offered_pps, trial->shortfall.asked_pps);
@@ -170,7 +172,9 @@ bool dut_is_policing(const struct trial *top, const struct trial *light)
 
 bool dut_was_the_limit(const struct trial *top, const struct trial *light)
 {
-    if (!top->receives || cause_share(top, CAUSE_TESTER_RING_FULL) >= OVERLOAD_SHARE)
+    if (!top->receives || top->link_lost ||
+        cause_share(top, CAUSE_TESTER_RING_FULL) + cause_share(top, CAUSE_TESTER_UNSENT) >=
+            OVERLOAD_SHARE)
         return false;
     if (top->counts.sent && !top->counts.received)
         return true;

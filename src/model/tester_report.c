@@ -105,9 +105,10 @@ static bool decode_stream(const json_t *reply, struct stream_report *stream)
 
 static bool decode_port(const json_t *reply, struct port_report *port)
 {
-    return unpack(reply, "{s:I, s:I, s:I, s:I, s:I}", "missed", &port->missed, "discovery",
-                  &port->discovery, "answered", &port->answered, "stray", &port->stray, "mangled",
-                  &port->mangled);
+    port->link_lost = json_is_true(json_object_get(reply, "link_lost"));
+    return unpack(reply, "{s:I, s:I, s:I, s:I, s:I, s:I}", "missed", &port->missed, "unsent",
+                  &port->unsent, "discovery", &port->discovery, "answered", &port->answered,
+                  "stray", &port->stray, "mangled", &port->mangled);
 }
 
 bool tester_report_decode(const json_t *reply, struct tester_report *report)

@@ -54,6 +54,8 @@ struct stream_report {
 
 struct port_report {
     int64_t missed;              /* by its receive ring */
+    int64_t unsent;              /* frames that it took, and that never reached the link */
+    bool link_lost;              /* at some time in the trial */
     int64_t discovery, answered; /* ARP and ND that came, and that it replied to */
     int64_t stray, mangled;      /* the latter are test frames with a destroyed signature */
 };

@@ -132,7 +132,7 @@ static bool as_line(const struct key *key, const char *text, struct cell *cell)
 
 /* clang-format off */
 const struct key keys[] = {
-    {"lab", "netns", "netns, vm, NAME.lua, null, loop, pcap:FILE", "where the frames go",
+    {"lab", "netns", "netns, vm, NAME.lua, null, loop, nic:SPEED, pcap:FILE", "where the frames go",
      as_lab, .cost = COST_BOOT},
     {"measure", "max", NULL, "what to find; a rate alone implies load", .parse = as_measure},
     {"routes", "view4:1k", "view4:N, view6:N, hosts4:N, sites6:N, hosts6:N, FILE",

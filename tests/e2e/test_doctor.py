@@ -1,6 +1,7 @@
 """fwdlab doctor on this machine, on a made-up /sys, and on cables between sealed namespaces."""
 import json
 import os
+import re
 import shutil
 import subprocess
 
@@ -36,6 +37,9 @@ def test_this_machine(fwdlab):
         "isolation", "steal", "cabling", "kvm"}
     assert of("cpus", found) == [("ok", f"{os.sysconf('SC_NPROCESSORS_ONLN')} online")]
     assert of("cabling", found) == [("ok", "a probe frame came back")]
+    [(_, speed)] = of("speed", found)
+    mpps, cores = re.fullmatch(r"one core .* ([\d.]+) Mpps .* tester_cores=(\d+)", speed).groups()
+    assert (int(cores) - 1) * (float(mpps) - 0.05) < 148.81 < int(cores) * (float(mpps) + 0.05)
     assert all(line["fix"] for line in found if line["status"] in ("noise", "lacking"))
     assert not list(fwdlab.folder.iterdir())
 

@@ -36,7 +36,7 @@ def test_an_intel_nic_with_no_driver_and_no_node(guest):
     assert_all_return(generator)
 
 
-@pytest.mark.parametrize("cpus, frame_bytes, megabytes", [(1, 1518, 88), (2, 9018, 570)])
+@pytest.mark.parametrize("cpus, frame_bytes, megabytes", [(1, 1518, 98), (2, 9018, 570)])
 def test_the_pages_suffice_for_every_pool(guest, cpus, frame_bytes, megabytes):
     generator, reply = opened(guest, pci(VIRTIO), cpus, frame_bytes)
     for size in {78, 1518, frame_bytes}:

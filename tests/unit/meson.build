@@ -15,3 +15,5 @@ cmocka = dependency('cmocka')
 foreach source : unit_tests
   executable(fs.stem(source), source, dependencies: [core, frames, cmocka], include_directories: '.')
 endforeach
+executable('test_model', 'gen/test_model.c', objects: gen_objects,
+  dependencies: [gen_dependencies, cmocka], include_directories: '.')

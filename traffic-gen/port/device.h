@@ -9,8 +9,12 @@ enum { BUFFER_OVERHEAD_BYTES = 384 };
 /* Adds a virtual device of the port's kind. Its arguments are the kind's, the port's name and
  * `more`. */
 bool device_open_virtual(struct port *port, const char *more);
+/* The same, without starting it. */
+bool device_add_virtual(struct port *port, const char *more);
 /* Starts a NIC that DPDK found as it started. */
 bool device_open_pci(struct port *port);
+/* The same, once the port has its id. */
+bool device_open_nic(struct port *port);
 
 struct link_status device_status(const struct port *port);
 

@@ -45,18 +45,21 @@ struct link_status link_status(const char *name)
     };
 }
 
-uint64_t link_missed(const char *name)
+struct link_counts link_count(const char *name)
 {
     struct nl_sock *socket = nl_socket_alloc();
     struct rtnl_link *link = NULL;
-    uint64_t missed = 0;
+    struct link_counts counts = {0};
     json_decref(nic_statistics(name)); /* which makes the driver fetch them */
-    if (nl_connect(socket, NETLINK_ROUTE) == 0 && rtnl_link_get_kernel(socket, 0, name, &link) == 0)
-        missed = rtnl_link_get_stat(link, RTNL_LINK_RX_MISSED_ERR) +
-                 rtnl_link_get_stat(link, RTNL_LINK_RX_CRC_ERR);
+    if (nl_connect(socket, NETLINK_ROUTE) == 0 &&
+        rtnl_link_get_kernel(socket, 0, name, &link) == 0) {
+        counts.missed = rtnl_link_get_stat(link, RTNL_LINK_RX_MISSED_ERR) +
+                        rtnl_link_get_stat(link, RTNL_LINK_RX_CRC_ERR);
+        rtnl_link_get_carrier_changes(link, &counts.carrier_changes);
+    }
     rtnl_link_put(link);
     nl_socket_free(socket);
-    return missed;
+    return counts;
 }
 
 /* The mode in which an XDP program is attached, as a flag; 0 if none is. */

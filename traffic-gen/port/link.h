@@ -11,8 +11,13 @@ struct link_status {
 };
 
 struct link_status link_status(const char *name);
-/* The frames that the NIC had no room for, or found damaged. */
-uint64_t link_missed(const char *name);
+
+struct link_counts {
+    uint64_t missed; /* the frames that the NIC had no room for, or found damaged */
+    uint32_t carrier_changes;
+};
+
+struct link_counts link_count(const char *name);
 
 /* Refuses an interface that runs an XDP program, which may be another tester's. */
 bool link_check(const char *name);

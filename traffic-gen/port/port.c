@@ -16,15 +16,6 @@ bool port_take_addresses(struct port *port, size_t index, const struct space *sp
     return !own || neighbor_parse_address(own, space->family, &port->identity.address);
 }
 
-/* DPDK's rx_nombuf is left out: it counts attempts to refill a ring, not frames. */
-uint64_t port_missed(const struct port *port)
-{
-    struct rte_eth_stats stats;
-    if (!port->kind->receives || rte_eth_stats_get(port->id, &stats) != 0)
-        return 0;
-    return stats.imissed + stats.ierrors + (port->nic == NIC_KERNEL ? link_missed(port->name) : 0);
-}
-
 bool port_send_queue(struct port *port, uint16_t worker, const struct rte_mempool *pool,
                      uint16_t *queue)
 {

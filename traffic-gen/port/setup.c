@@ -9,6 +9,7 @@
 #include "common/nic_use.h"
 #include "common/process.h"
 #include "device.h"
+#include "model.h"
 #include "packet/stamp.h"
 #include "pci.h"
 
@@ -76,6 +77,20 @@ static bool find_pci(struct port *port)
     return true;
 }
 
+static bool find_model(struct port *port)
+{
+    port->nic = NIC_DPDK;
+    return true;
+}
+
+static bool open_model(struct port *port)
+{
+    if (!device_add_virtual(port, "") || !model_attach(port->id, port->model))
+        return false;
+    port->ethdev = &model_ethdev;
+    return device_open_nic(port);
+}
+
 /* The null port is fed as a NIC is, so that a benchmark pays what a lab does. A driver that takes
  * fewer frames at a time splits the burst itself. */
 static const struct port_kind kinds[] = {
@@ -87,6 +102,8 @@ static const struct port_kind kinds[] = {
     {"vhost", 32, .receives = true, .sends_into_dut = true, .driver = "net_vhost",
      .arguments = "iface=", .open = open_virtual},
     {"pci", BATCH, .receives = true, .find = find_pci, .open = device_open_pci},
+    {"model", BATCH, .receives = true, .is_model = true, .driver = "net_null", .arguments = "",
+     .find = find_model, .open = open_model},
 };
 
 static bool blame(const struct port *port)
@@ -101,7 +118,9 @@ bool port_find(struct port *port, const json_t *description, unsigned frame_byte
     if (!unpack(description, "{s:s, s?s, s?s, s?b}", "kind", &kind, "name", &name, "mac", &mac,
                 "must_be_unused", &must_be_unused))
         return false;
-    *port = (struct port){.name = format_text("%s", name),
+    *port = (struct port){.ethdev = &dpdk_ethdev,
+                          .name = format_text("%s", name),
+                          .model = json_object_get(description, "model"),
                           .frame_bytes = frame_bytes,
                           .must_be_unused = must_be_unused,
                           .has_mac = mac,
@@ -122,7 +141,7 @@ bool port_check(const struct port *port, const json_t *pci_addresses)
         return ((!port->must_be_unused || nic_check_unused(port->name)) &&
                 link_check(port->name)) ||
                blame(port);
-    return port->nic == NIC_NONE || pci_check(port->name, pci_addresses) || blame(port);
+    return !port_is_physical(port) || pci_check(port->name, pci_addresses) || blame(port);
 }
 
 bool port_take(struct port *port)
@@ -130,7 +149,7 @@ bool port_take(struct port *port)
     if (port->nic == NIC_KERNEL)
         return link_take(port->name, device_mtu(port), port->queues, port->promiscuous) ||
                blame(port);
-    return port->nic == NIC_NONE || pci_take(port->name) || blame(port);
+    return !port_is_physical(port) || pci_take(port->name) || blame(port);
 }
 
 bool port_open(struct port *port)
@@ -144,6 +163,8 @@ void port_close(struct port *port)
         capture_file_close(port->file);
     else if (port->pools[0] && rte_eth_dev_stop(port->id) == 0)
         rte_eth_dev_close(port->id);
+    if (port->ethdev == &model_ethdev)
+        model_detach(port->id);
     free(port->name);
     *port = (struct port){0};
 }

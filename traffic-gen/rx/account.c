@@ -1,5 +1,9 @@
 #include "account.h"
 
+/* A frame is stamped with the time at which it should leave the send ring. A NIC that takes several
+ * cores' queues in another order can send it earlier. */
+enum { EARLY_UNITS_MAX = 1 << 22 };
+
 /* One stream's frames of a burst, each as if it had come bare. */
 struct matches {
     struct signatures signatures;
@@ -93,6 +97,8 @@ static void note_arrivals(const struct entry *entry, uint32_t sent_time, uint64_
     const struct trial_clock *clock = entry->burst->clock;
     const uint64_t now_units = entry->burst->now_units;
     uint32_t latency = (uint32_t)now_units - sent_time;
+    if (latency > UINT32_MAX - EARLY_UNITS_MAX)
+        latency = 0;
     if (clock->slots) {
         size_t slot = clock_slot(clock, now_units - latency);
         entry->stats->timeline[slot] += count;
@@ -150,13 +156,20 @@ static void take_stamped(struct entry *entry)
     uint8_t outcomes[BATCH], seen = 0;
     stamp_verify(&entry->stream->stamper, &matches.signatures, matches.frames, matches.count,
                  outcomes);
+    uint8_t least = UINT8_MAX;
+    for (size_t i = 0; i < matches.count; i++) {
+        seen |= outcomes[i];
+        least = RTE_MIN(least, outcomes[i]);
+    }
+    const bool entered =
+        least != OUTCOME_CORRUPTED &&
+        seq_window_add_rising(&entry->stats->window, numbers, matches.count, entry->sent);
     size_t alike = 0; /* frames of one burst share their time, and are noted together */
     for (size_t i = 0; i < matches.count; i++) {
-        if (enter_number(entry, numbers[i], outcomes[i] != OUTCOME_CORRUPTED))
+        if (entered || enter_number(entry, numbers[i], outcomes[i] != OUTCOME_CORRUPTED))
             alike++;
         else
             outcomes[i] = OUTCOME_CORRUPTED;
-        seen |= outcomes[i];
         if (alike && (i + 1 == matches.count || times[i + 1] != times[i])) {
             note_arrivals(entry, times[i], alike);
             alike = 0;

@@ -7,7 +7,8 @@
 #include "common/memory.h"
 
 enum { BURSTS_IN_A_TURN = 8 };
-enum { DRIVER_BURST = 32 }; /* ixgbe's vector code returns no more, however many frames wait */
+enum { SHORT_TURN_BURSTS = 2 }; /* where no other core keeps the link busy meanwhile */
+enum { DRIVER_BURST = 32 };     /* ixgbe's vector code returns no more, however many frames wait */
 
 void receiver_reset(struct receiver *receiver, const struct port *port, uint16_t queue,
                     const struct trial_clock *clock)
@@ -15,10 +16,23 @@ void receiver_reset(struct receiver *receiver, const struct port *port, uint16_t
     receiver->port = port;
     receiver->queue = queue;
     receiver->clock = clock;
+    receiver->senders = port->queues;
     receiver->stream_count = 0;
     receiver->expects_envelopes = false;
     receiver->sample = NULL;
     receiver->discovery = receiver->answered = receiver->stray = receiver->mangled = 0;
+}
+
+/* Only for a link with a speed; no other has a ring that a page fault could fill. */
+static uint64_t most_frames(const struct stream *stream)
+{
+    const struct wire *wire = &stream->port->wire;
+    if (wire->ticks_per_byte == 0)
+        return 0;
+    double link_pps = wire->ticks_per_s / wire->ticks_per_byte /
+                      (RTE_ETHER_MIN_LEN - RTE_ETHER_CRC_LEN + WIRE_EXTRA_BYTES);
+    return RTE_MIN(stream->pace.frames,
+                   (uint64_t)(link_pps * (double)stream->pace.duration_ns / 1e9));
 }
 
 void receiver_expect(struct receiver *receiver, const struct stream *stream)
@@ -29,6 +43,7 @@ void receiver_expect(struct receiver *receiver, const struct stream *stream)
     receiver->streams[index] = stream;
     receiver->expects_envelopes |= stream->expects_envelope;
     rx_stats_reset(receiver->stats[index], stream, receiver->clock->slots);
+    seq_window_reserve(&receiver->stats[index]->window, receiver->senders, most_frames(stream));
 }
 
 void receiver_free(struct receiver *receiver)
@@ -74,54 +89,114 @@ static void handle_other(struct receiver *receiver, struct candidate other, size
     receiver->stray++;
 }
 
-static void offer_to_streams(struct receiver *receiver, struct burst *burst)
+/* Those of the likeliest sender get the first look. */
+static void offer_to_streams(struct receiver *receiver, struct burst *burst, unsigned likeliest)
 {
-    for (size_t i = 0; i < receiver->stream_count && burst->count; i++)
-        receiver->stray += account_for(receiver->streams[i], receiver->stats[i], burst);
+    for (unsigned turn = 0; turn < receiver->senders && burst->count; turn++)
+        for (size_t i = (likeliest + turn) % receiver->senders;
+             i < receiver->stream_count && burst->count; i += receiver->senders)
+            receiver->stray += account_for(receiver->streams[i], receiver->stats[i], burst);
 }
 
-static size_t gather(const struct receiver *receiver, struct rte_mbuf **frames)
+static void take_burst(struct receiver *receiver, struct burst *burst, unsigned sender)
+{
+    burst->dissected = false;
+    if (!receiver->expects_envelopes)
+        offer_to_streams(receiver, burst, sender);
+    for (size_t i = 0; i < burst->count; i++)
+        dissect(burst->frames[i].frame, burst->frames[i].length, &burst->dissections[i]);
+    burst->dissected = true;
+    offer_to_streams(receiver, burst, sender);
+    for (size_t i = 0; i < burst->count; i++)
+        handle_other(receiver, burst->frames[i], burst->dissections[i].shift);
+}
+
+static struct candidate candidate_of(const struct rte_mbuf *frame)
+{
+    return (struct candidate){rte_pktmbuf_mtod(frame, const uint8_t *), frame->data_len};
+}
+
+/* A check word's first byte names the trial and the stream, and in its low bits the sender. A wrong
+ * guess only costs time. */
+static unsigned guess_sender(const struct receiver *receiver, struct candidate candidate)
+{
+    struct dissection found;
+    found.shift = 0;
+    if (receiver->expects_envelopes)
+        dissect(candidate.frame, candidate.length, &found);
+    for (size_t i = 0; i < receiver->stream_count; i += receiver->senders) {
+        const struct stream *stream = receiver->streams[i];
+        size_t at = stream->playback ? candidate.length - sizeof(uint32_t)
+                                     : (size_t)found.shift + stream->stamper.frame.check_at;
+        unsigned sender =
+            at < candidate.length ? candidate.frame[at] ^ stream->stamper.check_id : ~0U;
+        if (sender < receiver->senders)
+            return sender;
+    }
+    return 0;
+}
+
+/* RSS mixes all senders' frames, and checking is cheap only for many frames of one. */
+static void take_by_sender(struct receiver *receiver, struct burst *burst,
+                           struct rte_mbuf *const *frames, size_t count)
+{
+    struct candidate sorted[WORKERS_MAX][BATCH];
+    size_t counts[WORKERS_MAX] = {0};
+    for (size_t i = 0; i < count + receiver->senders; i++) {
+        unsigned sender = (unsigned)(i - count); /* at the end, whatever each has left */
+        if (i < count) {
+            sender = guess_sender(receiver, candidate_of(frames[i]));
+            sorted[sender][counts[sender]++] = candidate_of(frames[i]);
+        }
+        if (counts[sender] < (i < count ? BATCH : 1))
+            continue;
+        burst->count = counts[sender];
+        memcpy(burst->frames, sorted[sender], burst->count * sizeof *burst->frames);
+        take_burst(receiver, burst, sender);
+        counts[sender] = 0;
+    }
+}
+
+static size_t gather(const struct receiver *receiver, struct rte_mbuf **frames, size_t most)
 {
     size_t count = 0, got;
     do {
         got = rte_eth_rx_burst(receiver->port->id, receiver->queue, frames + count,
-                               (uint16_t)(BATCH - count));
+                               (uint16_t)RTE_MIN(most - count, (size_t)BATCH));
         count += got;
-    } while (got >= DRIVER_BURST && count + DRIVER_BURST <= receiver->port->kind->burst);
+    } while (got >= DRIVER_BURST && count + DRIVER_BURST <= most);
     return count;
 }
 
-static size_t receive_burst(struct receiver *receiver)
+/* Returns whether more may be waiting. */
+static bool receive_some(struct receiver *receiver)
 {
-    struct rte_mbuf *frames[BATCH];
-    size_t count = gather(receiver, frames);
+    struct rte_mbuf *frames[BURSTS_TOGETHER_MAX * BATCH];
+    const size_t most = bursts_together(receiver->port) * receiver->port->kind->burst;
+    size_t count = gather(receiver, frames, most);
     if (!count)
-        return 0;
+        return false;
     struct burst burst;
     burst.clock = receiver->clock;
     burst.now_units = rte_rdtsc_precise() >> receiver->clock->shift;
-    burst.count = count;
-    burst.dissected = false;
     if (receiver->sample)
         sample_add(receiver->sample, frames, count, burst.now_units << receiver->clock->shift);
-    for (size_t i = 0; i < count; i++)
-        burst.frames[i] =
-            (struct candidate){rte_pktmbuf_mtod(frames[i], const uint8_t *), frames[i]->data_len};
-    if (!receiver->expects_envelopes)
-        offer_to_streams(receiver, &burst);
-    for (size_t i = 0; i < burst.count; i++)
-        dissect(burst.frames[i].frame, burst.frames[i].length, &burst.dissections[i]);
-    burst.dissected = true;
-    offer_to_streams(receiver, &burst);
-    for (size_t i = 0; i < burst.count; i++)
-        handle_other(receiver, burst.frames[i], burst.dissections[i].shift);
+    if (receiver->senders > 1) {
+        take_by_sender(receiver, &burst, frames, count);
+    } else {
+        burst.count = count;
+        for (size_t i = 0; i < count; i++)
+            burst.frames[i] = candidate_of(frames[i]);
+        take_burst(receiver, &burst, 0);
+    }
     rte_pktmbuf_free_bulk(frames, (unsigned)count);
-    return count;
+    return count == most;
 }
 
 void receiver_poll(struct receiver *receiver)
 {
-    for (int burst = 0; receiver->port->kind->receives && burst < BURSTS_IN_A_TURN; burst++)
-        if (receive_burst(receiver) < receiver->port->kind->burst)
-            return;
+    const struct port *port = receiver->port;
+    int turns = port->nic == NIC_DPDK && port->queues == 1 ? SHORT_TURN_BURSTS : BURSTS_IN_A_TURN;
+    while (port->kind->receives && turns-- && receive_some(receiver))
+        continue;
 }

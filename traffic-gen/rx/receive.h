@@ -8,7 +8,8 @@ struct receiver {
     const struct port *port;
     uint16_t queue;
     const struct trial_clock *clock;
-    /* The streams that return here. */
+    /* The streams that return here: each in turn, as the shares of all its senders. */
+    unsigned senders;
     size_t stream_count;
     const struct stream *streams[STREAMS_MAX];
     struct rx_stats *stats[STREAMS_MAX];
@@ -20,6 +21,15 @@ struct receiver {
     uint64_t stray;
     uint64_t mangled; /* strays that look like a test frame whose signature was destroyed */
 } CACHE_ALIGNED;
+
+enum { BURSTS_TOGETHER_MAX = 8 };
+
+/* How many bursts a busy core sends in a row, and then receives as one, so that each sender still
+ * has many frames among them. */
+static inline size_t bursts_together(const struct port *port)
+{
+    return RTE_MIN((size_t)port->queues, (size_t)BURSTS_TOGETHER_MAX);
+}
 
 /* Starts a trial's counts. The receiver is all zeros, or has been used before. */
 void receiver_reset(struct receiver *receiver, const struct port *port, uint16_t queue,

@@ -1,4 +1,5 @@
 gen_sources += files(
+  'departure.c',
   'stream.c',
 )
 frames_sources += files(

@@ -64,6 +64,12 @@ static double next_shift(const struct pacer *pacer)
     return pacer->peer ? interleaved_shift(pacer) : pacer->pace.turn * period(pacer);
 }
 
+void pace_back_to_back(struct pace *pace)
+{
+    pace->rate_pps = 0;
+    pace->duration_ns += (int64_t)(OVERTIME_SHARE * (double)pace->duration_ns + OVERTIME_S * 1e9);
+}
+
 struct pacer pacer_make(const struct pace *pace, uint64_t trial_start, double ticks_per_s)
 {
     uint64_t start = trial_start + (uint64_t)((double)pace->delay_ns / 1e9 * ticks_per_s);

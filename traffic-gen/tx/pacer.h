@@ -36,6 +36,9 @@ struct pacer {
     double worst_lag;                      /* behind the nominal schedule */
 };
 
+/* Makes a stream with a count go as fast as it can, for as long as its schedule was allowed. */
+void pace_back_to_back(struct pace *pace);
+
 struct pacer pacer_make(const struct pace *pace, uint64_t trial_start, double ticks_per_s);
 /* Makes new pacers share one schedule, on which no stream keeps its phase to another: their frames
  * together are evenly spaced, in a random order. No frame moves by more than about a slot. */

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include <rte_cycles.h>
+
 #include "common/memory.h"
 #include "packet/next_hops.h"
 #include "port/capture_file.h"
@@ -52,7 +54,7 @@ static struct rte_mempool *make_pool(const char *name, unsigned room, const stru
                               sizeof(struct rte_pktmbuf_pool_private), rte_pktmbuf_pool_init, NULL,
                               rte_pktmbuf_init, NULL,
                               port->file ? SOCKET_ID_ANY : rte_eth_dev_socket_id(port->id),
-                              port->nic == NIC_DPDK ? 0 : RTE_MEMPOOL_F_NO_IOVA_CONTIG);
+                              port_uses_dma(port) ? 0 : RTE_MEMPOOL_F_NO_IOVA_CONTIG);
 }
 
 static bool fill_pool(struct stream *stream, unsigned index)
@@ -244,6 +246,17 @@ static void make_frames(struct stream *stream, uint32_t first, uint32_t time, vo
         make_by_copying(stream, first, time, buffers, count);
 }
 
+static size_t send_on_wire(struct stream *stream, struct rte_mbuf **frames, size_t count)
+{
+    struct departure *departure = &stream->departure;
+    double ticks = departure_ticks(departure, frames, count);
+    uint64_t now = rte_rdtsc();
+    size_t taken = rte_eth_tx_burst(stream->port->id, stream->queue, frames, (uint16_t)count);
+    departure_enter(departure, now, taken,
+                    ticks - departure_ticks(departure, frames + taken, count - taken));
+    return taken;
+}
+
 /* Returns how many of the frames count as sent. */
 static size_t transmit(struct stream *stream, struct rte_mbuf **frames, size_t count, uint64_t now)
 {
@@ -253,6 +266,8 @@ static size_t transmit(struct stream *stream, struct rte_mbuf **frames, size_t c
         for (size_t i = 0; i < count; i++)
             capture_file_write(port->file, rte_pktmbuf_mtod(frames[i], uint8_t *),
                                frames[i]->data_len, now);
+    else if (stream->departure.wire)
+        taken = send_on_wire(stream, frames, count);
     else
         taken = rte_eth_tx_burst(port->id, stream->queue, frames, (uint16_t)count);
     if (taken == count)
@@ -267,6 +282,8 @@ void stream_send(struct stream *stream, uint64_t now, const struct trial_clock *
 {
     void *buffers[BATCH];
     size_t due = pacer_due(&stream->pacer, now);
+    if (due && stream->departure.wire)
+        due = departure_admit(&stream->departure, &stream->pacer, due, &now);
     if (!due || rte_mempool_get_bulk(stream->pool, buffers, (unsigned)due) < 0)
         return;
     uint32_t first = (uint32_t)stream->pacer.sent;

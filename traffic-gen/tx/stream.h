@@ -3,6 +3,7 @@
 
 #include <stdatomic.h>
 
+#include "departure.h"
 #include "mbuf_cache.h"
 #include "pacer.h"
 #include "packet/dissect.h"
@@ -32,6 +33,7 @@ struct stream {
     struct flow_table *flows, own_flows;
 
     struct pacer pacer CACHE_ALIGNED;
+    struct departure departure;
     uint64_t unrouted, refused;
     uint64_t *timeline, *unrouted_timeline; /* the routed frames sent in each slot, and the rest */
     /* For receivers on other cores: no frame with a number this high has been sent. */

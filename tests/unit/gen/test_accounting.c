@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 
 #include "common/histogram.h"
 #include "common/memory.h"
@@ -72,6 +73,56 @@ static void frames_never_sent_or_too_late_are_refused(void **state)
     seq_window_free(&window);
 }
 
+static void batches_with_gaps_count_as_their_frames_would(void **state)
+{
+    (void)state;
+    struct seq_window batched = {0}, single = {0};
+    seq_window_reset(&batched, 0);
+    seq_window_reset(&single, 0);
+    seq_window_reserve(&batched, 16, 0);
+    uint64_t seed = 1, number = (UINT64_C(1) << 32) - 5000000, whole = 0;
+    for (int batch = 0; batch < 20000; batch++) { /* several times around the smaller ring */
+        uint32_t numbers[64];
+        size_t count = 1 + random_below(&seed, 64), spread = 1 + 15 * random_below(&seed, 4);
+        for (size_t i = 0; i < count; i++)
+            numbers[i] = (uint32_t)(number += 1 + random_below(&seed, spread));
+        if (!random_below(&seed, 4))
+            numbers[random_below(&seed, count)] = (uint32_t)(number - random_below(&seed, 3000));
+        bool entered = seq_window_add_rising(&batched, numbers, count, number + 1);
+        whole += entered;
+        for (size_t i = 0; i < count; i++) {
+            enum arrival arrival = seq_window_add(&single, numbers[i], number + 1, true);
+            assert_int_equal(arrival, entered
+                                          ? ARRIVAL_FIRST_INTACT
+                                          : seq_window_add(&batched, numbers[i], number + 1, true));
+        }
+    }
+    assert_true(whole > 14000 && single.duplicated > 100);
+    assert_int_equal(batched.received, single.received);
+    assert_int_equal(batched.duplicated, single.duplicated);
+    assert_int_equal(batched.reordered, single.reordered);
+    assert_false(seq_window_add_rising(
+        &batched, (uint32_t[]){(uint32_t)number + 1, (uint32_t)number + 2}, 2, number + 2));
+    seq_window_free(&batched);
+    seq_window_free(&single);
+}
+
+static void a_reserved_window_takes_no_page_fault(void **state)
+{
+    (void)state;
+    const uint32_t frames = 14880952; /* 900 pages */
+    struct seq_window window = {0};
+    seq_window_reset(&window, 0);
+    seq_window_reserve(&window, 1, frames);
+    struct rusage before, after;
+    getrusage(RUSAGE_THREAD, &before);
+    for (uint32_t number = 0; number < frames; number += 1000)
+        seq_window_add(&window, number, frames, true);
+    getrusage(RUSAGE_THREAD, &after);
+    assert_in_range(after.ru_minflt - before.ru_minflt, 0, 200); /* a sanitizer has its own */
+    seq_window_free(&window);
+}
+
 static int ascending(const void *left, const void *right)
 {
     uint32_t first = *(const uint32_t *)left, second = *(const uint32_t *)right;
@@ -106,6 +157,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_frame_is_counted_exactly_also_across_two_to_the_32),
         cmocka_unit_test(frames_never_sent_or_too_late_are_refused),
+        cmocka_unit_test(batches_with_gaps_count_as_their_frames_would),
+        cmocka_unit_test(a_reserved_window_takes_no_page_fault),
         cmocka_unit_test(quantiles_are_good_to_half_a_percent),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
