@@ -79,9 +79,12 @@ def curve(index, trial, **params):
     ([search(0, "64", None), curve(1, samples.trial(2e5, 0))],
      "Probably too low: a trial of the loss curve lost nothing at 200 kpps."),
     ([search(0, "64", 1e5), curve(1, samples.trial(5e4, 1e-6))],
-     "Not repeatable: a trial of the loss curve lost frames at only 50.0 kpps."),
+     "Not repeatable: a trial of the loss curve lost <0.001% at 50.0 kpps."),
     ([search(0, "64", 1e5, latency_loss_at={"10": 0, "50": 1e-6, "90": None})],
-     "Not repeatable: a trial of the latency test lost frames at only 50.0 kpps."),
+     "Not repeatable: a trial of the latency test lost <0.001% at 50.0 kpps."),
+    ([search(0, "64", 1e5, latency_loss_at={"100": 0.04})],
+     "Not repeatable: a trial of the latency test lost 4.00% at 100 kpps."),
+    ([search(0, "64", 1e5, [samples.trial(1.005e5, 0.04)])], None),
     ([search(0, "64", 1e5, latency_loss_at={"100": 1e-6})], None),
     ([search(0, "64", 1e5), search(1, "128", 1.09e5)], None),
     ([search(0, "64", 1e5, ndr_limited_by="tester"), search(1, "128", 2e5)], None),
@@ -89,7 +92,8 @@ def curve(index, trial, **params):
     ([search(0, "64", 1e5), curve(1, samples.trial(5e4, 0.1) | {"discarded": "stalled"})], None),
     ([search(0, "64", 1e5), curve(1, samples.trial(2e5, 0), forward="xdp")], None),
     ([search(0, "64", 1e5, [samples.trial(2e5, 0)], {"exceed_ratio": "50%"})], None),
-], ids="larger own none curve latency edge noise bound short spoiled other-dut majority".split())
+], ids=("larger own none curve latency gross above edge noise bound short spoiled other-dut "
+        "majority").split())
 def test_what_contradicts_a_throughput(fwdlab, cells, expected):
     assert list(flags(fwdlab, write(fwdlab, "c", *cells)).values()) == [expected] * bool(expected)
 

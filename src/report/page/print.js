@@ -3,6 +3,7 @@
 "use strict";
 
 const PAPER_PX = 680; // within the margins of A4, which is narrower than Letter
+const STRETCH_MAX = 1.6;
 const KEYS_SHARE_MAX = 0.5;
 
 function total(numbers) {
@@ -38,7 +39,7 @@ function copyColumns(table, places, widths, isFirst) {
     const copy = row => element("tr", {className: row.className},
         places.map(place => row.cells[place].cloneNode(true)));
     const whole = total(places.map(place => widths[place]));
-    return element("table", {className: "cells paper"},
+    return element("table", {className: "cells paper", style: `max-width: ${STRETCH_MAX * whole}px`},
         element("colgroup", {}, places.map(place => element("col", {style: `width: ${100 * widths[place] / whole}%`}))),
         element("thead", {}, copy(table.rows[0])),
         element("tbody", {}, [...table.tBodies[0].rows].filter(isNeeded).map(copy)));

@@ -57,7 +57,8 @@ function sizeTable(section, cells, heading, caption, columns) {
     const rows = [...groupBy(cells, cell => labelOf(cell, otherAxes(section))).values()]
         .flatMap(members => members.sort((a, b) => place(a) - place(b)));
     return tableOf(heading, caption, rows, [...keyColumns([...otherAxes(section), SIZE_AXIS]),
-        numberColumn("n", cell => (cell.n !== 1 || cell.left_out.length) && repeatsText(cell)), ...columns]);
+        numberColumn("n", cell => (cell.n !== 1 || cell.left_out.length || section.measure === "burst") &&
+            repeatsText(cell)), ...columns]);
 }
 
 /* `pointOf` gives a cell's estimate, and `more` are points of a further line. */

@@ -10,6 +10,8 @@
 #include "series.h"
 
 #define MARGIN 0.1       /* rates closer than this differ by an ordinary machine's noise */
+#define GROSS_LOSS 0.005 /* more than the edge of a DUT's capacity explains */
+#define ROUNDING 1e-4
 #define FULL_LENGTH 0.99 /* of the search's trials; a shorter one may pass by luck */
 
 /* A search or a loss curve. Rates are of the frames that have a route. */
@@ -22,7 +24,8 @@ struct witness {
 
 /* What the trials of one frame size showed. */
 struct extremes {
-    double lossless_pps, lossy_pps;
+    double claimed_pps; /* the result that is being checked */
+    double lossless_pps, lossy_pps, loss;
     const char *lossless_in, *lossy_in;
 };
 
@@ -87,9 +90,11 @@ static double trial_seconds(const struct result *cell)
     return seconds;
 }
 
-static void note_loss(struct extremes *seen, double pps, const char *where)
+static void note_loss(struct extremes *seen, double pps, double loss, const char *where)
 {
-    if (pps < seen->lossy_pps) {
+    double most_pps = seen->claimed_pps * (loss > GROSS_LOSS ? 1 + ROUNDING : 1 - MARGIN);
+    if (pps < most_pps && pps < seen->lossy_pps) {
+        seen->loss = loss;
         seen->lossy_pps = pps;
         seen->lossy_in = where;
     }
@@ -105,7 +110,7 @@ static void hear_trials(struct extremes *seen, const struct witness *witness, do
         double loss = json_get_number(trial, "loss_ratio");
         double pps = json_get_number(trial, "forwarded_pps") / (1 - loss);
         if (loss > 0) {
-            note_loss(seen, pps, where);
+            note_loss(seen, pps, loss, where);
         } else if (pps > seen->lossless_pps &&
                    json_get_number(trial, "seconds") >= FULL_LENGTH * seconds) {
             seen->lossless_pps = pps;
@@ -126,7 +131,7 @@ static void hear_latency_trials(struct extremes *seen, const struct result *cell
             if (json_number_value(loss) > 0)
                 note_loss(seen,
                           json_get_number(metrics, "pdr_pps") * strtod(percentage, NULL) / 100,
-                          "the latency test");
+                          json_number_value(loss), "the latency test");
     }
 }
 
@@ -144,7 +149,7 @@ static json_t *contradict(const struct witness *own, const struct witness *kin, 
     const struct witness *larger = NULL;
     const char *size = member_text(own->cell->params, "size");
     double seconds = trial_seconds(own->cell);
-    struct extremes seen = {.lossy_pps = INFINITY};
+    struct extremes seen = {.claimed_pps = own->pps, .lossy_pps = INFINITY};
     hear_latency_trials(&seen, own->cell);
     for (const struct witness *other = kin; other < kin + count; other++) {
         if (other->frame_bytes > own->frame_bytes) {
@@ -163,8 +168,9 @@ static json_t *contradict(const struct witness *own, const struct witness *kin, 
     if (larger && larger->pps > too_high_pps)
         return json_sprintf("Probably too low: larger frames, of %.0f bytes, lost nothing at %s.",
                             larger->frame_bytes, load_text(own->cell, larger->pps).text);
-    if (seen.lossy_pps < (1 - MARGIN) * own->pps)
-        return json_sprintf("Not repeatable: a trial of %s lost frames at only %s.", seen.lossy_in,
+    if (seen.lossy_in)
+        return json_sprintf("Not repeatable: a trial of %s lost %s at %s.", seen.lossy_in,
+                            quantity(seen.loss, UNIT_RATIO).text,
                             load_text(own->cell, seen.lossy_pps).text);
     return NULL;
 }
