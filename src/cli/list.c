@@ -18,7 +18,7 @@ static bool list_scenarios(void)
         AUTO(scenario_free) struct scenario scenario;
         if (!scenario_load(name, &scenario))
             return false;
-        printf("  %-15s %s\n", name, scenario.title ?: "");
+        printf("  %-18s %s\n", name, scenario.title ?: "");
     }
     return true;
 }
