@@ -12,12 +12,13 @@
 #include "results/stats/series.h"
 #include "results/store/members.h"
 
-static json_t *table_texts(const struct result *cell, const json_t *medians)
+static json_t *table_texts(const struct result *cell, const json_t *medians, bool any_drops)
 {
     json_t *texts = json_object();
     const struct table_column *column = result_view(cell)->columns;
     for (; column && column->path; column++)
-        if (column_is_shown(column, cell) && json_is_number(member_at(medians, column->path)))
+        if (column_is_shown(column, cell, any_drops) &&
+            json_is_number(member_at(medians, column->path)))
             json_object_set_new(
                 texts, column->path,
                 json_string(result_figure_text(cell, metric_at(column->path)).text));
@@ -59,7 +60,7 @@ static json_t *describe_cell(const struct section *section, const struct result 
         "headline", headline ? headline->path : NULL,
         "contradiction", contradiction_of(section->contradictions, cell),
         "spread", burst_spread(cell),
-        "texts", table_texts(cell, json_object_get(summary, "metrics"))));
+        "texts", table_texts(cell, json_object_get(summary, "metrics"), section->any_drops)));
     /* clang-format on */
     return summary;
 }

@@ -105,6 +105,7 @@ void section_make(struct section *section, const struct campaign *campaign, cons
     *section = (struct section){.measure = measure,
                                 .cells = allocate(campaign->cell_count, sizeof *section->cells)};
     section->count = campaign_select(campaign, measure, section->cells);
+    section->any_drops = results_drop_on_purpose(section->cells, section->count);
     find_axes(section);
     pair_along_axes(section);
     section->averages = averages_find(section->cells, section->count);

@@ -24,6 +24,7 @@ struct section {
     struct contrast *contrasts;
     size_t contrast_count;
     struct averages averages;
+    bool any_drops;               /* for column_is_shown() */
     const json_t *contradictions; /* of the whole campaign; the caller sets it */
 };
 

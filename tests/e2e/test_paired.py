@@ -115,3 +115,20 @@ def test_an_average_is_of_one_key_and_says_if_its_pairs_disagree(fwdlab):
     assert table.endswith("slower") and sources.endswith("slower [1]")
     assert "[1] The effect depends on the other keys." in averages
     assert not any(line.startswith(("dst=", "nft=")) for line in averages)
+
+
+def test_a_share_is_not_scaled_by_a_baseline_that_was_measured_again(fwdlab):
+    """That would make 96% into 128%."""
+    def flood(cell, nft, repeat, survival, **more):
+        return {"cell": cell, "params": {"measure": "flood", "nft": nft}, "repeat": repeat,
+                "status": "ok", "group": f"group-{cell}", "metrics": {
+                    "valid_survival": survival, "forwarded_pps": 4e5 / (1 + 99 * cell),
+                    "processed_pps": 4e5}} | more
+    again = {"cell": 0, "status": "ok", "metrics": {"valid_survival": 0.45}}
+    write(fwdlab, "a", *([flood(0, "", repeat, 0.6), flood(1, "rpf", repeat, 0.96, baseline=again)]
+                         for repeat in (1, 2)))
+    assert [pairs(fwdlab, "a", "--by", "nft")[0][side]["mean"] for side in ("baseline", "candidate")
+            ] == pytest.approx([0.6, 0.96])
+    assert words(fwdlab("show", "a").stdout)[:3] == [
+        "nft n survival forwarded processed", "(none) 2 60.0% 400 kpps 400 kpps",
+        "rpf 2 96.0% 4.00 kpps 400 kpps"]

@@ -146,16 +146,15 @@ static const char *column_title(const struct metric *metric, const struct metric
 static void add_metrics(struct overview *view)
 {
     const struct metric *previous = NULL;
+    bool any_drops = results_drop_on_purpose(view->cells, view->count);
     const struct table_column *declared = result_view(view->cells)->columns;
     for (; declared && declared->path; declared++) {
         const struct metric *metric = metric_at(declared->path);
         size_t column = grid_add_column(&view->grid, column_title(metric, previous), ALIGN_RIGHT);
         grid_add_column(&view->grid, "", ALIGN_RIGHT);
-        bool used = false, is_shared = false; /* with the cells that are there to be compared */
-        for (size_t row = 0; declared->only_with && row < view->count; row++)
-            is_shared |= column_is_shown(declared, &view->cells[row]);
+        bool used = false;
         for (size_t row = 0; row < view->count; row++)
-            used |= (is_shared || column_is_shown(declared, &view->cells[row])) &&
+            used |= column_is_shown(declared, &view->cells[row], any_drops) &&
                     fill_metric(view, row, column, metric);
         for (size_t row = 0; used && row < view->count; row++)
             if (!view->grid.columns[column].texts[row])

@@ -40,16 +40,24 @@ const struct view *result_view(const struct result *cell)
     return view_of(member_text(cell->params, "measure"));
 }
 
-bool column_is_shown(const struct table_column *column, const struct result *cell)
+bool results_drop_on_purpose(const struct result *cells, size_t count)
+{
+    for (const struct result *cell = cells; cell < cells + count; cell++)
+        if (result_estimate(cell, "processed_pps").value >
+            1.02 * result_estimate(cell, "forwarded_pps").value)
+            return true;
+    return false;
+}
+
+bool column_is_shown(const struct table_column *column, const struct result *cell, bool any_drops)
 {
     if (strcmp(column->path, "fast_path_ratio") == 0)
         return *member_text(cell->params, "forward") &&
                !member_is(cell->params, "forward", "stack");
     if (strcmp(column->path, "processed_pps") == 0) /* where it is no copy of the forwarding rate */
-        return result_estimate(cell, "processed_pps").value >
-               1.02 * result_estimate(cell, "forwarded_pps").value;
+        return any_drops;
     if (column->only_with)
-        return column_is_shown(&(struct table_column){.path = column->only_with}, cell);
+        return column_is_shown(&(struct table_column){.path = column->only_with}, cell, any_drops);
     return !(column->replaced_by && result_has(cell, column->replaced_by));
 }
 

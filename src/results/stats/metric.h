@@ -10,8 +10,11 @@
 const struct metric *metric_find(const char *name);
 /* How the cell's measure is shown. */
 const struct view *result_view(const struct result *cell);
-/* Whether the cell's row in a table fills this column of its view. */
-bool column_is_shown(const struct table_column *column, const struct result *cell);
+/* Whether some cell processed clearly more frames than it forwarded, as behind a filter. */
+bool results_drop_on_purpose(const struct result *cells, size_t count);
+/* Whether the cell's row in a table fills this column of its view. `any_drops` is the above for the
+ * whole table, so that its rows can be compared. */
+bool column_is_shown(const struct table_column *column, const struct result *cell, bool any_drops);
 
 /* The metric that sums up the cell, or NULL if none was measured. */
 const struct metric *result_headline(const struct result *cell);

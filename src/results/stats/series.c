@@ -86,6 +86,25 @@ static struct log_ratio ratio_of(const json_t *record, const char *path)
     return ratio;
 }
 
+/* A share of the frames stops at all of them, so it does not move in proportion to its baseline's.
+ * It keeps its own values, and their groups pair them. */
+static struct series grouped_series(const struct result *cell, const struct metric *metric)
+{
+    struct series series = result_series(cell, metric);
+    size_t count = 0, paired = 0;
+    series.groups = allocate(series.samples.count, sizeof *series.groups);
+    for (size_t i = 0; i < json_array_size(cell->ok); i++) {
+        const json_t *record = json_array_get(cell->ok, i);
+        if (isnan(value_of(record, metric->path)))
+            continue;
+        series.groups[count++] = record_group(record);
+        paired += result_is_baseline(cell) || record_baseline(record);
+    }
+    if (2 * paired <= count)
+        series.samples.count = 0;
+    return series;
+}
+
 /* What each repeat would have given if the machine had held the baseline at its mean. It is empty
  * unless the cell took turns with the baseline in most repeats, and no value is zero. */
 static struct series steadied_series(const struct result *cell, const struct metric *metric)
@@ -94,6 +113,8 @@ static struct series steadied_series(const struct result *cell, const struct met
     AUTO(samples_free) struct samples base = result_samples(cell->baseline, metric->path);
     if (!base.count || !samples_are_positive(&base) || !samples_are_positive(&own))
         return (struct series){0};
+    if (metric->unit == UNIT_RATIO)
+        return grouped_series(cell, metric);
     size_t records = json_array_size(cell->ok);
     struct series series =
         series_with(cell, metric, (struct samples){allocate(records, sizeof(double)), 0});
