@@ -43,6 +43,18 @@ static const char *selective_cause(const struct flood_findings *findings, double
                : "unknown";
 }
 
+/* A filter that drops far more of all frames than the valid stream lost tells the streams apart. A
+ * ring that overflowed beside it is then the likelier cause: an unpaced flood slows down while the
+ * ring is full and the valid stream does not, so their shares differ. */
+static bool defence_hides_ring(const struct flood_findings *findings, double harm)
+{
+    const int64_t *counts = findings->losses.counts;
+    double filtered =
+        (double)(counts[CAUSE_FAST_PATH] + counts[CAUSE_RP_FILTER] + counts[CAUSE_NETFILTER]);
+    return filtered / findings->offered > 2 * harm && 10 * ring_share(findings) >= harm &&
+           !counts[CAUSE_CONNTRACK_FULL] && !(findings->neighbor_refusals > 0);
+}
+
 /* A full ring drops frames of both streams alike, so its share of all is that of the valid ones. */
 const char *flood_gave_way(const struct flood_findings *findings)
 {
@@ -52,7 +64,7 @@ const char *flood_gave_way(const struct flood_findings *findings)
                              (1 / fmax(1, findings->valid_before) + 1 / findings->valid_frames));
     if (findings->survival >= UNHARMED_SHARE * before - error)
         return findings->health.delay_ns > DEAD_USERLAND_NS ? "userland" : NULL;
-    if (2 * before * ring_share(findings) < harm)
+    if (2 * before * ring_share(findings) < harm && !defence_hides_ring(findings, harm))
         return selective_cause(findings, harm);
     return findings->health.idle_ratio <= SATURATED_IDLE_MAX ? "cpu"
                                                              : cause_names[CAUSE_DUT_RING_FULL];

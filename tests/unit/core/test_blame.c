@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "common/memory.h"
+#include "measure/flood_verdict.h"
 #include "measure/verdict.h"
 
 /* One second at 1,000 pps, losing `lost` frames to one cause. */
@@ -77,10 +78,31 @@ static void a_policer_is_a_limit_and_a_filter_is_not(void **state)
     assert_false(dut_was_the_limit(&overloaded, NULL));
 }
 
+static void a_defence_is_not_blamed_for_what_the_ring_dropped(void **state)
+{
+    (void)state;
+    struct flood_findings findings = {
+        .survival_before = 1,
+        .survival = 0.94,
+        .valid_before = 500,
+        .valid_frames = 1000,
+        .offered = 1e6,
+        .health.idle_ratio = 0.5,
+        .losses = {.counts = {[CAUSE_FAST_PATH] = 979000, [CAUSE_DUT_RING_FULL] = 20000},
+                   .not_admitted = 20000}};
+    assert_string_equal(flood_gave_way(&findings), "dut_ring_full");
+    findings.survival = 0.02; /* as by a policer */
+    assert_string_equal(flood_gave_way(&findings), "fast_path");
+    findings.survival = 0.94;
+    findings.losses.not_admitted = findings.losses.counts[CAUSE_DUT_RING_FULL] = 100;
+    assert_string_equal(flood_gave_way(&findings), "fast_path");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_testers_faults_are_never_the_routers),
+        cmocka_unit_test(a_defence_is_not_blamed_for_what_the_ring_dropped),
         cmocka_unit_test(a_policer_is_a_limit_and_a_filter_is_not),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
