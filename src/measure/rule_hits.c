@@ -79,7 +79,10 @@ bool rule_hits_take(struct measurement *measurement)
         config_note(lab, "rule_hits were not counted: %s", failure_message());
         return !lab->dut.lost;
     }
-    /* The flush took the path's flowtable too. */
+    /* A NAT chain sees only a flow's first frame. A DUT that cannot forget its flows keeps them. */
+    if (!cell->path->has_flows && !agent_tell(&lab->dut, "conntrack_flush", NULL) && lab->dut.lost)
+        return false;
+    /* The new ruleset took the path's flowtable too. */
     if ((cell->nft && cell->path->has_flows && !cell->path->set_up(lab, cell)) ||
         !send_traffic(measurement) || !firewall_read_counts(lab, cell, rules))
         return false;
