@@ -11,7 +11,7 @@ return {
   { label = "none", nft = "conntrack" },
   { label = "notrack", nft = "notrack" },
   { label = "rp_filter", nft = "conntrack", sysctl = { ["net.ipv4.conf.in.rp_filter"] = 1 } },
-  { label = "rp_filter before conntrack", nft = "conntrack-rpf" },
+  { label = "early rp_filter", nft = "conntrack-rpf" },
   { label = "synproxy", nft = "synproxy" },
   { label = "XDP blocklist", nft = "conntrack", forward = "xdp-blocklist", xdp_map = { blocked4 = spoofed } },
 }

@@ -14,6 +14,7 @@
 #define RATE_PER_S_MAX 1e9
 #define OPENING_S_MAX 20.0 /* so that each UDP flow is answered within the 30 s that it lasts */
 #define QUICK_OPENING_S 1.0
+#define BURST_S_MAX 0.25
 enum { FEW_CONNECTIONS = 10000 };
 
 struct searches {
@@ -142,17 +143,17 @@ static void add_rate(struct searches *searches, const struct burst_search *searc
                               json_rounded(by_dut ? (double)search->failed_frames : NAN),
                               "limited_by", by_dut ? "dut" : "tester", "ns_per_connection",
                               json_rounded(best->ns_per_connection)));
+    double seconds = (double)best->count / best->rate_per_s;
     bool is_burst = (double)best->count == searches->most_held &&
-                    (best->count < FEW_CONNECTIONS || !best->overlapped);
+                    ((best->count < FEW_CONNECTIONS && seconds < BURST_S_MAX) || !best->overlapped);
     if (!best->count && *searches->last.flaw)
         measurement_spoil(measurement, searches->last.flaw);
     else if (!measurement->note && !best->count)
         measurement->note = format_text("no rate down to min_rate was sustained");
     else if (!measurement->note && by_dut && is_burst)
-        measurement->note =
-            format_text("the table has room for only %ju connections, so the rate "
-                        "is that of a burst of %.0f ms",
-                        (uintmax_t)best->count, 1e3 * (double)best->count / best->rate_per_s);
+        measurement->note = format_text("the table has room for only %ju connections, so the rate "
+                                        "is that of a burst of %.0f ms",
+                                        (uintmax_t)best->count, 1e3 * seconds);
 }
 
 static bool find_rate(struct searches *searches)

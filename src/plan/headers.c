@@ -130,8 +130,8 @@ static bool path_carries(const struct cell *cell)
         return (path->has_maps || strcmp(path->name, "xdp") == 0) && !links->vlans[0] && !tunnels;
     if (path->in_user_space || (links->encap && !tunnel_has_device(links->encap)))
         return false;
-    if (path->has_flows)
-        return !links->decap || tunnel_has_device(links->decap);
+    if (path->has_flows) /* IPv6 would need a route back through the tunnel, and there is none */
+        return !links->decap || (tunnel_has_device(links->decap) && cell->table.family == 4);
     /* tc redirects an Ethernet frame to one device; the way back has no tunnel. */
     return links->next_hops <= 1 && (!links->decap || tunnel_has_ethernet(links->decap)) &&
            !(tunnels && (cell->both_ways || path->in_hardware));

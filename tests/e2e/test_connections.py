@@ -111,7 +111,7 @@ def test_each_defence_drops_the_flood_in_its_own_place(fwdlab):
     found = {record["params"]["label"]: record["metrics"] for record in records}
     assert {label: metrics["drops"] for label, metrics in found.items()} == {
         "none": {}, "notrack": {}, "rp_filter": {"rp_filter": 300}, "synproxy": {"netfilter": 300},
-        "rp_filter before conntrack": {"netfilter": 300}, "XDP blocklist": {"fast_path": 300}}
+        "early rp_filter": {"netfilter": 300}, "XDP blocklist": {"fast_path": 300}}
     for metrics in found.values():
         assert metrics["valid_survival"] == 1 and metrics["ns_per_packet"] > 0
         assert metrics["dropped_pps"] == pytest.approx(3000 * bool(metrics["drops"]), abs=100)

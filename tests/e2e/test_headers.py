@@ -75,6 +75,7 @@ def test_addresses_and_ports_come_from_their_lists(fwdlab):
     ("dst=valid sport=1-4 flows=5", "4 pairs of ports"), ("vlan=4095", "not a VLAN"),
     ("vlan=1.2.3", "not a VLAN"), ("encap=srv6 family=4", "family=6"),
     ("encap=gre nexthops=2", "one far end"), ("vlan=5 forward=xdp", "does not go with"),
+    ("forward=tc decap=gre", "does not go with"), ("forward=tc nexthops=2", "does not go with"),
     ("lab=loop encap=gre", "no router"), ("direction=reply src=random", "route back"),
     ("direction=reply proto=tcp-syn", "measure=connections"), ("size=3400 vlan=1", "3404 bytes")])
 def test_what_cannot_work_is_refused(fwdlab, keys, words):
@@ -102,6 +103,7 @@ def test_replies_pass_nat_and_a_firewall_that_admits_only_those(fwdlab, family, 
                              f"proto={proto}", "capture=back.pcap", *GENTLE,
                              "warmup=0" if family == 4 else "warmup=100ms")  # past MLD's reports
     assert counts(metrics) == {"received": 1000, "rewritten": 500}
+    assert metrics["rule_hits"][0]["packets"] == 100  # each flow's first frame
     assert metrics["retranslations"] == 0 and metrics["latency_ns"]["p50"] > 0
     sources = decode(fwdlab.folder / "back.pcap", "ip.src" if family == 4 else "ipv6.src")
     assert sources.count(["252.97.48.1" if family == 4 else "2001:2:0:8:10:4:0:1"]) == 500
@@ -191,15 +193,15 @@ def test_tc_redirects_between_tunnel_devices(fwdlab, keys):
 
 @pytest.mark.live
 @pytest.mark.slow
-@pytest.mark.parametrize("family", [4, 6])
-@pytest.mark.parametrize("path", ["flowtable", "tc"])
-def test_fast_paths_carry_tags_and_tunnels(fwdlab, path, family):
-    cases = ["vlan = 100", "vlan = '100.200'", "vlan = 100, encap = 'vxlan'", "encap = 'gre'",
-             "decap = 'vxlan', encap = 'geneve'", "decap = 'geneve', encap = 'ipip'"]
-    cases += ["decap = 'gre'", "nexthops = 4"] * (path == "flowtable")
+@pytest.mark.parametrize("path, cases", [
+    ("flowtable", ["vlan = '100.200'", "vlan = 100, encap = 'vxlan', family = 6", "decap = 'gre'",
+                   "decap = 'vxlan', encap = 'geneve'", "nexthops = 4, family = 6"]),
+    ("tc", ["vlan = '100.200', family = 6", "vlan = 100, encap = 'gre'",
+            "decap = 'vxlan', encap = 'geneve'", "decap = 'geneve', encap = 'ipip', family = 6"])])
+def test_fast_paths_carry_tags_and_tunnels(fwdlab, path, cases):
     records = run_cells(fwdlab, {case: f"{{ {case} }}" for case in cases}, KERNEL,
-                        f"forward={path}", f"routes=view{family}:100", "flows=10", "rate=500",
-                        "duration=200ms")
+                        f"forward={path}", "subset=50", "flows=10", "rate=500", "duration=200ms",
+                        "warmup=500ms")
     assert {case: (record["metrics"]["received"], record["metrics"]["fast_path_ratio"])
             for case, record in records.items()} == dict.fromkeys(cases, (100, 1))
 

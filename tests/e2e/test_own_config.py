@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 from conftest import ROOT, slow
-from guests import KERNEL, PATIENCE_S
+from guests import KERNEL, PATIENCE_S, run_cells
 from ssh_bench import managed, settled_state, ssh_bench_in, wait_for_state
 from test_router import GENTLE, counts, ruleset
 
@@ -87,6 +87,22 @@ def test_all_of_it_in_a_guest_twice(fwdlab):
                                  "repeats=2", timeout=PATIENCE_S):
         check_everything(record, 200)
         assert record["dut"]["sysctl_file"]["vm.swappiness"] == "61"
+
+
+@pytest.mark.slow
+@pytest.mark.once
+def test_500_rules_cost_the_same_behind_the_users_own_port_name(fwdlab):
+    rules = "\n".join(f"meta mark {mark} drop" for mark in range(1, 501))
+    for port in "in", "wan0":
+        fwdlab.write(f"{port}.nft", """table ip t { chain long { %s; }
+            chain c { type filter hook forward priority 0; iifname "%s" jump long; }; }"""
+                     % (rules, port))
+    cells = {"none": "{}", "in": "{ nft = 'in.nft' }",
+             "wan0": "{ nft = 'wan0.nft', port_names = 'wan0,lan0' }"}
+    count = {name: record["metrics"]["instructions"]["p50"] for name, record in run_cells(
+        fwdlab, cells, KERNEL, "clock=instructions", "dst=valid").items()}
+    assert count["in"] > count["none"] + 500 * 20
+    assert count["wan0"] == pytest.approx(count["in"], rel=0.005)
 
 
 @pytest.mark.live

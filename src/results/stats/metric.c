@@ -53,7 +53,8 @@ bool column_is_shown(const struct table_column *column, const struct result *cel
 {
     if (strcmp(column->path, "fast_path_ratio") == 0)
         return *member_text(cell->params, "forward") &&
-               !member_is(cell->params, "forward", "stack");
+               !member_is(cell->params, "forward", "stack") &&
+               !member_is(cell->params, "forward", "xdp-blocklist");
     if (strcmp(column->path, "processed_pps") == 0) /* where it is no copy of the forwarding rate */
         return any_drops;
     if (column->only_with)
