@@ -27,6 +27,6 @@ install_symlink('fwdlab', install_dir: get_option('bindir'),
 install_subdir('lua', install_dir: home,
   exclude_files: ['meson.build', 'forwarders/meson.build', 'labs/meson.build', 'rules/meson.build'])
 install_data('src/kernel/dut.config', install_dir: home / 'src/kernel')
-install_data('contrib/fwdlab.sbatch', install_dir: get_option('datadir') / 'fwdlab')
+install_data('contrib/fwdlab.sbatch', 'contrib/nightly.sh', install_dir: get_option('datadir') / 'fwdlab')
 install_data('contrib/bash-completion.sh', rename: 'fwdlab',
   install_dir: get_option('datadir') / 'bash-completion/completions')

@@ -71,7 +71,7 @@ _fwdlab_option_value() {
 
 _fwdlab_operand() {
     case $command:$word in
-    show:* | compare:* | report:*) _fwdlab_files "" -f -X '!*.jsonl' ;;
+    show:* | compare:* | trend:* | report:*) _fwdlab_files "" -f -X '!*.jsonl' ;;
     list:*) ;;
     *=*) _fwdlab_values "${word%%=*}" ;;
     routes:*) _fwdlab_values routes routes= ;;

@@ -15,7 +15,7 @@ returns, across kernels, route tables, traffic mixes and forwarding paths. By
 default the router is an isolated network namespace of this machine, which takes
 root. *fwdlab* calls *sudo*(8) once, for the agents and QEMU alone. Started under
 sudo, it becomes the user who called it for all else. *list*,
-*routes*, *show*, *compare* and *report* need no root.
+*routes*, *show*, *compare*, *trend* and *report* need no root.
 
 Results go to standard output, and progress to standard error. Every command
 takes *--help*.
@@ -40,6 +40,19 @@ keys are in *fwdlab-keys*(7).
 *-n*, *--dry-run*
 	Print the cells, an estimate of the time, and the checks that have to wait.
 
+## live [KEY=VALUE]...
+
+Sends through one router until it is stopped, or for *time_limit*, and shows each
+second's rates, loss by cause, latency and the DUT's CPU. The keys *+* and *-*
+change the rate, *s* the size and *v* the sources; *f* starts and stops a flood,
+and *q* quits. Each setting leaves a record.
+
+*-o*, *--out* _DIR_
+	The folder for the results, by default a new one in _results/_.
+
+*--json*
+	Print a line of JSON each second, as it does without a terminal.
+
 ## list
 
 Prints the shipped scenarios, and every key with its values and default.
@@ -61,7 +74,7 @@ Describes a route table. The keys are *family*, *subset*, *seed* and
 ## show DIR...
 
 Prints results as a table, then each cell against its baseline, then each key's
-average effect. Here and in the next two commands, _DIR_ is a
+average effect. Here and in the next three commands, _DIR_ is a
 campaign's folder, a folder of its shards, or a file of records.
 
 *--json*, *--csv*, *--markdown*
@@ -85,9 +98,22 @@ repeats.
 *--json*, *--markdown*
 	Print that format instead.
 
+*--junit* _FILE_
+	Also write each verdict as JUnit XML.
+
+## trend DIR...
+
+Prints campaigns in time order, and those at which a result changed. _DIR_ may be
+a folder of campaigns. *--metric*, *--threshold*, *--json*, *--markdown* and
+*--junit* are those of *compare*.
+
+*--last* _N_
+	Look only at the newest N campaigns.
+
 ## report DIR...
 
-Writes one HTML page that opens offline.
+Writes one HTML page that opens offline. Of a folder of campaigns, it has their
+trend and the newest one.
 
 *-o*, *--out* _FILE_
 	The file to write, by default _report.html_ in the first _DIR_.
@@ -126,7 +152,8 @@ Says what this machine or lab can do, what will add noise, and how to fix each.
 	Done.
 
 *1*
-	A measurement was invalid or failed, or *compare* found a regression.
+	A measurement was invalid or failed, or *compare* or *trend* found a
+	regression.
 
 *2*
 	Bad usage or input, found before anything was touched.

@@ -21,6 +21,7 @@ subdir('host')
 subdir('input')
 subdir('kernel')
 subdir('lab')
+subdir('live')
 subdir('measure')
 subdir('model')
 subdir('plan')
@@ -38,7 +39,9 @@ fwdlab = executable('fwdlab', files(
     'cli/bisect.c',
     'cli/compare.c',
     'cli/doctor.c',
+    'cli/folder.c',
     'cli/list.c',
+    'cli/live.c',
     'cli/main.c',
     'cli/options.c',
     'cli/privilege.c',
@@ -46,6 +49,7 @@ fwdlab = executable('fwdlab', files(
     'cli/routes.c',
     'cli/run.c',
     'cli/show.c',
+    'cli/trend.c',
   ),
   dependencies: [core, dependency('popt')], link_depends: fwdlab_launcher,
   install: true, install_dir: home / 'src')

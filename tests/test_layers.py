@@ -13,7 +13,7 @@ SHARED = ["src/packet", "src/common"]
 # For each program, its folders from the top down. Those in one string share a row.
 PROGRAMS = [
     ["src/cli",
-     "src/campaign src/bisect src/doctor src/report",
+     "src/campaign src/bisect src/doctor src/live src/report",
      "src/plan",
      "src/measure src/search",
      "src/lab src/kernel",

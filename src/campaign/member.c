@@ -38,9 +38,7 @@ static json_t *optional_text(const char *text)
     return text ? json_text(text) : json_null();
 }
 
-/* It takes over what the measurement holds. After a failure, the lab's next user gets a new router.
- */
-static json_t *make_record(const struct member *member, struct measurement *measurement, bool done)
+json_t *member_record(const struct member *member, struct measurement *measurement, bool done)
 {
     struct lab *lab = measurement->lab;
     const char *status = !done ? status_of_failure(lab) : measurement->spoiled ? "invalid" : "ok";
@@ -81,7 +79,7 @@ static bool take_record(struct member *member)
     bool done =
         make_ready(member) && measurement_take(&measurement, member->folder, member->repeat);
     json_decref(member->record);
-    member->record = make_record(member, &measurement, done);
+    member->record = member_record(member, &measurement, done);
     return done && measurement.disturbed;
 }
 
@@ -113,7 +111,7 @@ static void *run(void *argument)
         measure(member);
     } else {
         struct lab no_lab = {0};
-        member->record = make_record(
+        member->record = member_record(
             member, &(struct measurement){.lab = member->lab ?: &no_lab, .cell = &member->cell},
             false);
     }

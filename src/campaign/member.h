@@ -31,6 +31,10 @@ void member_start(struct member *member);
 /* For one that has finished, or was never started. */
 void member_free(struct member *member);
 
+/* Makes the record, and takes over what the measurement holds. After a failure, the lab's next user
+ * gets a new router. */
+json_t *member_record(const struct member *member, struct measurement *measurement, bool done);
+
 bool record_has_status(const json_t *record, const char *status);
 
 /* The time now, as in "2027-01-02T09:30:00Z". */

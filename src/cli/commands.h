@@ -16,10 +16,12 @@ int command_bisect(int argc, const char **argv);
 int command_compare(int argc, const char **argv);
 int command_doctor(int argc, const char **argv);
 int command_list(int argc, const char **argv);
+int command_live(int argc, const char **argv);
 int command_report(int argc, const char **argv);
 int command_routes(int argc, const char **argv);
 int command_run(int argc, const char **argv);
 int command_show(int argc, const char **argv);
+int command_trend(int argc, const char **argv);
 
 /* Prints the failure message and returns `status`. */
 int report_failure(enum exit_status status);

@@ -3,11 +3,12 @@
 #include "common/memory.h"
 #include "results/render/labels.h"
 #include "results/render/verdicts.h"
+#include "results/store/collection.h"
 #include "results/store/members.h"
 
 /* popt fills these. */
 struct request {
-    char *by, *metric, *threshold;
+    char *by, *metric, *threshold, *junit;
     int json, markdown;
     struct operands folders;
 };
@@ -38,18 +39,27 @@ static bool find_pairs(const struct request *request, struct campaign *first,
            pair_campaigns(pairing, first, second);
 }
 
-static void print(const struct request *request, const struct comparison *comparison)
+static char *name_campaign(const char *folder, const struct campaign *campaign)
+{
+    const char *label = campaign_label(campaign);
+    return format_text(*label ? "%s (%s)" : "%s", folder, label);
+}
+
+static void print(const struct request *request, const struct comparison *comparison,
+                  const struct campaign *first, const struct campaign *second)
 {
     if (request->json) {
         verdicts_write_json(comparison, stdout);
         return;
     }
     const char **folders = request->folders.words;
+    AUTO_FREE char *before = name_campaign(folders[0], first);
+    AUTO_FREE char *after = request->by ? NULL : name_campaign(folders[1], second);
     AUTO_FREE char *heading =
         request->by ? format_text("Baseline: %s=%s", request->by,
                                   value_text(member_text(comparison->findings->pair.before->params,
                                                          request->by)))
-                    : format_text("Baseline: %s; candidate: %s", folders[0], folders[1]);
+                    : format_text("Baseline: %s; candidate: %s", before, after);
     verdicts_write(comparison, heading, request->by,
                    request->markdown ? OUTPUT_MARKDOWN : OUTPUT_TABLE, stdout);
 }
@@ -64,9 +74,11 @@ static int compare(const struct request *request)
     if ((request->metric && !metric) || !check_usage(request) ||
         !parse_threshold(request->threshold, &threshold) ||
         !find_pairs(request, &first, &second, &pairing) ||
-        !comparison_make(&comparison, &pairing, metric, threshold))
+        !comparison_make(&comparison, &pairing, metric, threshold) ||
+        (request->junit &&
+         !verdicts_write_junit(&comparison, request->by ? &first : &second, request->junit)))
         return report_failure(EXIT_BAD_USAGE);
-    print(request, &comparison);
+    print(request, &comparison, &first, &second);
     return comparison_regressed(&comparison) ? EXIT_BAD_RESULT : EXIT_DONE;
 }
 
@@ -81,6 +93,8 @@ int command_compare(int argc, const char **argv)
          "the least change that matters (default: 2%)", "PERCENT"},
         {"json", 0, POPT_ARG_NONE, &request.json, 0, "print JSON", NULL},
         {"markdown", 0, POPT_ARG_NONE, &request.markdown, 0, "print Markdown", NULL},
+        {"junit", 0, POPT_ARG_STRING, &request.junit, 0, "also write each verdict as JUnit XML",
+         "FILE"},
         POPT_TABLEEND};
     request.folders =
         parse_options(argc, argv, options, "[OPTION]... BASELINE CANDIDATE | DIR... --by KEY");

@@ -17,10 +17,12 @@ static const struct command {
     bool starts_labs;
 } commands[] = {
     {"run", command_run, "run a campaign: [SCENARIO] [KEY=VALUE]...", true},
+    {"live", command_live, "send until stopped, and watch each second: [KEY=VALUE]...", true},
     {"list", command_list, "the shipped scenarios, and every key", false},
     {"routes", command_routes, "describe a route table", false},
     {"show", command_show, "print results as a table, JSON, CSV or Markdown", false},
     {"compare", command_compare, "differences between results, with confidence intervals", false},
+    {"trend", command_trend, "campaigns in time order, and where a result changed", false},
     {"report", command_report, "write results as one HTML page", false},
     {"bisect", command_bisect, "find the kernel commit that made a metric worse", true},
     {"doctor", command_doctor, "what this machine or lab can do, and what will add noise", true},

@@ -1,23 +1,19 @@
 /* fwdlab run: checks a plan, runs it into a folder, and shows the results. */
-#include <errno.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include "campaign/member.h"
 #include "campaign/runner.h"
 #include "commands.h"
-#include "common/machine.h"
 #include "common/memory.h"
 #include "common/stop.h"
 #include "common/text.h"
+#include "folder.h"
 #include "host/launcher.h"
 #include "host/progress.h"
 #include "host/put_off.h"
 #include "report/report.h"
 #include "results/render/show.h"
 
-#define RESULTS_FOLDER "results"
 enum { SHARDS_MAX = 10000 };
 
 struct run_options {
@@ -65,38 +61,6 @@ static int dry_run(const struct plan *plan, const struct survey *survey, bool js
     return EXIT_DONE;
 }
 
-/* Making the folder claims its name, so two runs in one second get different ones. */
-static char *make_new_folder(const struct plan *plan)
-{
-    char date[32];
-    struct tm parts;
-    strftime(date, sizeof date, "%Y%m%d-%H%M%S", localtime_r(&(time_t){time(NULL)}, &parts));
-    AUTO_FREE char *base =
-        format_text(RESULTS_FOLDER "/%s-%s", date, plan->name ? plan->name : "run");
-    mkdir(RESULTS_FOLDER, 0777);
-    for (int attempt = 1;; attempt++) {
-        AUTO_FREE char *folder = format_text(attempt > 1 ? "%s-%d" : "%s", base, attempt);
-        if (mkdir(folder, 0777) == 0)
-            return format_text("%s", folder);
-        if (errno != EEXIST) {
-            failure_set("cannot make %s: %m; choose another folder with --out", folder);
-            return NULL;
-        }
-    }
-}
-
-static json_t *describe_campaign(const struct plan *plan, const struct survey *survey,
-                                 struct operands words)
-{
-    json_t *command = json_pack("[s, s]", "fwdlab", "run");
-    for (int i = 0; i < words.count; i++)
-        json_array_append_new(command, json_text(words.words[i]));
-    return json_pack("{s:s, s:o, s:o, s:o, s:{s:I, s:O}, s:O, s:o}", "fwdlab", FWDLAB_VERSION,
-                     "title", plan->title ? json_text(plan->title) : json_null(), "started",
-                     timestamp(), "command", command, "plan", "cells", (json_int_t)plan->cell_count,
-                     "grids", plan->grids, "inputs", survey->inputs, "tester", machine_describe());
-}
-
 static int conclude(const struct campaign_run *run, const struct run_options *options, bool stored)
 {
     int status = !stored ? report_failure(EXIT_BAD_RESULT) : run->bad ? EXIT_BAD_RESULT : EXIT_DONE;
@@ -118,8 +82,8 @@ static int run_campaign(const struct plan *plan, const struct survey *survey, st
                         struct run_options *options)
 {
     if (!options->folder)
-        options->folder = make_new_folder(plan);
-    json_auto_t *campaign = describe_campaign(plan, survey, words);
+        options->folder = make_new_folder(plan->name ?: "run");
+    json_auto_t *campaign = describe_campaign("run", plan, survey, words);
     struct campaign_run run = {.plan = plan,
                                .survey = survey,
                                .folder = options->folder,

@@ -2,6 +2,8 @@
 #include "results/render/show.h"
 #include "commands.h"
 #include "common/fail.h"
+#include "plan/numbers.h"
+#include "results/render/export.h"
 
 int command_show(int argc, const char **argv)
 {
@@ -12,15 +14,13 @@ int command_show(int argc, const char **argv)
         {"markdown", 0, POPT_ARG_NONE, &markdown, 0, "the table, as Markdown", NULL},
         POPT_TABLEEND};
     struct operands folders = parse_options(argc, argv, options, "[OPTION] DIR...");
-    enum output_format format = json       ? OUTPUT_JSON
-                                : csv      ? OUTPUT_CSV
-                                : markdown ? OUTPUT_MARKDOWN
-                                           : OUTPUT_TABLE;
+    enum output_format format = json ? OUTPUT_JSON : markdown ? OUTPUT_MARKDOWN : OUTPUT_TABLE;
     if (json + csv + markdown > 1)
         failure_set("choose one of --json, --csv and --markdown");
     else if (!folders.count)
         failure_set("name a campaign's folder: fwdlab show DIR...");
-    else if (show_folders(folders.words, (size_t)folders.count, format, stdout))
+    else if (csv ? export_csv(folders.words, (size_t)folders.count, key_number, stdout)
+                 : show_folders(folders.words, (size_t)folders.count, format, stdout))
         return EXIT_DONE;
     return report_failure(EXIT_BAD_USAGE);
 }

@@ -173,8 +173,9 @@ static bool is_woken(const struct channel *channel, int input)
 static bool await_reply(struct agent *agent, struct message *reply, int64_t timeout_ns)
 {
     const struct listener *listener = agent->listener;
-    for (bool interrupted = false;; message_free(reply)) {
-        bool woken = listener && !interrupted && is_woken(&agent->channel, listener->input);
+    for (bool interrupted = false, is_first = true;; is_first = false, message_free(reply)) {
+        bool woken =
+            listener && !interrupted && (is_first || is_woken(&agent->channel, listener->input));
         if (!woken && !channel_receive(&agent->channel, reply, timeout_ns))
             return false;
         const json_t *progress = json_object_get(reply->body, "progress");

@@ -8,8 +8,9 @@
 
 #define REQUEST_TIMEOUT_NS (60 * SECOND_NS)
 
-/* Follows a request until its reply. `hear` gets the agent's progress, and NULL after a signal or
- * when `input` can be read. The first time that it returns false, the agent is interrupted. */
+/* Follows a request until its reply. `hear` gets the agent's progress, and NULL at first, after a
+ * signal and when `input` can be read. The first time that it returns false, the agent is
+ * interrupted. */
 struct listener {
     bool (*hear)(void *context, const json_t *progress);
     void *context;

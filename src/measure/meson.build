@@ -10,6 +10,7 @@ core_sources += files(
   'flood_timeline.c',
   'flood_verdict.c',
   'health.c',
+  'held.c',
   'input_notes.c',
   'instructions.c',
   'ladder.c',

@@ -4,6 +4,7 @@ core_sources += files(
   'keys.c',
   'lab_fields.c',
   'lab_reader.c',
+  'numbers.c',
   'plan.c',
   'replaying.c',
   'resolve.c',

@@ -18,6 +18,7 @@ page_parts = files('page/page.html', 'page/page.css', 'page/modules.js') + files
   'specs/lines.json',
   'specs/theme.json',
   'specs/timeline.json',
+  'specs/trend.json',
   'page/basics.js',
   'page/data.js',
   'page/details.js',
@@ -28,6 +29,7 @@ page_parts = files('page/page.html', 'page/page.css', 'page/modules.js') + files
   'page/levels.js',
   'page/traffic.js',
   'page/timeline.js',
+  'page/past.js',
   'page/inside.js',
   'page/table.js',
   'page/conditions.js',
@@ -49,6 +51,7 @@ core_sources += files(
   'evidence.c',
   'findings.c',
   'flame.c',
+  'past.c',
   'report.c',
   'section.c',
 )

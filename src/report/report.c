@@ -9,6 +9,7 @@
 
 #include "common/memory.h"
 #include "document.h"
+#include "past.h"
 #include "results/store/members.h"
 
 #define DOCTYPE "<!doctype html"
@@ -57,15 +58,22 @@ static void write_escaped(const char *json, FILE *out)
     }
 }
 
-static bool write_page(const char *json, const char *path)
+static void write_data(const char *name, const char *json, FILE *out)
+{
+    fprintf(out, "<script id=\"%s\" type=\"application/json\">", name);
+    write_escaped(json, out);
+    fputs("</script>\n", out);
+}
+
+static bool write_page(const char *json, const json_t *past, const char *path)
 {
     FILE *out = open_page(path);
     if (!out)
         return false;
     fwrite(report_page, 1, report_page_bytes, out);
-    fputs("<script id=\"data\" type=\"application/json\">", out);
-    write_escaped(json, out);
-    fputs("</script>\n", out);
+    AUTO_FREE char *past_json = compact_json(past);
+    write_data("past", past_json, out);
+    write_data("data", json, out);
     bool written = !ferror(out);
     if (fclose(out) == 0 && written)
         return true;
@@ -76,10 +84,11 @@ static bool write_page(const char *json, const char *path)
 
 bool report_write(const char *const *folders, size_t count, const char *path)
 {
+    json_auto_t *past = json_object();
     AUTO(campaign_free) struct campaign campaign;
-    if (!campaign_load(&campaign, folders, count))
+    if (!past_load(past, &campaign, folders, count))
         return false;
     AUTO_FREE char *json = document_text(&campaign, folders, count);
     AUTO_FREE char *beside = format_text("%s/" REPORT_FILE, folders[0]);
-    return json && write_page(json, path ?: beside);
+    return json && write_page(json, past, path ?: beside);
 }

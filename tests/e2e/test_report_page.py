@@ -409,3 +409,31 @@ def test_ten_thousand_records_can_be_paged_and_narrowed(fwdlab, browser, view):
     assert [row["value"] for row in browser.rows("The forwarding rate", "rows")] == [890002, 890001]
     assert browser.texts(".scope")[0].startswith("This section shows 2 of its 10,000 cells.")
     assert browser.texts("h1") == ["Highest forwarding rate, by routes and src"]
+
+
+def test_a_folder_of_nights_is_drawn_in_time_order_with_the_timelines_of_the_newest(
+        fwdlab, browser, view):
+    (fwdlab.folder / "nights").mkdir()
+    rows = [{"t_ms": 1000 * i, "offered_pps": 5e5, "forwarded_pps": 5e5 - 1e5 * (i == 700),
+             "loss_ratio": 0.2 * (i == 700),
+             "latency_ns": {"p50": 9e3, "p99": 2e4 + 1e6 * (i == 700)}}
+            for i in range(1200)]
+    rates = [600e3, 606e3, 594e3, 603e3, 480e3, 486e3, 603e3, 597e3]
+    for night, rate in enumerate(rates, 1):
+        newest = write(fwdlab, f"nights/{9 - night}", repeats(
+            0, {"measure": "load", "label": MARKUP + str(night)}, [0.99 * rate, rate / 0.99],
+            timeline=rows[:3], timeline_file="timelines/whole.jsonl"), started=f"2027-01-0{night}")
+    (newest / "timelines").mkdir()
+    lines = map(json.dumps, [{"cell": 0, "repeat": 3, "params": {"rate": "500k"}}, *rows])
+    (newest / "timelines/killed.jsonl.part").write_text("\n".join(lines)[:-9])
+    view("nights")
+    check_layout(browser)
+    title = "The forwarding rate, measure=load"
+    assert [point["value"] for point in browser.rows(title, "points")] == pytest.approx(rates)
+    assert [change["campaign"] for change in browser.rows(title, "changes")] == [4, 6]
+    assert f"Slower from nights/4 ({MARKUP}5)" in browser.texts(".trend figcaption p")[0]
+    assert browser.texts("h3").count("The trial's timeline") == 2
+    killed = {(point["panel"], point["name"]): point["value"]
+              for point in browser.rows("The trial's timeline", "points") if point["t_ms"] == 700e3}
+    assert killed == {("Rate", "offered"): 5e5, ("Rate", "forwarded"): 4.5e5, ("Loss", ""): 0.1,
+                      ("Latency", "p50"): 9e3, ("Latency", "p99"): 1.02e6}

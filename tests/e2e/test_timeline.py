@@ -15,6 +15,7 @@ def lines_of(path):
     return [json.loads(line) for line in path.read_text().splitlines()]
 
 
+@pytest.mark.slow
 def test_a_long_load_keeps_each_second_and_frames_with_no_route_are_no_loss(fwdlab):
     record = fwdlab.record("rate=2k", "hits=50%", "duration=2s", "warmup=0", "--out", "out")
     rows = record["metrics"]["timeline"]

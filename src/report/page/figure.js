@@ -63,7 +63,7 @@ function fillFrame(frame, figure, chooser) {
             element("p", {className: "faint"}, figure.caption), chooser),
         element("div", {className: "chart"}),
         element("div", {className: "actions"},
-            button("Command and DUT", () => showDetails(figure.title, figure.cells)),
+            figure.cells.length && button("Command and DUT", () => showDetails(figure.title, figure.cells)),
             figure.spec && button("Save as SVG", () => saveSvg(frame.view, figure))));
     frame.draw = width => figure.spec && drawChart(frame, figure, width);
 }

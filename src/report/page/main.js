@@ -1,5 +1,6 @@
 /* Builds the page: the findings, the cautions, and then each measure's figures and table. */
-/* global report, loadReport, startVega, frameFigure, levelFigures, costFigures, trafficFigures,
+/* exported list */
+/* global pastSections, report, loadReport, startVega, frameFigure, levelFigures, costFigures, trafficFigures,
    timelineFigures, insideFigures, cellTable, element, menu, counted, distinct, SERIES_MAX, standardParts,
    deviationsCard, conditionsCard */
 "use strict";
@@ -51,6 +52,7 @@ function heading() {
     const kernels = distinct(cells.map(cell => cell.dut && cell.dut.kernel).filter(Boolean));
     const facts = [
         report.folders.map(folder => folder.replace(/^.*\/(?=[^/])/, "")).join(", "),
+        distinct(cells.map(cell => cell.params.label)).length === 1 && cells[0].params.label,
         `${counted(cells.length, "cell")}, ${counted(records, "record")}`,
         ...distinct(cells.map(cell => cell.params.lab).filter(Boolean)).map(lab => `lab=${lab}`),
         kernels.length > 1 ? counted(kernels.length, "kernel") : kernels.length && `Linux ${kernels[0]}`,
@@ -144,7 +146,7 @@ addEventListener("DOMContentLoaded", () => {
     const main = document.querySelector("main");
     loadReport();
     startVega();
-    main.append(heading(), report.deviations ? deviationsCard() : findings());
+    main.append(heading(), ...pastSections(), report.deviations ? deviationsCard() : findings());
     if (report.cautions.length)
         main.append(element("div", {className: "card cautions"}, element("h3", {}, "Cautions"), list(report.cautions)));
     if (report.deviations)

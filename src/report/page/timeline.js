@@ -1,7 +1,9 @@
-/* The figure of a flood as it unfolded. */
-/* global listAt, quantity, extent, isNumber, emulationNote, FROM_ONE_REPEAT */
-/* exported timelineFigures */
+/* The figure of a flood, or of a long load, as it unfolded. */
+/* global listAt, memberAt, quantity, extent, isNumber, emulationNote, FROM_ONE_REPEAT */
+/* exported timelineFigures, secondsFigure */
 "use strict";
+
+const LEAST_LOSS_DRAWN = 0.0001;
 
 /* The core that is nearest to giving way stands for them all. */
 function worstCore(sample, name, end) {
@@ -11,6 +13,9 @@ function worstCore(sample, name, end) {
 /* A panel's lines are read from a sample by a member's name, or by a function. */
 const PANELS = [
     {title: "Rate", unit: "pps", lines: {forwarded: "forwarded_pps", offered: "offered_pps"}},
+    {title: "Loss", unit: "ratio", fitted: true, lines: {"": "loss_ratio"}},
+    {title: "Latency", unit: "ns", lines: {p50: "latency_ns.p50", p99: "latency_ns.p99"}},
+    {title: "The DUT's CPU", unit: "ratio", lines: {"": "dut_busy_ratio"}},
     {title: "Valid traffic that survived", unit: "ratio", lines: {"": "valid_survival"}},
     {title: "Busiest core", unit: "ratio", lines: {
         idle: sample => worstCore(sample, "idle", 0),
@@ -23,10 +28,10 @@ const PANELS = [
 
 function panelPoints(panel, samples) {
     return Object.entries(panel.lines).flatMap(([name, source], line) => samples.map(sample => {
-        const read = typeof source === "string" ? sample[source] : source(sample);
+        const read = typeof source === "string" ? memberAt(sample, source) : source(sample);
         const value = isNumber(read) ? read : null;
         return {panel: panel.title, unit: panel.unit, name, line, t_ms: sample.t_ms, value,
-            top: panel.unit === "ratio" ? 1 : value || 1,
+            top: panel.unit !== "ratio" ? value || 1 : panel.fitted ? value || LEAST_LOSS_DRAWN : 1,
             tip: `${name || panel.title} at ${quantity(sample.t_ms, "ms")}: ${quantity(value, panel.unit)}`};
     }));
 }
@@ -41,13 +46,32 @@ function samplesOf(cell) {
     return listAt(cell, "timeline").filter(sample => isNumber(sample.t_ms));
 }
 
+function timelinePoints(samples) {
+    return PANELS.map(panel => panelPoints(panel, samples)).filter(isWorthAPanel).flat();
+}
+
+/* Its rows are seconds, or longer where the trial was. The last is drawn to its end. */
+function secondsFigure(trial) {
+    const rows = samplesOf(trial), last = rows[rows.length - 1] || {t_ms: 0};
+    const step = rows.length > 1 ? last.t_ms - rows[rows.length - 2].t_ms : 1000;
+    const samples = [...rows, {...last, t_ms: last.t_ms + step}], points = timelinePoints(samples);
+    const merged = `Each step has the mean of ${quantity(step, "ms")}, and the latency of its worst second.`;
+    return {
+        title: "The trial's timeline", wide: true, spec: "timeline", data: {points},
+        signals: {span: extent(samples.map(sample => sample.t_ms)), flood: []},
+        notes: [step > 1500 && merged,
+            points.some(point => point.value === null) && "A gap was not measured.", emulationNote([trial])],
+    };
+}
+
 function timelineFigure(cell) {
-    const figure = {title: "The flood's timeline", wide: true, cells: [cell]};
+    const isFlood = !cell.metrics.timeline_file;
+    const figure = {title: isFlood ? "The flood's timeline" : "The trial's timeline", wide: true, cells: [cell]};
     if (cell.timeline_error)
         return {...figure, caption: `No timeline: ${cell.timeline_error}.`};
-    const samples = samplesOf(cell);
-    const points = PANELS.map(panel => panelPoints(panel, samples))
-        .filter(isWorthAPanel).flat();
+    if (!isFlood)
+        return {...figure, ...secondsFigure(cell), caption: FROM_ONE_REPEAT};
+    const samples = samplesOf(cell), points = timelinePoints(samples);
     const bordersFlood = (sample, i) => sample.phase === "flood" || i > 0 && samples[i - 1].phase === "flood";
     const flood = extent(samples.filter(bordersFlood).map(sample => sample.t_ms));
     return {

@@ -1,8 +1,11 @@
 #include "export.h"
 
+#include <math.h>
+
 #include "common/memory.h"
 #include "grid.h"
 #include "results/stats/metric.h"
+#include "results/store/collection.h"
 #include "results/store/members.h"
 #include "results/store/parse.h"
 #include "summary.h"
@@ -29,6 +32,7 @@ struct sheet {
     struct grid grid;
     json_t *columns; /* title to number */
     json_t *keys;    /* of every cell */
+    key_to_number *number_of;
     size_t row;
 };
 
@@ -67,6 +71,37 @@ static void put_identity(struct sheet *sheet, const json_t *summary)
         put(sheet, "input_notes", json_object_get(summary, "input_notes"));
 }
 
+static void put_origin(struct sheet *sheet, const json_t *found, const struct result *cell)
+{
+    const json_t *last = json_array_get(cell->records, json_array_size(cell->records) - 1);
+    put(sheet, "campaign", json_object_get(found, "name"));
+    put(sheet, "time", json_object_get(last, "time") ?: json_object_get(found, "started"));
+}
+
+/* `known` keeps what each key's values have come to, as [title, number] or null. */
+static void put_numbers(struct sheet *sheet, json_t *params, json_t *known)
+{
+    const char *key;
+    json_t *value;
+    json_object_foreach(params, key, value) {
+        const char *text = json_string_value(value);
+        json_t *values = member_ensure(known, key, json_object);
+        if (!json_object_get(values, text)) {
+            double number;
+            const char *unit = sheet->number_of(key, text, &number);
+            json_object_set_new(values, text,
+                                unit ? json_pack("[s++, o]", key, ".", unit,
+                                                 number == floor(number) && number < 0x1p53
+                                                     ? json_rounded(number)
+                                                     : json_measured(number))
+                                     : json_null());
+        }
+        const json_t *entry = json_object_get(values, text);
+        if (json_is_array(entry))
+            put(sheet, json_string_value(json_array_get(entry, 0)), json_array_get(entry, 1));
+    }
+}
+
 static void put_metrics(struct sheet *sheet, const json_t *summary)
 {
     json_auto_t *flat = json_object();
@@ -86,16 +121,38 @@ static void put_metrics(struct sheet *sheet, const json_t *summary)
     }
 }
 
-void export_csv(const struct campaign *campaign, FILE *out)
+static void write_sheet(const json_t *found, const struct campaign *campaigns,
+                        key_to_number *number_of, FILE *out)
 {
-    json_auto_t *columns = json_object();
-    json_auto_t *keys = results_values(campaign->cells, campaign->cell_count);
-    struct sheet sheet = {{.row_count = campaign->cell_count}, columns, keys, 0};
-    for (; sheet.row < campaign->cell_count; sheet.row++) {
-        json_auto_t *summary = summary_with_timeline(&campaign->cells[sheet.row]);
-        put_identity(&sheet, summary);
-        put_metrics(&sheet, summary);
+    json_auto_t *columns = json_object(), *keys = json_object(), *numbers = json_object();
+    struct sheet sheet = {.columns = columns, .keys = keys, .number_of = number_of};
+    for (size_t i = 0; i < json_array_size(found); i++) {
+        json_object_update_new(keys, results_values(campaigns[i].cells, campaigns[i].cell_count));
+        sheet.grid.row_count += campaigns[i].cell_count;
     }
+    for (size_t i = 0; i < json_array_size(found); i++)
+        for (size_t j = 0; j < campaigns[i].cell_count; j++, sheet.row++) {
+            const struct result *cell = &campaigns[i].cells[j];
+            json_auto_t *summary = summary_with_timeline(cell);
+            put_origin(&sheet, json_array_get(found, i), cell);
+            put_identity(&sheet, summary);
+            put_numbers(&sheet, cell->params, numbers);
+            put_metrics(&sheet, summary);
+        }
     grid_write(&sheet.grid, OUTPUT_CSV, out);
     grid_free(&sheet.grid);
+}
+
+bool export_csv(const char *const *paths, size_t count, key_to_number *number_of, FILE *out)
+{
+    json_auto_t *found = campaigns_find(paths, count);
+    AUTO_FREE struct campaign *campaigns = allocate(json_array_size(found), sizeof *campaigns);
+    bool loaded = found;
+    for (size_t i = 0; loaded && i < json_array_size(found); i++)
+        loaded = campaign_load_found(&campaigns[i], json_array_get(found, i));
+    if (loaded)
+        write_sheet(found, campaigns, number_of, out);
+    for (size_t i = 0; i < json_array_size(found); i++)
+        campaign_free(&campaigns[i]);
+    return loaded;
 }

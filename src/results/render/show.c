@@ -12,8 +12,6 @@ bool show_folders(const char *const *folders, size_t count, enum output_format f
         return false;
     if (format == OUTPUT_JSON)
         export_json(&campaign, out);
-    else if (format == OUTPUT_CSV)
-        export_csv(&campaign, out);
     else
         overview_write(&campaign, format, out);
     return true;

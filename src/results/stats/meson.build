@@ -11,10 +11,13 @@ core_sources += files(
   'drift.c',
   'estimate.c',
   'growth.c',
+  'history.c',
   'metric.c',
   'pairing.c',
   'precision.c',
   'rounds.c',
   'series.c',
+  'steps.c',
+  'turnings.c',
   'units.c',
 )

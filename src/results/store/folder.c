@@ -43,9 +43,7 @@ static int is_visible(const struct dirent *entry)
     return entry->d_name[0] != '.' && strcmp(entry->d_name, "lost+found") != 0;
 }
 
-/* Files are passed over: a report and the logs of jobs may lie beside the shards. A path need not
- * be UTF-8. */
-static json_t *subfolders(const char *folder)
+json_t *folder_subfolders(const char *folder)
 {
     json_t *paths = json_array();
     AUTO_FREE struct dirent **entries = NULL;
@@ -81,7 +79,7 @@ static bool check_shards(const json_t *paths)
 json_t *folder_shards(const char *path)
 {
     bool is_campaign = holds(path, RECORDS_FILE) || holds(path, HEADER_FILE);
-    json_auto_t *paths = is_campaign ? json_array() : subfolders(path);
+    json_auto_t *paths = is_campaign ? json_array() : folder_subfolders(path);
     if (!check_shards(paths)) {
         failure_prepend("%s is not a campaign, nor the shards of one", path);
         return NULL;

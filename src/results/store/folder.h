@@ -16,6 +16,10 @@ json_t *header_read(const char *path);
  * the shards of one; otherwise only itself. NULL if those folders are not all one campaign's. */
 json_t *folder_shards(const char *path);
 
+/* In the order of their names. Files are passed over: a report and the logs of jobs may lie beside
+ * the shards. A path need not be UTF-8. */
+json_t *folder_subfolders(const char *folder);
+
 struct record_reader {
     /* Called for each record in turn. It takes a reference if it keeps the record. */
     void (*visit)(void *context, json_t *record);

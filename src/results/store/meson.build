@@ -1,6 +1,7 @@
 core_sources += files(
   'baseline.c',
   'campaign.c',
+  'collection.c',
   'folder.c',
   'members.c',
   'parse.c',

@@ -1,6 +1,4 @@
-/* Seeded pairs of separate campaigns on a simulated machine, which has two ways to be slow and
- * stays in each for seconds: a core's other thread is busy, or the two CPUs share no cache. */
-#include <gsl/gsl_randist.h>
+/* Seeded pairs of separate campaigns on a simulated machine. */
 #include <math.h>
 
 #include "common/memory.h"
@@ -10,49 +8,7 @@
 
 enum { PAIRS = 2000, REPEATS = 3, SLICES = 40 };
 
-/* The first two say how many times longer the router takes in each slow state. */
-struct world {
-    double shared_core, far_cpus;
-    double flip_chance;  /* before each slice */
-    double noise;        /* of a record, which no probe sees */
-    bool is_probed_once; /* at the end of a record, as for a measure with one trial */
-};
-
-static const struct world shared_host = {1.38, 1.45, 0.02, .noise = 0.015};
-
-struct simulated {
-    double rates[REPEATS], expected[REPEATS];
-};
-
-static gsl_rng *generator;
-
-static bool happens(double chance)
-{
-    return gsl_rng_uniform(generator) < chance;
-}
-
-static struct simulated simulate(struct world world, double cost)
-{
-    struct simulated campaign;
-    bool is_shared = happens(0.5), is_far = happens(0.15);
-    for (size_t repeat = 0; repeat < REPEATS; repeat++) {
-        double rate = 0, nop = 0, round_trip = 0;
-        for (size_t slice = 0; slice < SLICES; slice++) {
-            is_shared ^= happens(world.flip_chance);
-            is_far ^= happens(world.flip_chance * (is_far ? 1.7 : 0.3));
-            rate +=
-                1e9 / 1270 / (is_shared ? world.shared_core : 1) / (is_far ? world.far_cpus : 1);
-            double weight = world.is_probed_once ? slice == SLICES - 1 : 1.0 / SLICES;
-            nop += weight * (log(is_shared ? 0.066 : 0.035) + gsl_ran_gaussian(generator, 0.15));
-            round_trip += weight * (log(is_far ? 450 : 100) + gsl_ran_gaussian(generator, 0.15));
-        }
-        struct host_probes probes = {exp(nop), exp(round_trip)};
-        campaign.rates[repeat] =
-            rate / SLICES / cost * exp(gsl_ran_gaussian(generator, world.noise));
-        campaign.expected[repeat] = -host_slowness(probes, true);
-    }
-    return campaign;
-}
+#include "machine.h"
 
 enum method { AS_INDEPENDENT, WITHOUT_PROBES, WITH_PROBES };
 
@@ -79,7 +35,7 @@ static struct rates try_pairs(struct world world, double cost, enum method metho
     struct rates rates = {0};
     gsl_rng_set(generator, 1);
     for (int i = 0; i < PAIRS; i++) {
-        struct simulated before = simulate(world, 1), after = simulate(world, cost);
+        struct simulated before = simulate(world, 1, NULL), after = simulate(world, cost, NULL);
         struct change change = judge(before, after, method);
         assert_true(change.low <= change.share && change.share <= change.high);
         rates.slower += (change.verdict == VERDICT_WORSE) / (double)PAIRS;

@@ -1,0 +1,16 @@
+/* The changes in a history, and whether it ends in a regression. */
+#pragma once
+
+#include "history.h"
+
+/* Fills in each course's changes of more than `threshold`, and its points' levels. The campaigns
+ * on both sides of a change are read again, for what differed. */
+bool history_find_changes(struct history *history, double threshold);
+
+/* The course's point in the newest campaign, or NULL. */
+const struct point *course_latest(const struct history *history, const struct course *course);
+/* Whether that has no result where an earlier one has, and was not merely skipped. */
+bool course_broke(const struct history *history, const struct course *course);
+/* That, or the newest campaign has the cell and its last change was for the worse. */
+bool course_regressed(const struct history *history, const struct course *course);
+bool history_regressed(const struct history *history);
