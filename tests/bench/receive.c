@@ -1,6 +1,7 @@
 /* receive-bench SENDERS: the nanoseconds that one core takes to receive and check a frame, when
  * that many share the stream and RSS gives it its part of each one's frames. One thread plays all
- * the cores in turn. The frames are then taken again from memory, so the model's work is not timed.
+ * the cores in turn. The same frames are then received again and again, so the model's work is not
+ * timed.
  */
 #include <err.h>
 #include <stdlib.h>
@@ -12,7 +13,7 @@
 #include "common/memory.h"
 #include "model_tester.h"
 
-enum { FRAMES = 2048, ROUNDS = 200, DRIVER_BURST = 32 };
+enum { FRAMES = 2048, ROUNDS = 2000, DRIVER_BURST = 32 };
 
 static struct tester tester;
 static struct rte_mbuf *kept[FRAMES + 4096];
@@ -39,8 +40,20 @@ static void keep_first_queue(const struct port *port)
                 else
                     kept_count += got;
     }
-    for (size_t i = 0; i < kept_count; i++)
-        (void)*rte_pktmbuf_mtod(kept[i], volatile uint8_t *);
+}
+
+/* So that the frames stay as they are. */
+static void empty_pool(const struct port *port)
+{
+    for (void *buffer; rte_mempool_get(port->pools[0], &buffer) == 0;)
+        continue;
+}
+
+static void count_anew(struct receiver *receiver)
+{
+    receiver_reset(receiver, receiver->port, 0, &tester.clock);
+    for (size_t w = 0; w < tester.worker_count; w++)
+        receiver_expect(receiver, tester.workers[w].streams[0]);
 }
 
 /* In each turn a busy core finds as many frames as it has sent. */
@@ -64,17 +77,18 @@ int main(int argc, char **argv)
         !prepare_stream(&tester))
         errx(EXIT_FAILURE, "usage: receive-bench SENDERS; %s", failure_message());
     double ns[ROUNDS];
-    uint64_t frames = 0;
+    struct receiver *receiver = &tester.workers[0].receivers[SIDE_OUT];
+    keep_first_queue(receiver->port);
     for (size_t round = 0; round < ROUNDS; round++) {
-        keep_first_queue(&tester.ports[SIDE_OUT]);
-        ns[round] = time_kept(&tester.ports[SIDE_OUT]);
-        frames += kept_count;
+        empty_pool(receiver->port);
+        count_anew(receiver);
+        ns[round] = time_kept(receiver->port);
+        uint64_t received = 0;
+        for (size_t i = 0; i < receiver->stream_count; i++)
+            received += receiver->stats[i]->window.received;
+        if (received != kept_count)
+            errx(EXIT_FAILURE, "%ju of %zu frames were intact", (uintmax_t)received, kept_count);
     }
-    const struct receiver *receiver = &tester.workers[0].receivers[SIDE_OUT];
-    for (size_t i = 0; i < receiver->stream_count; i++)
-        frames -= receiver->stats[i]->window.received;
-    if (frames)
-        errx(EXIT_FAILURE, "%ju frames were not received intact", (uintmax_t)frames);
     printf("%.2f\n", gsl_stats_median(ns, 1, ROUNDS));
     return EXIT_SUCCESS;
 }

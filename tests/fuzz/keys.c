@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "common/memory.h"
+#include "lab/lab.h"
 #include "plan/plan.h"
 #include "routes/synthetic.h"
 
@@ -20,7 +21,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     }
     AUTO(plan_free) struct plan plan = {0};
     AUTO(cell_free) struct cell cell = {0};
-    if (plan_build(words, count, &plan))
-        plan_cell(&plan, plan.cell_count - 1, &cell);
+    if (plan_build(words, count, &plan) && plan_cell(&plan, plan.cell_count - 1, &cell) &&
+        cell.lab == &lab_nic)
+        lab_nic.check(&cell);
     return 0;
 }

@@ -98,8 +98,12 @@ static void offer_to_streams(struct receiver *receiver, struct burst *burst, uns
             receiver->stray += account_for(receiver->streams[i], receiver->stats[i], burst);
 }
 
-static void take_burst(struct receiver *receiver, struct burst *burst, unsigned sender)
+static void take_burst(struct receiver *receiver, struct burst *burst, size_t count,
+                       uint64_t now_units, unsigned sender)
 {
+    burst->clock = receiver->clock;
+    burst->now_units = now_units;
+    burst->count = count;
     burst->dissected = false;
     if (!receiver->expects_envelopes)
         offer_to_streams(receiver, burst, sender);
@@ -116,45 +120,64 @@ static struct candidate candidate_of(const struct rte_mbuf *frame)
     return (struct candidate){rte_pktmbuf_mtod(frame, const uint8_t *), frame->data_len};
 }
 
-/* A check word's first byte names the trial and the stream, and in its low bits the sender. A wrong
- * guess only costs time. */
-static unsigned guess_sender(const struct receiver *receiver, struct candidate candidate)
+/* A check word's first byte names the trial and the stream, and in its low bits the sender. */
+struct mark {
+    size_t at; /* 0 for a capture's, which ends its frame */
+    uint8_t of_first_sender;
+};
+
+/* A wrong guess only costs time. */
+ALWAYS_INLINE unsigned guess_sender(const struct mark *marks, size_t mark_count, unsigned senders,
+                                    struct candidate candidate, size_t shift)
 {
-    struct dissection found;
-    found.shift = 0;
-    if (receiver->expects_envelopes)
-        dissect(candidate.frame, candidate.length, &found);
-    for (size_t i = 0; i < receiver->stream_count; i += receiver->senders) {
-        const struct stream *stream = receiver->streams[i];
-        size_t at = stream->playback ? candidate.length - sizeof(uint32_t)
-                                     : (size_t)found.shift + stream->stamper.frame.check_at;
-        unsigned sender =
-            at < candidate.length ? candidate.frame[at] ^ stream->stamper.check_id : ~0U;
-        if (sender < receiver->senders)
+    for (const struct mark *mark = marks; mark < marks + mark_count; mark++) {
+        size_t at = mark->at ? shift + mark->at : candidate.length - sizeof(uint32_t);
+        unsigned sender = at < candidate.length ? candidate.frame[at] ^ mark->of_first_sender : ~0U;
+        if (sender < senders)
             return sender;
     }
     return 0;
 }
 
 /* RSS mixes all senders' frames, and checking is cheap only for many frames of one. */
-static void take_by_sender(struct receiver *receiver, struct burst *burst,
-                           struct rte_mbuf *const *frames, size_t count)
+static void take_by_sender(struct receiver *receiver, struct rte_mbuf *const *frames, size_t count,
+                           uint64_t now_units)
 {
-    struct candidate sorted[WORKERS_MAX][BATCH];
-    size_t counts[WORKERS_MAX] = {0};
-    for (size_t i = 0; i < count + receiver->senders; i++) {
-        unsigned sender = (unsigned)(i - count); /* at the end, whatever each has left */
-        if (i < count) {
-            sender = guess_sender(receiver, candidate_of(frames[i]));
-            sorted[sender][counts[sender]++] = candidate_of(frames[i]);
-        }
-        if (counts[sender] < (i < count ? BATCH : 1))
-            continue;
-        burst->count = counts[sender];
-        memcpy(burst->frames, sorted[sender], burst->count * sizeof *burst->frames);
-        take_burst(receiver, burst, sender);
-        counts[sender] = 0;
+    const unsigned senders = receiver->senders;
+    const size_t mark_count = receiver->stream_count / senders;
+    struct mark marks[STREAMS_MAX / WORKERS_MAX] = {0};
+    for (size_t i = 0; i < mark_count; i++) {
+        const struct stream *stream = receiver->streams[i * senders];
+        marks[i] = (struct mark){stream->playback ? 0 : stream->stamper.frame.check_at,
+                                 (uint8_t)stream->stamper.check_id};
     }
+    /* In a loop of its own, so that the frames' cache misses overlap. */
+    uint8_t guesses[BURSTS_TOGETHER_MAX * BATCH];
+    struct candidate candidates[BURSTS_TOGETHER_MAX * BATCH];
+    struct dissection found;
+    found.shift = 0;
+    for (size_t i = 0; i < count; i++) {
+        candidates[i] = candidate_of(frames[i]);
+        rte_prefetch0(candidates[i].frame + marks[0].at);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (receiver->expects_envelopes)
+            dissect(candidates[i].frame, candidates[i].length, &found);
+        guesses[i] = (uint8_t)guess_sender(marks, mark_count, senders, candidates[i], found.shift);
+    }
+    struct burst bursts[WORKERS_MAX];
+    uint32_t counts[WORKERS_MAX] = {0};
+    for (size_t i = 0; i < count; i++) {
+        unsigned sender = guesses[i];
+        bursts[sender].frames[counts[sender]++] = candidates[i];
+        if (counts[sender] == BATCH) {
+            take_burst(receiver, &bursts[sender], BATCH, now_units, sender);
+            counts[sender] = 0;
+        }
+    }
+    for (unsigned sender = 0; sender < senders; sender++)
+        if (counts[sender])
+            take_burst(receiver, &bursts[sender], counts[sender], now_units, sender);
 }
 
 static size_t gather(const struct receiver *receiver, struct rte_mbuf **frames, size_t most)
@@ -168,6 +191,21 @@ static size_t gather(const struct receiver *receiver, struct rte_mbuf **frames, 
     return count;
 }
 
+/* DPDK's own call allows for chains and shared buffers frame by frame, at a fifth of our cost. */
+static void free_frames(struct rte_mbuf **frames, size_t count)
+{
+    struct rte_mempool *pool = frames[0]->pool;
+    uintptr_t unusual = 0;
+    for (size_t i = 0; i < count; i++)
+        unusual |= ((uintptr_t)frames[i]->pool ^ (uintptr_t)pool) | (frames[i]->nb_segs ^ 1U) |
+                   (rte_mbuf_refcnt_read(frames[i]) ^ 1U) | !RTE_MBUF_DIRECT(frames[i]);
+    if (unusual)
+        rte_pktmbuf_free_bulk(frames, (unsigned)count);
+    for (size_t at = 0; !unusual && at < count; at += BATCH) /* more would pass the cache by */
+        rte_mempool_put_bulk(pool, (void **)frames + at,
+                             (unsigned)RTE_MIN(count - at, (size_t)BATCH));
+}
+
 /* Returns whether more may be waiting. */
 static bool receive_some(struct receiver *receiver)
 {
@@ -176,20 +214,18 @@ static bool receive_some(struct receiver *receiver)
     size_t count = gather(receiver, frames, most);
     if (!count)
         return false;
-    struct burst burst;
-    burst.clock = receiver->clock;
-    burst.now_units = rte_rdtsc_precise() >> receiver->clock->shift;
+    const uint64_t now_units = rte_rdtsc_precise() >> receiver->clock->shift;
     if (receiver->sample)
-        sample_add(receiver->sample, frames, count, burst.now_units << receiver->clock->shift);
+        sample_add(receiver->sample, frames, count, now_units << receiver->clock->shift);
     if (receiver->senders > 1) {
-        take_by_sender(receiver, &burst, frames, count);
+        take_by_sender(receiver, frames, count, now_units);
     } else {
-        burst.count = count;
+        struct burst burst;
         for (size_t i = 0; i < count; i++)
             burst.frames[i] = candidate_of(frames[i]);
-        take_burst(receiver, &burst, 0);
+        take_burst(receiver, &burst, count, now_units, 0);
     }
-    rte_pktmbuf_free_bulk(frames, (unsigned)count);
+    free_frames(frames, count);
     return count == most;
 }
 
