@@ -15,6 +15,11 @@ jansson = dependency('jansson')
 threads = dependency('threads')
 libm = cc.find_library('m')
 
+multiarch = run_command(cc.cmd_array(), '-print-multiarch', check: true).stdout().strip()
+compile_bpf = [find_program('clang', 'clang-14'), '-target', 'bpf', '-O2', '-g', '-Wall', '-Wextra',
+               '-Werror', '-idirafter', '/usr/include' / multiarch, '-c', '@INPUT@', '-o', '@OUTPUT@']
+embed = find_program('scripts/embed')
+
 subdir('src')
 subdir('traffic-gen')
 subdir('dut-config')

@@ -1,12 +1,9 @@
-multiarch = run_command(cc.cmd_array(), '-print-multiarch', check: true).stdout().strip()
 bpf_objects = []
 foreach name : ['blocklist', 'forward', 'lookup']
   object = custom_target(input: 'bpf' / name + '.bpf.c', output: name + '.bpf.o',
-    depend_files: ['bpf/forward.h', 'bpf/lookup.h'],
-    command: [find_program('clang', 'clang-14'), '-target', 'bpf', '-O2', '-g', '-Wall', '-Wextra',
-              '-Werror', '-idirafter', '/usr/include' / multiarch, '-c', '@INPUT@', '-o', '@OUTPUT@'])
+    depend_files: ['bpf/forward.h', 'bpf/lookup.h'], command: compile_bpf)
   bpf_objects += custom_target(input: object, output: name + '_object.c', capture: true,
-    command: [find_program('../scripts/embed'), name + '_object', '@INPUT@'])
+    command: [embed, name + '_object', '@INPUT@'])
 endforeach
 
 # One file that runs on any Linux. A sanitizer's runtime cannot be linked that way.

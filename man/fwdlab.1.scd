@@ -146,6 +146,13 @@ Says what this machine or lab can do, what will add noise, and how to fix each.
 *--json*
 	Print each finding as a line of JSON.
 
+*-o, --out* _FILE_
+	Write the findings and their evidence to one file, for a bug report.
+
+*--quick*
+	Only probe a lab's cables. Otherwise it gets an acceptance run of a few
+	seconds, one of them at full load.
+
 # EXIT STATUS
 
 *0*

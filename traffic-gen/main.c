@@ -12,6 +12,7 @@
 #include "port/pci.h"
 #include "port/resolve.h"
 #include "port/setup.h"
+#include "port/timestamping.h"
 #include "tester.h"
 
 #define GIVE_BACK_OPTION "--give-back"
@@ -113,6 +114,7 @@ int main(int argc, char **argv)
     static const struct undo undos[] = {
         {"driver", pci_restore_driver, false},
         {"link", link_give_back, false},
+        {"timestamping", timestamping_restore, false},
         {"pages", huge_pages_restore, false},
     };
     journal_init("fwdlab-gen", undos, COUNT_OF(undos));

@@ -2,6 +2,7 @@ gen_sources = files(
   'open.c',
   'reading.c',
   'report.c',
+  'timestamps.c',
   'trial.c',
 )
 # The part that needs no DPDK, which the unit tests link too.

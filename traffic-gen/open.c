@@ -126,7 +126,7 @@ static void warn_about(const struct port *port, const json_t *cpus, json_t *warn
                                                topology_node_of_cpu(cpu), port->name, port->node));
     }
     struct link_status status = port_status(port);
-    if (status.speed_mbps && !status.knows_pause)
+    if (port_is_physical(port) && status.speed_mbps && !status.knows_pause)
         json_array_append_new(
             warnings, json_sprintf("the driver of port %s cannot turn pause frames off, so turn "
                                    "them off at the DUT",
@@ -172,7 +172,12 @@ static json_t *open_all(struct tester *tester, const json_t *request)
     for (size_t i = 0; i < tester->port_count; i++)
         if (tester->ports[i].kind->driver)
             json_array_append_new(drivers, json_string(tester->ports[i].kind->driver));
-    struct eal_needs needs = {.cpus = cpus, .pci_addresses = pci_addresses, .drivers = drivers};
+    json_auto_t *devargs = json_object();
+    for (size_t i = 0; i < tester->port_count; i++)
+        json_object_set(devargs, tester->ports[i].name,
+                        json_object_get(json_array_get(ports, i), "devargs"));
+    struct eal_needs needs = {
+        .cpus = cpus, .pci_addresses = pci_addresses, .devargs = devargs, .drivers = drivers};
     bool open = cpus && start(tester, &needs) && keep_trying(links_are_up, tester, link_timeout_ns);
     return open ? describe(tester, &needs) : NULL;
 }

@@ -47,7 +47,7 @@ double trial_ns_per_unit(const struct tester *tester)
 }
 
 /* "buckets" has the index and then the count of each that is not empty. */
-static json_t *histogram_report(const struct histogram *histogram, double ns_per_unit)
+static json_t *histogram_report(const struct histogram *histogram)
 {
     json_t *buckets = json_array();
     for (unsigned i = 0; i < HISTOGRAM_BUCKETS; i++)
@@ -55,9 +55,19 @@ static json_t *histogram_report(const struct histogram *histogram, double ns_per
             json_array_append_new(buckets, json_integer(i));
             json_array_append_new(buckets, json_integer((json_int_t)histogram->counts[i]));
         }
-    return json_pack("{s:f, s:I, s:I, s:o}", "ns_per_unit", ns_per_unit, "min",
-                     (json_int_t)UINT32_MAX - histogram->inverted_min, "max",
-                     (json_int_t)histogram->max, "buckets", buckets);
+    return json_pack("{s:I, s:I, s:o}", "min", (json_int_t)UINT32_MAX - histogram->inverted_min,
+                     "max", (json_int_t)histogram->max, "buckets", buckets);
+}
+
+static json_t *latency_report(const struct histogram *histogram, const struct ipdv *ipdv,
+                              double ns_per_unit)
+{
+    json_t *report = histogram_report(histogram);
+    json_object_update_new(report, json_pack("{s:f, s:I, s:o, s:o}", "ns_per_unit", ns_per_unit,
+                                             "steady", (json_int_t)ipdv->steady, "rises",
+                                             histogram_report(&ipdv->rises), "falls",
+                                             histogram_report(&ipdv->falls)));
+    return report;
 }
 
 static void add(json_t *report, const char *name, uint64_t count)
@@ -83,6 +93,7 @@ static json_t *return_report(const struct tester *tester, const struct stream *s
 {
     json_t *report = json_object();
     AUTO_FREE struct histogram *latency = allocate(1, sizeof *latency);
+    AUTO_FREE struct ipdv *ipdv = allocate(1, sizeof *ipdv);
     for (size_t i = 0; i < count; i++) {
         const struct seq_window *window = &stats[i]->window;
         add(report, "received", window->received);
@@ -100,8 +111,10 @@ static json_t *return_report(const struct tester *tester, const struct stream *s
             add(report, "next_hop_changes", stats[i]->flow_changes.next_hop_changes);
         }
         histogram_merge(latency, &stats[i]->latency);
+        ipdv_merge(ipdv, &stats[i]->ipdv);
     }
-    json_object_set_new(report, "latency", histogram_report(latency, trial_ns_per_unit(tester)));
+    json_object_set_new(report, "latency",
+                        latency_report(latency, ipdv, trial_ns_per_unit(tester)));
     return report;
 }
 
@@ -163,9 +176,22 @@ static void add_counters(const struct tester *tester, size_t port, json_t *repor
                          report);
 }
 
+static json_t *frames_by_queue(const struct tester *tester, size_t port)
+{
+    json_t *queues = json_array();
+    for (size_t w = 0; w < tester->worker_count; w++) {
+        const struct receiver *receiver = &tester->workers[w].receivers[port];
+        uint64_t frames = 0;
+        for (size_t i = 0; i < receiver->stream_count; i++)
+            frames += receiver->stats[i]->window.received;
+        json_array_append_new(queues, json_integer((json_int_t)frames));
+    }
+    return queues;
+}
+
 static json_t *port_report(const struct tester *tester, size_t port)
 {
-    json_t *report = json_object();
+    json_t *report = json_pack("{s:o}", "by_queue", frames_by_queue(tester, port));
     add_counters(tester, port, report);
     for (size_t w = 0; w < tester->worker_count; w++) {
         const struct receiver *receiver = &tester->workers[w].receivers[port];
@@ -177,6 +203,21 @@ static json_t *port_report(const struct tester *tester, size_t port)
     return report;
 }
 
+static json_t *probes_report(const struct probes *probes)
+{
+    if (!probes)
+        return NULL;
+    json_t *report =
+        json_pack("{s:o}", "latency", latency_report(&probes->latency, &probes->ipdv, 1));
+    add(report, "sent", probes->sent);
+    add(report, "departed", probes->departed);
+    add(report, "returned", probes->returned);
+    add(report, "stamped", probes->stamped);
+    add(report, "timed", probes->timed);
+    json_add_count(report, "clock_error_ns", probes->clock_error_ns);
+    return report;
+}
+
 json_t *trial_report(const struct tester *tester)
 {
     json_t *streams = json_array(), *ports = json_array();
@@ -184,6 +225,7 @@ json_t *trial_report(const struct tester *tester)
         json_array_append_new(streams, stream_report(tester, i));
     for (size_t i = 0; i < tester->port_count; i++)
         json_array_append_new(ports, port_report(tester, i));
-    return json_pack("{s:o, s:o, s:o, s:b}", "gap_ns", json_rounded(tester->gap_ns), "streams",
-                     streams, "ports", ports, "cut_short", tester->cut_short);
+    return json_pack("{s:o*, s:o, s:o, s:o, s:b}", "probes", probes_report(tester->probes),
+                     "gap_ns", json_rounded(tester->gap_ns), "streams", streams, "ports", ports,
+                     "cut_short", tester->cut_short);
 }

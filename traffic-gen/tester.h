@@ -3,6 +3,7 @@
 #pragma once
 
 #include "port/counters.h"
+#include "rx/probes.h"
 #include "rx/receive.h"
 
 enum { TRIAL_STREAMS_MAX = STREAMS_MAX / WORKERS_MAX };
@@ -41,6 +42,7 @@ struct tester {
     uint64_t start, lead_in, loss_limit;
     atomic_size_t sending; /* the workers that have not finished */
     struct port_counters counters_before[PORTS_MAX];
+    struct probes *probes; /* the first worker's, or NULL */
     bool cut_short;
     uint64_t last_sent; /* when the last frame of any trial was */
     double gap_ns;      /* from there to the start of this one */

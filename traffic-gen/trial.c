@@ -10,6 +10,7 @@
 #include "port/capture_file.h"
 #include "port/eal.h"
 #include "tester.h"
+#include "timestamps.h"
 
 #define TIME_UNITS_PER_S_MAX 5e8           /* so that the signature's time takes over 8 s to wrap */
 #define DRAIN_NS_MAX (5 * SECOND_NS)       /* however busy the link stays */
@@ -96,7 +97,8 @@ bool trial_prepare(struct tester *tester, const json_t *description)
                                      .space = space_make(family, folded),
                                      .playback = &tester->playback,
                                      .slots = tester->clock.slots};
-    if (!prepare_ports(tester, &setting.space, json_object_get(description, "own_addresses")))
+    if (!prepare_ports(tester, &setting.space, json_object_get(description, "own_addresses")) ||
+        !timestamps_prepare(tester, description))
         return false;
     for (size_t i = 0; i < json_array_size(streams); i++)
         for (unsigned w = 0; w < tester->worker_count; w++) {
@@ -125,6 +127,8 @@ static void receive_all(const struct tester *tester, struct worker *worker)
 {
     for (size_t port = 0; port < tester->port_count; port++)
         receiver_poll(&worker->receivers[port]);
+    if (tester->probes && worker == tester->workers)
+        probes_poll(tester->probes, now_ns(), tester->sending == tester->worker_count);
 }
 
 /* Gives each of the worker's streams a turn. Returns whether any has more to send. */

@@ -17,11 +17,17 @@ void histogram_merge(struct histogram *into, const struct histogram *from)
     into->inverted_min = MAX(into->inverted_min, from->inverted_min);
 }
 
-double histogram_quantile(const struct histogram *histogram, double share)
+uint64_t histogram_total(const struct histogram *histogram)
 {
     uint64_t total = 0;
     for (unsigned bucket = 0; bucket < HISTOGRAM_BUCKETS; bucket++)
         total += histogram->counts[bucket];
+    return total;
+}
+
+double histogram_quantile(const struct histogram *histogram, double share)
+{
+    uint64_t total = histogram_total(histogram);
     if (!total)
         return NAN;
     double min = ~histogram->inverted_min, max = histogram->max;

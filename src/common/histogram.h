@@ -22,6 +22,7 @@ static inline void histogram_add(struct histogram *histogram, uint32_t value, ui
 }
 
 void histogram_merge(struct histogram *into, const struct histogram *from);
+uint64_t histogram_total(const struct histogram *histogram);
 
 /* The value that `share` of the entries do not exceed; exact for 0 and 1. NaN if it is empty. */
 double histogram_quantile(const struct histogram *histogram, double share);

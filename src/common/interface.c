@@ -8,7 +8,7 @@
 
 #include "memory.h"
 
-static bool control(const char *name, unsigned long operation, struct ifreq *request)
+bool interface_control(const char *name, unsigned long operation, struct ifreq *request)
 {
     AUTO_CLOSE int handle = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
     snprintf(request->ifr_name, sizeof request->ifr_name, "%s", name);
@@ -17,15 +17,16 @@ static bool control(const char *name, unsigned long operation, struct ifreq *req
 
 bool interface_ethtool(const char *name, void *command)
 {
-    return control(name, SIOCETHTOOL, &(struct ifreq){.ifr_data = command});
+    return interface_control(name, SIOCETHTOOL, &(struct ifreq){.ifr_data = command});
 }
 
 bool interface_read(const char *name, struct interface *interface)
 {
     struct ethtool_drvinfo driver = {.cmd = ETHTOOL_GDRVINFO};
     struct ifreq address = {0}, mtu = {0}, flags = {0};
-    if (strlen(name) >= IF_NAMESIZE || !control(name, SIOCGIFHWADDR, &address) ||
-        !control(name, SIOCGIFMTU, &mtu) || !control(name, SIOCGIFFLAGS, &flags))
+    if (strlen(name) >= IF_NAMESIZE || !interface_control(name, SIOCGIFHWADDR, &address) ||
+        !interface_control(name, SIOCGIFMTU, &mtu) ||
+        !interface_control(name, SIOCGIFFLAGS, &flags))
         return fail("there is no such interface");
     interface_ethtool(name, &driver);
     *interface =
@@ -38,16 +39,16 @@ bool interface_read(const char *name, struct interface *interface)
 
 bool interface_set_mtu(const char *name, unsigned mtu)
 {
-    return control(name, SIOCSIFMTU, &(struct ifreq){.ifr_mtu = (int)mtu}) ||
+    return interface_control(name, SIOCSIFMTU, &(struct ifreq){.ifr_mtu = (int)mtu}) ||
            fail("cannot set the MTU of %s to %u: %m", name, mtu);
 }
 
 bool interface_set_flags(const char *name, unsigned mask, unsigned flags)
 {
     struct ifreq request = {0};
-    control(name, SIOCGIFFLAGS, &request);
+    interface_control(name, SIOCGIFFLAGS, &request);
     request.ifr_flags = (short)(((unsigned)request.ifr_flags & ~mask) | (flags & mask));
-    return control(name, SIOCSIFFLAGS, &request) ||
+    return interface_control(name, SIOCSIFFLAGS, &request) ||
            fail("cannot bring %s %s: %m", name, request.ifr_flags & IFF_UP ? "up" : "down");
 }
 
@@ -56,6 +57,6 @@ bool interface_rename(const char *name, const char *new_name)
     struct ifreq request = {0};
     snprintf(request.ifr_newname, sizeof request.ifr_newname, "%s", new_name);
     return interface_set_flags(name, IFF_UP, 0) &&
-           (control(name, SIOCSIFNAME, &request) ||
+           (interface_control(name, SIOCSIFNAME, &request) ||
             fail("cannot rename %s to %s: %m", name, new_name));
 }

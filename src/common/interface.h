@@ -25,3 +25,5 @@ bool interface_rename(const char *name, const char *new_name);
 /* `command` is one of the structures of linux/ethtool.h. Failure leaves errno set, and no message.
  */
 bool interface_ethtool(const char *name, void *command);
+/* The same for any ioctl on an interface. It fills the name in. */
+bool interface_control(const char *name, unsigned long operation, struct ifreq *request);

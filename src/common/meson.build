@@ -7,6 +7,7 @@ common_sources += files(
   'file.c',
   'interface.c',
   'histogram.c',
+  'ipdv.c',
   'json.c',
   'mac.c',
   'machine.c',

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "acceptance.h"
 #include "capacity.h"
 #include "checks.h"
 #include "common/memory.h"
@@ -79,7 +80,8 @@ static void report_failed_start(const struct check_output *output, struct lab *l
 }
 
 /* Starting a lab ends with a probe frame through it. Returns the DUT's facts, or NULL. */
-static json_t *try_lab(const struct check_output *output, const struct cell *cell)
+static json_t *try_lab(const struct check_output *output, const struct cell *cell,
+                       const struct acceptance *acceptance)
 {
     AUTO(testbed_free) struct testbed testbed = {0};
     testbed_reserve(&testbed, cell);
@@ -94,10 +96,12 @@ static json_t *try_lab(const struct check_output *output, const struct cell *cel
         finding_add(output, HEALTH_OK, NULL, "it starts, and has no cable to probe");
     for (enum side side = 0; cell->lab->file && lab->tester_facts && side < SIDE_COUNT; side++)
         report_port(output, lab, side);
+    if (acceptance && lab->identity)
+        accept_running_lab(acceptance, lab, cell);
     return json_incref(lab->dut_facts);
 }
 
-json_t *doctor_examine(const struct cell *cell, const char *arguments)
+json_t *doctor_examine(const struct cell *cell, const char *arguments, json_t *runs)
 {
     json_t *findings = json_array();
     const struct lab_file *file = cell->lab->file;
@@ -111,11 +115,15 @@ json_t *doctor_examine(const struct cell *cell, const char *arguments)
     AUTO_FREE char *title = format_text("lab=%s", cell->lab->name);
     AUTO_FREE char *as_root = format_text("sudo fwdlab doctor%s", arguments);
     struct check_output output = {findings, title, "cabling"};
+    struct acceptance acceptance = {findings, runs, title};
+    bool accepts = runs && cell->lab->capabilities & CAN_FILL_LINK && cell->sends;
     json_auto_t *dut_facts = NULL;
     if (cell->lab->needs_root && !launcher_is_root())
         finding_add(&output, HEALTH_UNKNOWN, as_root, "a probe through this lab takes root");
     else if (cell->lab->capabilities & CAN_KEEP_TIME) /* lab=pcap would overwrite its file */
-        dut_facts = try_lab(&output, cell);
+        dut_facts = try_lab(&output, cell, accepts ? &acceptance : NULL);
+    if (json_object_size(runs))
+        accept_other_labs(&acceptance, cell);
     if (cell->lab->capabilities & CAN_KEEP_TIME && !findings_have_problem(findings))
         capacity_check(&(struct check_output){findings, "lab=nic", "speed"}, file);
     if (!file)

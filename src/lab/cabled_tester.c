@@ -22,6 +22,15 @@ static json_t *describe_ports(const json_t *names)
     return ports;
 }
 
+/* The spare ports of a loop get none of these. */
+static void add_options(json_t *ports, const struct cell *cell)
+{
+    for (enum side side = 0; side < SIDE_COUNT; side++)
+        json_object_update_new(json_array_get(ports, side),
+                               json_pack("{s:b, s:s*}", "timestamps", cell->hardware_timestamps,
+                                         "devargs", cell->lab->file->devargs));
+}
+
 static bool learn_ports(struct lab *lab)
 {
     const struct lab_file *file = lab->kind->file;
@@ -51,8 +60,11 @@ static bool open_ports(struct lab *lab, const struct cell *cell, const json_t *n
 {
     const struct lab_file *file = lab->kind->file;
     struct core_wish cores = cores_among(&cell->tester_cores, &file->tester.cores);
+    json_auto_t *ports = describe_ports(names);
+    if (names == file->tester.ports)
+        add_options(ports, cell);
     return cabled_start_agent(file, &lab->tester) &&
-           tester_open(lab, cores_pack(&cores), describe_ports(names), lab_frame_bytes(cell)) &&
+           tester_open(lab, cores_pack(&cores), json_incref(ports), lab_frame_bytes(cell)) &&
            learn_ports(lab);
 }
 

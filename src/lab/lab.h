@@ -62,6 +62,7 @@ struct lab {
     char macs[SIDE_COUNT][2][MAC_TEXT_BYTES]; /* of ports that have their own; or empty */
     double link_bps;                          /* 0 where the links have no speed */
     int64_t carrier_changes; /* of a cabled DUT's ports, when they were last seen up */
+    const char *probes;      /* what carries those that the tester's NICs time; or NULL */
     int tester_mtu;          /* that a cabled tester's ports were opened for */
 
     struct space space;

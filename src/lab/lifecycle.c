@@ -6,6 +6,7 @@
 #include "common/stop.h"
 #include "host/progress.h"
 #include "router.h"
+#include "timestamps.h"
 
 const char *lab_identity(const struct cell *cell)
 {
@@ -93,7 +94,8 @@ bool lab_make_ready(struct lab *lab, const struct cell *cell)
     if (lab->identity)
         return true;
     progress_activity("starting the lab");
-    if (!start_agents(lab, cell) || (agent_running(&lab->dut) && !router_set_up(lab, cell)))
+    if (!start_agents(lab, cell) || (agent_running(&lab->dut) && !router_set_up(lab, cell)) ||
+        !timestamps_choose(lab, cell))
         return false;
     lab->identity = format_text("%s", lab_identity(cell));
     return true;

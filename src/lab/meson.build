@@ -27,6 +27,7 @@ core_sources += files(
   'site.c',
   'testbed.c',
   'tester.c',
+  'timestamps.c',
   'unmanaged.c',
   'vm.c',
   'xdp_maps.c',

@@ -159,6 +159,8 @@ bool tester_trial(struct lab *lab, const struct trial_request *request,
     json_add_count(members, "sample", request->sample);
     json_add_count(members, "lead_in_ns", request->lead_in_ns);
     json_object_set_new(members, "own_addresses", own_addresses(&lab->space));
+    if (request->probes)
+        json_object_set_new(members, "probes", json_string(request->probes));
     if (request->limits_loss)
         json_add_count(members, "loss_limit", (int64_t)request->loss_limit);
     const struct timeline_request *timeline = &request->timeline;

@@ -41,7 +41,8 @@ struct trial_request {
     int64_t lead_in_ns; /* at the start, in which no frame is timed */
     bool limits_loss;   /* cut it short past `loss_limit` lost frames of the first stream */
     uint64_t loss_limit;
-    unsigned sample; /* how many of the frames that come back to keep */
+    unsigned sample;    /* how many of the frames that come back to keep */
+    const char *probes; /* "udp" or "ethernet", for the NICs to time; or NULL */
     struct drain drain;
     struct timeline_request timeline; /* none if it has no slots */
     const struct listener *listener;  /* for a reading each second (model/reading.h), or NULL */

@@ -129,7 +129,8 @@ static struct loss_evidence loss_evidence_of(const struct lab *lab, const struct
         .egress = evidence->report.port_count == 1 ? ingress : egress,
         .lost = counts->lost,
         .unrouted = counts->unrouted,
-        .offered = counts->sent + counts->unrouted,
+        .offered =
+            counts->sent + counts->unrouted + (ingress & 1 ? evidence->report.probes.sent : 0),
         .refused = refused,
         .duplicated = counts->duplicated,
         .ports = evidence->report.ports,
@@ -225,9 +226,12 @@ void trial_evaluate(const struct lab *lab, const struct trial_request *request,
         .stack_frames = dut->ip.forwarded,
         .surge = 1,
     };
+    probe_report_add(&trial->probes, &report->probes);
     for (size_t i = 0; i < report->port_count; i++) {
         trial->stray += report->ports[i].stray;
         trial->link_lost |= report->ports[i].link_lost;
+        for (size_t queue = 0; queue < CORES_MAX; queue++)
+            trial->by_tester_queue[queue] += report->ports[i].by_queue[queue];
         trial->was_shaped |= dut->links[i].qdisc_overlimits > 0;
     }
     for (size_t i = 0; i < report->stream_count; i++)

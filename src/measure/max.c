@@ -5,6 +5,7 @@
 
 #include "common/memory.h"
 #include "instructions.h"
+#include "jitter.h"
 #include "ladder.h"
 #include "run_trial.h"
 #include "slices.h"
@@ -200,6 +201,8 @@ static bool run(struct measurement *measurement)
                               "light_latency_ns",
                               has_light && !light_flaw ? trial_latency(&light) : json_null(),
                               "sliced", !!measurement->slices, "trials", trials));
+    if (has_light && !light_flaw && light.probes.sent)
+        measurement_set(measurement, "light_hardware_latency_ns", trial_hardware_latency(&light));
     return true;
 }
 
@@ -218,6 +221,8 @@ static const struct metric own_metrics[] = {
     {"light_latency_ns.p50", "light latency p50", UNIT_NS, BETTER_LOWER,
      .legend = "light latency: at a tenth of the forwarded rate, where no queue stands."},
     {"light_latency_ns.p99", "light latency p99", UNIT_NS, .better = BETTER_LOWER},
+    {"light_hardware_latency_ns.p50", "light NIC latency p50", UNIT_NS, BETTER_LOWER,
+     .legend = "light NIC latency: the same, of probes that the tester's NICs timed."},
     {0},
 };
 
@@ -230,6 +235,7 @@ static const struct table_column columns[] = {
     {"instructions.p50", .is_headline = true},
     {.path = "light_latency_ns.p50"},
     {.path = "light_latency_ns.p99"},
+    {.path = "light_hardware_latency_ns.p50"},
     {"latency_ns.p50", .replaced_by = "light_latency_ns.p50"},
     {"latency_ns.p99", .replaced_by = "light_latency_ns.p50"},
     {.path = "tester_latency_ns.p50"},

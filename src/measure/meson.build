@@ -13,6 +13,7 @@ core_sources += files(
   'held.c',
   'input_notes.c',
   'instructions.c',
+  'jitter.c',
   'ladder.c',
   'load.c',
   'load_facts.c',

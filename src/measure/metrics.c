@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "common/memory.h"
+#include "jitter.h"
 #include "verdict.h"
 
 /* What one stream could count stands, though another has no flows. */
@@ -77,6 +78,7 @@ void trial_add(struct trial *sum, const struct trial *slice)
     counts_add(&sum->counts, &slice->counts);
     losses_add(&sum->losses, &slice->losses);
     sum->stray += slice->stray;
+    probe_report_add(&sum->probes, &slice->probes);
     for (size_t hop = 0; hop < slice->next_hop_count; hop++)
         sum->by_next_hop[hop] += slice->by_next_hop[hop];
     sum->processed += slice->processed;
@@ -216,6 +218,7 @@ json_t *trial_metrics(const struct trial *trial)
     };
     for (size_t i = 0; i < COUNT_OF(members); i++)
         json_object_set_new(metrics, members[i].name, members[i].value);
+    json_object_update_new(metrics, trial_timings(trial));
     if (trial->next_hop_count)
         json_object_update_new(metrics, next_hops_json(trial));
     if (trial->part_count > 1)

@@ -152,6 +152,7 @@ bool trial_run(struct measurement *measurement, struct trial_plan plan, struct t
         return false;
     if (cell->lab->capabilities & CAN_RECEIVE && !plan.burst_frames)
         request.timeline = trial_timeline(length_ns);
+    request.probes = plan.burst_frames ? NULL : measurement->lab->probes;
     progress_activity(plan.rate_pps > 0 ? "trial at %.0f pps" : "trial at full speed",
                       plan.rate_pps);
     trial->plan = plan;

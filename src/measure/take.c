@@ -4,6 +4,7 @@
 
 #include "common/memory.h"
 #include "destinations.h"
+#include "jitter.h"
 #include "lab/paths.h"
 #include "load_facts.h"
 #include "profile.h"
@@ -47,6 +48,7 @@ static bool run_measure(struct measurement *measurement)
         return false;
     json_auto_t *after = queue_spread_read(measurement);
     queue_spread_add(measurement, before, after);
+    note_timestamps(measurement);
     return after;
 }
 

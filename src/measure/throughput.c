@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "common/memory.h"
+#include "jitter.h"
 #include "rate_limit.h"
 #include "run_trial.h"
 #include "search/search.h"
@@ -115,7 +116,7 @@ static bool take_latencies(struct measurement *measurement, double pdr_pps)
     static const int percentages[] = {10, 50, 90, 100};
     const struct cell *cell = measurement->cell;
     json_auto_t *latencies = isnan(pdr_pps) ? json_null() : json_object();
-    json_auto_t *losses = json_deep_copy(latencies);
+    json_auto_t *losses = json_deep_copy(latencies), *by_nics = json_deep_copy(latencies);
     for (size_t i = 0; !isnan(pdr_pps) && i < COUNT_OF(percentages) - !!cell->shortcuts; i++) {
         struct trial trial;
         struct trial_plan plan = {.rate_pps = pdr_pps * percentages[i] / 100,
@@ -126,11 +127,14 @@ static bool take_latencies(struct measurement *measurement, double pdr_pps)
         AUTO_FREE char *name = format_text("%d", percentages[i]);
         AUTO_FREE char *flaw = trial_flaw(&trial);
         json_object_set_new(latencies, name, flaw ? json_null() : trial_latency(&trial));
+        json_object_set_new(by_nics, name, flaw ? json_null() : trial_hardware_latency(&trial));
         json_object_set_new(losses, name, json_measured(flaw ? NAN : trial.loss_ratio));
         if (!flaw && percentages[i] == 100)
             set_directions(measurement, &trial);
     }
     measurement_set(measurement, "latency_at", json_incref(latencies));
+    if (cell->hardware_timestamps)
+        measurement_set(measurement, "hardware_latency_at", json_incref(by_nics));
     measurement_set(measurement, "latency_loss_at", json_incref(losses));
     return true;
 }
@@ -230,6 +234,8 @@ static const struct metric own_metrics[] = {
     {"latency_at.10.p50", "latency at 10%", UNIT_NS, BETTER_LOWER,
      .legend = "latency at N%: the p50 at that share of the PDR."},
     {"latency_at.50.p50", "latency at 50%", UNIT_NS, .better = BETTER_LOWER},
+    {"hardware_latency_at.50.p50", "NIC latency at 50%", UNIT_NS, BETTER_LOWER,
+     .legend = "NIC latency: of probes inside the load, timed by the tester's NICs."},
     {"latency_at.90.p50", "latency at 90%", UNIT_NS, .better = BETTER_LOWER},
     {"latency_at.100.p50", "latency at 100%", UNIT_NS, .better = BETTER_LOWER},
     {0},
@@ -241,6 +247,7 @@ static const struct table_column columns[] = {
     {.path = "ns_per_packet"},
     {.path = "latency_at.10.p50"},
     {.path = "latency_at.50.p50"},
+    {.path = "hardware_latency_at.50.p50"},
     {.path = "latency_at.90.p50"},
     {.path = "latency_at.100.p50"},
     {.path = "tester_latency_ns.p50"},

@@ -43,7 +43,9 @@ struct trial {
     struct frame_counts counts;
     struct losses losses;
     int64_t stray;
-    size_t next_hop_count; /* 0 for a lone one */
+    struct probe_report probes;
+    int64_t by_tester_queue[CORES_MAX]; /* the frames received, at all of its ports */
+    size_t next_hop_count;              /* 0 for a lone one */
     int64_t by_next_hop[NEXT_HOPS_MAX];
     double processed; /* got past the DUT's ring, and met a known end */
     double fast_path_frames, stack_frames;

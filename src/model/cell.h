@@ -82,6 +82,7 @@ struct cell {
     bool both_ways, replies; /* the way back may answer the flows of the way there */
     struct link_options links;
     uint64_t churn_rate;
+    int hardware_timestamps;
     struct core_wish tester_cores, dut_cores;
     int64_t duration_ns, warmup_ns;
 

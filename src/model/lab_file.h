@@ -21,6 +21,7 @@ struct lab_file {
 
     struct site tester;
     const char *program; /* fwdlab-gen on a remote tester */
+    const char *devargs; /* for DPDK's driver of the tester's two ports */
     json_t *loop;        /* two spare ports of the tester, cabled to each other */
     int64_t latency_ns;  /* the tester's own, as measured earlier; or 0 */
 

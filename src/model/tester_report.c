@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "common/memory.h"
 
@@ -11,6 +12,34 @@ void latency_merge(struct latency *into, const struct latency *from)
 {
     into->ns_per_unit = fmax(into->ns_per_unit, from->ns_per_unit);
     histogram_merge(&into->histogram, &from->histogram);
+    ipdv_merge(&into->ipdv, &from->ipdv);
+}
+
+void probe_report_add(struct probe_report *sum, const struct probe_report *probes)
+{
+    if (!probes->sent)
+        return;
+    sum->sent += probes->sent;
+    sum->departed += probes->departed;
+    sum->returned += probes->returned;
+    sum->stamped += probes->stamped;
+    sum->timed += probes->timed;
+    sum->clock_error_ns = MAX(sum->clock_error_ns, probes->clock_error_ns);
+    latency_merge(&sum->latency, &probes->latency);
+}
+
+json_t *jitter_json(const struct latency *latency)
+{
+    const double unit_ns = latency->ns_per_unit;
+    const struct ipdv *ipdv = &latency->ipdv;
+    if (isnan(ipdv_quantile(ipdv, 0)))
+        return json_null();
+    double pdv =
+        histogram_quantile(&latency->histogram, 0.999) - histogram_quantile(&latency->histogram, 0);
+    return json_pack("{s:o, s:{s:o, s:o, s:o}}", "pdv", json_rounded(pdv * unit_ns), "ipdv", "min",
+                     json_rounded(ipdv_quantile(ipdv, 0) * unit_ns), "p50",
+                     json_rounded(ipdv_quantile(ipdv, 0.5) * unit_ns), "max",
+                     json_rounded(ipdv_quantile(ipdv, 1) * unit_ns));
 }
 
 void latency_quantiles(const struct latency *latency, double ns[LATENCY_QUANTILES])
@@ -49,23 +78,40 @@ static struct timeline decode_timeline(const json_t *parent, const char *name)
 }
 
 /* "buckets" has the index and the count of each one that is not empty, in turn. */
-static bool decode_latency(const json_t *reply, struct latency *latency)
+static bool decode_histogram(const json_t *reply, struct histogram *histogram)
 {
     json_t *buckets;
-    if (!unpack(reply, "{s:F, s:o}", "ns_per_unit", &latency->ns_per_unit, "buckets", &buckets))
+    if (!unpack(reply, "{s:o}", "buckets", &buckets))
         return false;
     for (size_t i = 0; i < json_array_size(buckets); i += 2) {
         uint64_t index = (uint64_t)json_integer_value(json_array_get(buckets, i));
         if (index >= HISTOGRAM_BUCKETS)
             return fail("malformed message: a histogram has no bucket %ju", (uintmax_t)index);
-        latency->histogram.counts[index] =
-            (uint64_t)json_integer_value(json_array_get(buckets, i + 1));
+        histogram->counts[index] = (uint64_t)json_integer_value(json_array_get(buckets, i + 1));
     }
     if (json_array_size(buckets)) {
-        latency->histogram.inverted_min = ~(uint32_t)json_get_count(reply, "min");
-        latency->histogram.max = (uint32_t)json_get_count(reply, "max");
+        histogram->inverted_min = ~(uint32_t)json_get_count(reply, "min");
+        histogram->max = (uint32_t)json_get_count(reply, "max");
     }
     return true;
+}
+
+static bool decode_latency(const json_t *reply, struct latency *latency)
+{
+    latency->ipdv.steady = (uint64_t)json_get_count(reply, "steady");
+    return unpack(reply, "{s:F}", "ns_per_unit", &latency->ns_per_unit) &&
+           decode_histogram(reply, &latency->histogram) &&
+           decode_histogram(json_object_get(reply, "rises"), &latency->ipdv.rises) &&
+           decode_histogram(json_object_get(reply, "falls"), &latency->ipdv.falls);
+}
+
+static bool decode_probes(const json_t *reply, struct probe_report *probes)
+{
+    return !reply ||
+           (unpack(reply, "{s:I, s:I, s:I, s:I, s:I, s:I}", "sent", &probes->sent, "departed",
+                   &probes->departed, "returned", &probes->returned, "stamped", &probes->stamped,
+                   "timed", &probes->timed, "clock_error_ns", &probes->clock_error_ns) &&
+            decode_latency(json_object_get(reply, "latency"), &probes->latency));
 }
 
 static bool decode_return(const json_t *reply, struct return_report *back)
@@ -105,6 +151,9 @@ static bool decode_stream(const json_t *reply, struct stream_report *stream)
 
 static bool decode_port(const json_t *reply, struct port_report *port)
 {
+    for (size_t i = 0; i < CORES_MAX; i++)
+        port->by_queue[i] =
+            json_integer_value(json_array_get(json_object_get(reply, "by_queue"), i));
     port->link_lost = json_is_true(json_object_get(reply, "link_lost"));
     return unpack(reply, "{s:I, s:I, s:I, s:I, s:I, s:I}", "missed", &port->missed, "unsent",
                   &port->unsent, "discovery", &port->discovery, "answered", &port->answered,
@@ -132,7 +181,7 @@ bool tester_report_decode(const json_t *reply, struct tester_report *report)
     for (size_t i = 0; i < report->stream_count; i++)
         if (!decode_stream(json_array_get(streams, i), &report->streams[i]))
             return false;
-    return true;
+    return decode_probes(json_object_get(reply, "probes"), &report->probes);
 }
 
 void tester_report_free(struct tester_report *report)

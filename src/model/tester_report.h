@@ -1,7 +1,8 @@
 /* What the tester counted in one trial. */
 #pragma once
 
-#include "common/histogram.h"
+#include "cell.h"
+#include "common/ipdv.h"
 #include "common/json.h"
 #include "packet/next_hops.h"
 
@@ -11,6 +12,7 @@ enum { TRIAL_STREAMS = 3, LAB_PORTS_MAX = 9 }; /* the DUT's ingress, then its eg
 struct latency {
     double ns_per_unit;
     struct histogram histogram;
+    struct ipdv ipdv;
 };
 
 enum { LATENCY_QUANTILES = 6 };
@@ -21,6 +23,20 @@ void latency_merge(struct latency *into, const struct latency *from);
 void latency_quantiles(const struct latency *latency, double ns[LATENCY_QUANTILES]);
 /* Those by name, or null. */
 json_t *latency_json(const double ns[LATENCY_QUANTILES]);
+/* RFC 8219's delay variation: {"pdv", "ipdv": {"min", "p50", "max"}}, or null. */
+json_t *jitter_json(const struct latency *latency);
+
+/* The probes that the NICs timed; all zeros without any. */
+struct probe_report {
+    int64_t sent;
+    int64_t departed;          /* with a time of departure */
+    int64_t returned, stamped; /* the latter with a time of arrival */
+    int64_t timed;             /* in `latency` */
+    int64_t clock_error_ns;
+    struct latency latency;
+};
+
+void probe_report_add(struct probe_report *sum, const struct probe_report *probes);
 
 /* Frames in each slot of a trial. It has no slots unless the request asked for them. */
 struct timeline {
@@ -53,6 +69,7 @@ struct stream_report {
 };
 
 struct port_report {
+    int64_t by_queue[CORES_MAX]; /* the frames received */
     int64_t missed;              /* by its receive ring */
     int64_t unsent;              /* frames that it took, and that never reached the link */
     bool link_lost;              /* at some time in the trial */
@@ -64,6 +81,7 @@ struct port_report {
 struct tester_report {
     struct stream_report streams[TRIAL_STREAMS];
     struct port_report ports[LAB_PORTS_MAX];
+    struct probe_report probes;
     size_t stream_count, port_count;
     double gap_ns; /* since the last frame of the trial before; NaN for the first */
     bool cut_short;

@@ -182,6 +182,8 @@ const struct key keys[] = {
      AT(links.next_hops), .least = 1, .most = NEXT_HOPS_MAX, .needs = CAN_CONFIGURE, .cost = COST_NAMESPACE},
     {"tester_cores", "1", "N, cpus:2-5", "the generator's cores, each with a queue of its own",
      as_cores, AT(tester_cores), .needs = CAN_SCALE, .cost = COST_BOOT},
+    {"timestamps", "software", NULL, "hardware: the NICs also time probes inside the load",
+     as_choice, AT(hardware_timestamps), CHOICES("software", "hardware"), .needs = CAN_RECEIVE, .cost = COST_BOOT},
     {"dut_cores", "1", "N, cpus:2-5", "the DUT's cores, each with a queue of its own and that queue's IRQ",
      as_cores, AT(dut_cores), .needs = CAN_PIN, .cost = COST_NAMESPACE},
     {"duration", "1s", "500ms, 1s, 2m", "the measured time; for max and lookup by default 500ms",

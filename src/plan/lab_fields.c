@@ -32,6 +32,17 @@ static bool as_destination(json_t *value, void *member)
            fail("'%s' is not a destination such as root@router", text);
 }
 
+static bool as_devargs(json_t *value, void *member)
+{
+    if (!as_text(value, member))
+        return false;
+    const char *text = json_string_value(value);
+    return (fnmatch("[a-z]*=?*", text, 0) == 0 &&
+            fnmatch("*[!]A-Za-z0-9_.,:=[-]*", text, 0) != 0) ||
+           fail("'%s' is not a list of device arguments such as \"txqs_min_inline=64,mprq_en=1\"",
+                text);
+}
+
 static bool as_cores(json_t *value, void *member)
 {
     if (!json_is_string(value))
@@ -153,6 +164,7 @@ static const struct field fields[] = {
     {"tester.program", as_text, AT(program), FOR_ANY},
     {"tester.ports", as_ports, AT(tester.ports), FOR_ANY},
     {"tester.cores", as_cores, AT(tester.cores), FOR_ANY},
+    {"tester.devargs", as_devargs, AT(devargs), FOR_ANY},
     {"tester.loop", as_ports, AT(loop), FOR_ANY},
     {"tester.latency", as_duration, AT(latency_ns), FOR_ANY},
     {"tester.ipv4", as_ipv4, AT(tester.ipv4), FOR_UNMANAGED},

@@ -119,6 +119,10 @@ static bool check_whole(const char *source, const struct lab_file *file)
         {!file->dut.ipv4 != !file->tester.ipv4, "dut.ipv4", "and tester.ipv4 go together"},
         {!file->dut.ipv6 != !file->tester.ipv6, "dut.ipv6", "and tester.ipv6 go together"},
         {file->program && !file->tester.ssh, "tester.program", "goes with tester.ssh only"},
+        {file->devargs && file->tester.ports &&
+             !(port_is_pci(list_text(file->tester.ports, SIDE_IN)) &&
+               port_is_pci(list_text(file->tester.ports, SIDE_OUT))),
+         "tester.devargs", "goes with ports that are PCI addresses only"},
         {file->loop && file->latency_ns, "tester.latency", "does not go with tester.loop"},
         {file->power_cycle && !file->may_reboot, "dut.power_cycle", "needs reboot = true"},
     };

@@ -18,6 +18,7 @@ from conftest import BUILD
 GEN = BUILD / "traffic-gen" / "fwdlab-gen"
 DUT_AGENT = BUILD / "dut-config" / "fwdlab-dut"
 FWDLAB = BUILD / "src" / "fwdlab"
+LAUNCHER = BUILD / "src" / "launcher" / "fwdlab-launcher"
 SIDES = ("in", "out")
 VIRTIO = ("0000:81:00.0", "0000:82:00.0")  # on node 1, with four queues; named nic0 and nic1
 E1000E = ("0000:00:08.0", "0000:00:09.0")  # on no node, and the kernel has no driver for them
@@ -27,8 +28,10 @@ ROUTER_MACS = ("02:00:00:00:03:00", "02:00:00:00:03:01")
 PATIENCE_S = 300
 PLUGINS = ("mempool_ring", "net_af_xdp", "net_e1000", "net_virtio")  # each brings its bus
 MODULES = ("virtio_pci", "virtio_console", "virtio_net", "vfio-pci", "vfio_iommu_type1", "bridge",
-           "8021q")
+           "8021q", "igb", "sch_netem")
 END = "end-of-output"
+SHELL = ("-chardev stdio,id=shell,signal=off -device virtio-serial-pci,bus=pcie.0,addr=4 "
+         "-device virtserialport,chardev=shell,nr=1")
 
 INIT = f"""#!/bin/busybox sh
 /bin/busybox mkdir -p /proc /sys /dev /run /tmp /box /sbin /var
@@ -72,8 +75,8 @@ def programs():
     """Each at the path that it has here, so that fwdlab finds its agents and DPDK its drivers."""
     plugins = [path for name in PLUGINS
                for path in Path("/usr/lib").glob(f"*/dpdk/pmds-*/librte_{name}.so.*.*")]
-    tools = [f"/usr/sbin/{name}" for name in ("ethtool", "ip", "modprobe")]
-    own = [GEN, FWDLAB, DUT_AGENT, *plugins, *tools]
+    tools = [f"/usr/sbin/{name}" for name in ("ethtool", "ip", "modprobe", "tc")]
+    own = [GEN, FWDLAB, LAUNCHER, DUT_AGENT, *plugins, *tools]
     return {*map(str, own), *(library for program in own for library in libraries(program)),
             *map(str, Path("/usr/lib").glob("*/bpf/xsk_def_xdp_prog*.o"))}
 
@@ -120,20 +123,19 @@ def machine():
         yield f"{tap},id=r{i},ifname=router-{side}"
         yield f"-device {virtio},netdev=r{i},bus=pcie.0,addr={6 + i},mac={ROUTER_MACS[i]}"
         yield f"-device {virtio},bus=pcie.0,addr=a.{i},multifunction=on,iommu_platform=on"
-    yield "-chardev stdio,id=shell,signal=off -device virtio-serial-pci,bus=pcie.0,addr=4"
-    yield "-device virtserialport,chardev=shell,nr=1"
 
 
 class Guest:
     """Calling it runs a line of shell in the guest, and returns what that printed."""
 
-    def __init__(self, folder, kernel):
+    def __init__(self, folder, kernel, qemu=("sh", "-c", CABLES, "sh", "qemu-system-x86_64"),
+                 hardware=machine):
         write_initramfs(folder / "initramfs", kernel)
         self.console = folder / "console"
         self.qemu = subprocess.Popen(
-            ["unshare", "--net", "setpriv", "--pdeathsig", "KILL", "sh", "-c", CABLES, "sh",
-             "qemu-system-x86_64", "-nodefaults", "-no-user-config", "-no-reboot",
-             "-display", "none", *" ".join(machine()).split(), "-serial", f"file:{self.console}",
+            ["unshare", "--net", "setpriv", "--pdeathsig", "KILL", *qemu,
+             "-nodefaults", "-no-user-config", "-no-reboot", "-display", "none",
+             *" ".join([*hardware(), SHELL]).split(), "-serial", f"file:{self.console}",
              "-kernel", kernel / "vmlinuz", "-initrd", folder / "initramfs", "-append",
              "console=ttyS0 quiet panic=-1 no_timer_check intel_iommu=on iommu=pt isolcpus=2"],
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)

@@ -52,6 +52,9 @@ def test_a_lab_files_ending_may_be_in_capitals_and_its_keys_can_be_unset(fwdlab)
     ([TESTER, "size = { 64, 128 }"], "lab.lua:3: size has several values"),
     ([TESTER, 'lab = "lab.lua"'], "cannot name another lab"),
     ([TESTER, 'dut = io.open("x")'], "lab.lua:3: 'io' is not defined"),
+    (['tester = { ports = { "01:00.0", "01:00.1" }, devargs = "a=1 -d x" }'],
+     "lab.lua:2: tester.devargs: 'a=1 -d x' is not a list of device arguments"),
+    (['tester = { ports = { "a", "b" }, devargs = "iface=eth0" }'], "PCI addresses only"),
     ([MANAGED], "tester needs ports"),
 ])
 def test_a_mistake_is_named_with_its_line(fwdlab, lines, complaint):
@@ -86,3 +89,8 @@ def test_an_isolated_lab_may_have_real_addresses(fwdlab):
 def test_the_examples_are_right(fwdlab, example):
     remote = example.read_text().replace("tester = {", 'tester = { ssh = "far",', 1)
     assert params(fwdlab, "lab=" + fwdlab.write("lab.lua", remote), "rate=50%")["rate"] == "50%"
+
+
+def test_a_lab_without_nics_skips_hardware_timestamps(fwdlab):
+    record = fwdlab.record("lab=loop", "timestamps=hardware")
+    assert record["status"] == "skipped" and "lab=loop has none" in record["reason"]

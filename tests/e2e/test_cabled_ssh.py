@@ -28,6 +28,11 @@ def test_measures_and_leaves_the_dut_as_it_was(bench):
     dut = records[1]["dut"]
     assert dut["routes_installed"] == 10000 and dut["namespace"] and len(dut["cores"]) == 1
     assert dut["ports"]["in"] == {"driver": "veth", "queues": 1, "pause": None, "rss_key": None}
+    metrics = records[1]["metrics"]
+    latency, jitter = metrics["latency_ns"], metrics["jitter_ns"]
+    assert jitter["pdv"] == pytest.approx(latency["p999"] - latency["min"], abs=1)
+    spread = latency["max"] - latency["min"] + 1
+    assert -spread <= jitter["ipdv"]["min"] < 0 < jitter["ipdv"]["max"] <= spread
     assert dut["irqbalance"] in (True, False) and "cpu_boost" in dut
     wait_for_state(bench, before)
 

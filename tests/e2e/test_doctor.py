@@ -74,10 +74,26 @@ def test_a_made_up_machine_as_text(fwdlab):
 @pytest.mark.live
 def test_a_looped_cable_and_a_port_in_use(bench):
     bench.cable("t0", "t1", bench.tester)
-    assert ("ok", "a probe frame came back") in of("cabling", findings(bench, bench.lab()))
+    found = findings(bench, bench.lab(more='link = "100Gbps"'), "--out", "findings.json")
+    assert ("ok", "a probe frame came back") in of("cabling", found)
+    written = json.loads((bench.folder / "findings.json").read_text())
+    assert written["findings"] == found
+    received = written["runs"]["counters"]["metrics"]["received"]
+    assert of("counters", found) == [("ok", f"all {received} frames of a light load came back")]
+    assert of("line-rate", found)[0][0] in ("lacking", "noise")  # no veth carries 100 Gbit/s
+    assert of("timestamps", found) == [
+        ("lacking", "interface port 't0': it has no hardware timestamps; see 'ethtool -T t0'")]
     bench.tester.ip("address add 252.97.40.9/24 dev t1")
     [(status, finding)] = of("cabling", findings(bench, bench.lab(), status=1))
     assert status == "problem" and "t1 has the address 252.97.40.9/24" in finding
+
+
+@pytest.mark.slow
+@pytest.mark.live
+def test_quick_only_probes(bench):
+    bench.cable("t0", "t1", bench.tester)
+    found = findings(bench, bench.lab(), "--quick")
+    assert of("cabling", found) and not of("counters", found) + of("timestamps", found)
 
 
 def test_a_port_that_is_not_there(bench):

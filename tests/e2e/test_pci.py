@@ -232,6 +232,17 @@ def test_a_replay_is_intact_once_its_buffers_have_been_round_the_ring(routed, po
     assert metrics["received"] > 2048 and metrics["corrupted"] == metrics["duplicated"] == 0
 
 
+def test_a_lab_files_device_arguments_reach_the_driver(routed):
+    write_lab(routed, VIRTIO, 'cores = "2", devargs = "speed=25000,vectorized=0"')
+    [record] = lines_of(routed, "run rate=100 duration=100ms repeats=1", None)
+    assert record["tester"]["link_bps"] == 25 * 10**9
+    assert record["tester"]["warnings"] == [
+        f"the driver of port {address} cannot turn pause frames off, so turn them off at the DUT"
+        for address in VIRTIO]
+    [record] = lines_of(routed, "run timestamps=hardware repeats=1", 0)
+    assert record["status"] == "skipped" and "net_virtio has no hardware time" in record["reason"]
+
+
 def test_a_campaign_refuses_a_port_with_an_address(guest):
     write_lab(guest, VIRTIO)
     guest("ip address add 252.97.40.9/24 dev nic1")
@@ -243,7 +254,7 @@ def test_a_campaign_refuses_a_port_with_an_address(guest):
 def test_the_doctor_sees_the_iommu_the_nodes_and_the_cables(routed):
     write_lab(routed, VIRTIO, 'cores = "1"')
     found = [(line["check"], line["status"], line["finding"])
-             for line in lines_of(routed, "doctor", 0)]
+             for line in lines_of(routed, "doctor --quick", 0)]
     assert ("nics", "ok", f"{VIRTIO[0]}: driver virtio-pci, interface nic0, NUMA node 1") in found
     assert ("nics", "ok", f"{E1000E[0]}: driver none, interface none, NUMA node any") in found
     assert ("iommu", "ok", "on, so PCI ports can go to vfio-pci") in found

@@ -7,6 +7,7 @@
 
 #include "common/memory.h"
 #include "common/random.h"
+#include "timesync.h"
 
 enum { RECEIVE_RING = 2048, SEND_RING = 1024, POOL_FRAMES = 4095, POOL_CACHE = 256 };
 enum { NIC_RECEIVE_RING = 4096 }; /* the most that ixgbe, i40e and ice take; 275 us at 10 Gbit/s */
@@ -250,7 +251,9 @@ bool device_open_nic(struct port *port)
     snprintf(port->driver, sizeof port->driver, "%s", info.driver_name);
     choose_rss(port, &info, &settings);
     choose_offloads(port, &info, &settings);
-    if (!start(port, &settings))
+    if (port->wants_timestamps)
+        timesync_configure(&info, &settings);
+    if (!start(port, &settings) || (port->wants_timestamps && !timesync_open(port, &settings)))
         return false;
     refuse_pause_frames(port);
     return open_filters(port);

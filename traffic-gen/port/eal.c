@@ -82,10 +82,12 @@ static json_t *arguments_for(const struct eal_needs *needs)
                 : json_pack("[s, s, s, s, o]", "--no-pci", "--no-huge", "--no-shconf", "-m",
                             json_sprintf("%zu", PLAIN_MEGABYTES * json_array_size(needs->cpus)));
     json_array_extend(words, memory);
-    for (size_t i = 0; i < devices; i++)
+    for (size_t i = 0; i < devices; i++) {
+        const char *address = json_string_value(json_array_get(needs->pci_addresses, i));
+        const char *devargs = json_string_value(json_object_get(needs->devargs, address));
         json_array_append_new(
-            words,
-            json_sprintf("--allow=%s", json_string_value(json_array_get(needs->pci_addresses, i))));
+            words, json_sprintf("--allow=%s%s%s", address, devargs ? "," : "", devargs ?: ""));
+    }
     return words;
 }
 

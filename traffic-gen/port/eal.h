@@ -8,6 +8,7 @@
 struct eal_needs {
     const json_t *cpus;
     const json_t *pci_addresses;          /* the only devices that it probes */
+    const json_t *devargs;                /* of those that have any, by address */
     const json_t *drivers;                /* of the virtual devices */
     size_t megabytes[RTE_MAX_NUMA_NODES]; /* of huge pages; without devices it uses none */
 };

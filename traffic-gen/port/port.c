@@ -26,11 +26,13 @@ bool port_send_queue(struct port *port, uint16_t worker, const struct rte_mempoo
 }
 
 /* At line rate a NIC's ring is always full, and the DUT must still get its answers. */
-void port_send_copy(const struct port *port, uint16_t queue, const uint8_t *frame, size_t length)
+bool port_send_flagged(const struct port *port, uint16_t queue, const uint8_t *frame, size_t length,
+                       uint64_t flags)
 {
     struct rte_mbuf *buffer = rte_pktmbuf_alloc(port->pools[queue]);
     if (!buffer)
-        return;
+        return false;
+    buffer->ol_flags = flags;
     memcpy(rte_pktmbuf_append(buffer, (uint16_t)length), frame, length);
     uint64_t end = port->nic == NIC_DPDK
                        ? rte_rdtsc() + (uint64_t)(ROOM_WAIT_S * (double)rte_get_tsc_hz())
@@ -38,6 +40,12 @@ void port_send_copy(const struct port *port, uint16_t queue, const uint8_t *fram
     while (!rte_eth_tx_burst(port->id, queue, &buffer, 1))
         if (rte_rdtsc() >= end) {
             rte_pktmbuf_free(buffer);
-            return;
+            return false;
         }
+    return true;
+}
+
+void port_send_copy(const struct port *port, uint16_t queue, const uint8_t *frame, size_t length)
+{
+    port_send_flagged(port, queue, frame, length, 0);
 }

@@ -9,6 +9,7 @@
 #include "link.h"
 #include "neighbor.h"
 #include "packet/space.h"
+#include "timed_port.h"
 #include "txq.h"
 #include "wire.h"
 
@@ -48,6 +49,8 @@ struct port {
     enum port_nic nic;
     int node; /* -1 for any */
     char driver[INTERFACE_TEXT_BYTES];
+    bool wants_timestamps;
+    struct timed_port *timed; /* once it is open, if it wants them */
     bool rss, fast_free;
     struct txqs txqs[WORKERS_MAX]; /* with fast free */
     struct wire wire __rte_cache_aligned;
@@ -76,3 +79,6 @@ bool port_send_queue(struct port *port, uint16_t worker, const struct rte_mempoo
 
 /* Sends one frame outside any stream; it is dropped if there is no room. */
 void port_send_copy(const struct port *port, uint16_t queue, const uint8_t *frame, size_t length);
+/* The same with an mbuf's `ol_flags`. Returns whether there was room. */
+bool port_send_flagged(const struct port *port, uint16_t queue, const uint8_t *frame, size_t length,
+                       uint64_t flags);

@@ -12,6 +12,7 @@
 #include "model.h"
 #include "packet/stamp.h"
 #include "pci.h"
+#include "timestamping.h"
 
 #define FALLBACK_MAC "02:00:00:00:00:01" /* for a port that has none of its own */
 
@@ -47,7 +48,8 @@ static bool open_file(struct port *port)
 static bool find_interface(struct port *port)
 {
     struct interface hardware;
-    if (!interface_read(port->name, &hardware))
+    if (!interface_read(port->name, &hardware) ||
+        (port->wants_timestamps && !timestamping_check(port->name)))
         return false;
     if (!port->must_be_unused && !*hardware.bus)
         return true;
@@ -61,8 +63,14 @@ static bool find_interface(struct port *port)
 
 static bool open_interface(struct port *port)
 {
-    AUTO_FREE char *queues = format_text(",queue_count=%u", port->queues);
-    return device_open_virtual(port, queues) && enlarge_xdp_send_buffers();
+    AUTO_CLOSE int program = port->wants_timestamps ? timestamping_program() : -1;
+    if (port->wants_timestamps && program < 0)
+        return false;
+    AUTO_FREE char *more = program < 0 ? format_text(",queue_count=%u", port->queues)
+                                       : format_text(",queue_count=%u,xdp_prog=/proc/self/fd/%d",
+                                                     port->queues, program);
+    return device_open_virtual(port, more) && enlarge_xdp_send_buffers() &&
+           (!port->wants_timestamps || timestamping_open(port));
 }
 
 static bool find_pci(struct port *port)
@@ -125,6 +133,7 @@ bool port_find(struct port *port, const json_t *description, unsigned frame_byte
                           .must_be_unused = must_be_unused,
                           .has_mac = mac,
                           .node = -1};
+    port->wants_timestamps = json_is_true(json_object_get(description, "timestamps"));
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         if (strcmp(kind, kinds[i].name) == 0)
             port->kind = &kinds[i];
@@ -165,6 +174,9 @@ void port_close(struct port *port)
         rte_eth_dev_close(port->id);
     if (port->ethdev == &model_ethdev)
         model_detach(port->id);
+    if (port->timed && port->timed->close)
+        port->timed->close(port->timed);
+    free(port->timed);
     free(port->name);
     *port = (struct port){0};
 }

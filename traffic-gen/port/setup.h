@@ -4,8 +4,8 @@
 #include "port.h"
 
 /* Each step is done for all ports before the next.
- * `description` is {"kind", "name", "mac", "must_be_unused"}; without a "mac" the port's own is
- * used. */
+ * `description` is {"kind", "name", "mac", "must_be_unused", "timestamps"}; without a "mac" the
+ * port's own is used. */
 bool port_find(struct port *port, const json_t *description, unsigned frame_bytes);
 /* Refuses a NIC that is in use. `pci_addresses` are those of all the ports. */
 bool port_check(const struct port *port, const json_t *pci_addresses);

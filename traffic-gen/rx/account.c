@@ -106,8 +106,10 @@ static void note_arrivals(const struct entry *entry, uint32_t sent_time, uint64_
         if (slot < clock->latency_from || slot >= clock->latency_end)
             return;
     }
-    if (now_units - latency >= clock->timed_from_units)
+    if (now_units - latency >= clock->timed_from_units) {
         histogram_add(&entry->stats->latency, latency, count);
+        ipdv_add(&entry->stats->ipdv, latency, count);
+    }
 }
 
 /* Frames that were not received, which `outcomes` calls corrupted by now, are left out. */

@@ -1,7 +1,7 @@
 /* Finds one stream's frames among those that have come, checks them and counts them. */
 #pragma once
 
-#include "common/histogram.h"
+#include "common/ipdv.h"
 #include "packet/next_hops.h"
 #include "seq_window.h"
 #include "tx/stream.h"
@@ -16,6 +16,7 @@ struct rx_stats {
     /* The frames received, by the slot in which they were sent and that in which they came. */
     uint64_t *timeline, *arrivals;
     struct histogram latency;
+    struct ipdv ipdv;
 };
 
 /* Frames that no stream has taken yet. */

@@ -4,5 +4,6 @@ gen_sources += files(
   'sample.c',
 )
 frames_sources += files(
+  'probes.c',
   'seq_window.c',
 )
