@@ -52,8 +52,9 @@ static void add_rates(struct measurement *measurement, const struct flood_timeli
     double bps = 8 * trial->forwarded_pps * bytes / fmax(1, (double)trial->counts.received);
     bool by_dut = dut_was_the_limit(trial, NULL);
     measurement_add(measurement, trial_processed(trial));
-    measurement_set(measurement, "dropped_pps",
-                    json_rounded(trial->processed_pps - trial->forwarded_pps));
+    /* A frame on its way at either end of the flood is in one rate and not the other. */
+    double dropped_pps = trial->processed_pps - trial->forwarded_pps;
+    measurement_set(measurement, "dropped_pps", json_rounded(dropped_pps < 0 ? 0 : dropped_pps));
     measurement_add(measurement, json_pack("{s:o, s:o, s:o, s:s?}", "offered_pps",
                                            json_rounded(trial->offered_pps), "forwarded_pps",
                                            json_rounded(trial->forwarded_pps), "forwarded_l2_bps",

@@ -33,7 +33,8 @@ json_t *input_notes(const struct measurement *measurement)
     AUTO_FREE char *replayed = replay ? replay_note(replay, cell->replay) : NULL;
     add(notes, replayed);
     if (cell->both_ways && cell->sends)
-        add(notes, "Rates are the sum of two directions; each port carries half.");
+        add(notes, "Rates are the sum of two directions, unless marked otherwise; each port "
+                   "carries half.");
     if (cell->lab == &lab_nic)
         add(notes, "The NICs are modelled, and the tester's cores do their work too.");
     json_array_extend(notes, json_object_get(measurement->lab->dut_facts, "input_notes"));

@@ -41,7 +41,9 @@ static void note_hits(struct lab *lab, const char *name, json_t *rules)
     if (!most)
         config_note(lab, "%s saw none of the traffic", name);
     else if (idle)
-        config_note(lab, "%s: %zu of %zu rules matched no frame; see rule_hits", name, idle, count);
+        config_note(lab,
+                    "%s: %zu of %zu rules matched no frame; the report lists every rule's hits",
+                    name, idle, count);
     /* The router's own ARP and neighbor discovery meet the rules too. */
     if (dropper && json_get_count(dropper, "dropped") * STRAY_SHARE >= most)
         config_note(lab, "%s:%jd dropped the most frames: %s", member_text(dropper, "file"),

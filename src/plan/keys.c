@@ -331,7 +331,10 @@ bool key_apply(const char *name, const char *text, struct cell *cell)
         return true;
     if (key->parse(key, text, cell))
         return true;
-    if (strchr(text, ',') && key->parse != as_port_names)
+    if (*text == '{' && strchr(text, ','))
+        failure_set("the shell did not expand '%s'; use bash, or give the key once for each value",
+                    text);
+    else if (strchr(text, ',') && key->parse != as_port_names)
         failure_set("'%s' is one value; for several, write %s={%s}", text, name, text);
     return fail_context("%s", name);
 }

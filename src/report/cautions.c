@@ -1,6 +1,9 @@
 #include "cautions.h"
 
+#include <ctype.h>
+
 #include "common/memory.h"
+#include "common/text.h"
 #include "results/render/footnotes.h"
 #include "results/render/labels.h"
 #include "results/stats/contradictions.h"
@@ -92,10 +95,14 @@ static void add_input_notes(json_t *sentences, const struct campaign *campaign)
     count_input_notes(notes, campaign->cells, campaign->cell_count);
     const char *note;
     json_t *count;
-    json_object_foreach(notes, note, count)
+    json_object_foreach(notes, note, count) {
+        AUTO_FREE char *clause = format_text("%s", note);
+        if (has_ending(clause, ".") && !isupper((unsigned char)clause[1])) /* others name a file */
+            *clause = (char)tolower((unsigned char)*clause);
         json_array_append_new(
             sentences,
-            json_sprintf("%s %s", scope((size_t)json_integer_value(count), campaign).text, note));
+            json_sprintf("%s %s", scope((size_t)json_integer_value(count), campaign).text, clause));
+    }
 }
 
 static void add_contradictions(json_t *sentences, const struct campaign *campaign,

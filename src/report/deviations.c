@@ -91,6 +91,19 @@ static bool has_virtual_link(const struct result *cell)
     return !json_is_number(json_object_get(result_machine(cell, "tester"), "link_bps"));
 }
 
+static bool has_modelled_nics(const struct result *cell)
+{
+    return strncmp(member_text(cell->params, "lab"), "nic:", strlen("nic:")) == 0;
+}
+
+/* These report a speed that no wire enforces. */
+static bool has_virtual_ports(const struct result *cell)
+{
+    const json_t *port = member_at(result_machine(cell, "dut"), "ports.in");
+    return !has_virtual_link(cell) &&
+           (member_is(port, "driver", "veth") || member_is(port, "driver", "virtio_net"));
+}
+
 static bool has_software_timestamps(const struct result *cell)
 {
     return measures(cell, "throughput") && !result_has(cell, "hardware_latency_at.100.p50");
@@ -153,6 +166,9 @@ static const struct deviation {
     {"6", result_is_emulated, .text = "The DUT was emulated, so no figure is that of hardware."},
     {"6, 20", has_virtual_link,
      .text = "The links are virtual. They have no speed, so the highest load is the tester's own."},
+    {"6", has_modelled_nics, .text = "The ports, the cable and any DUT were modelled in software."},
+    {"6, 20", has_virtual_ports,
+     .text = "The DUT's ports are virtual, and their speed is nominal."},
     {"20", was_held_back,
      .text = "The tester could not offer more at some sizes. Those results are lower bounds (≥)."},
     {"20", has_own_top_rate, "The highest load was ", "rate", ", not the link's maximum."},
@@ -176,9 +192,9 @@ static const struct deviation {
     {"26.4", has_few_bursts,
      .text = "The longest burst was searched for fewer than 50 times; its table says how often."},
     {"26.4", is_burst,
-     .text =
-         "Bursts went one way at the tester's highest rate, which their table gives. The buffer "
-         "time is corrected by the rate under overload, where RFC 9004 takes the throughput."},
+     .text = "Bursts went one way at the highest rate that the tester and the link allowed, which "
+             "their table gives. The buffer "
+             "time is corrected by the rate under overload, where RFC 9004 takes the throughput."},
     {"8", is_not_udp, "Frames carried ", "proto", ", not UDP."},
     {"8", replays, "Frames came from the capture ", "replay", "."},
     {"21", is_uneven, "The gaps between frames were ", "pattern", ", not constant."},

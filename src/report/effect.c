@@ -94,7 +94,7 @@ static char *side_text(const struct section *section, const char *along, struct 
     const char *key;
     json_t *unused;
     json_object_foreach(section->axes, key, unused) {
-        if (strcmp(key, along) == 0 ||
+        if (strcmp(key, along) == 0 || strcmp(along, "label") == 0 ||
             (result_implies(pair.before, key) && result_implies(pair.after, key)) ||
             member_is(pair.before->params, key, member_text(pair.after->params, key)))
             continue;

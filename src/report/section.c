@@ -66,6 +66,7 @@ static void find_axes(struct section *section)
         name_folders(section);
     axes_abbreviate(section->axes);
     section->free_axes = json_copy(section->axes);
+    axes_prefer_labels(section->free_axes, section->count);
 }
 
 /* A pairing leaves out the keys that follow from the one that it goes along. */

@@ -85,6 +85,26 @@ def test_instructions_are_neither_time_nor_marked_as_emulated(fwdlab):
     assert data["cautions"] == []
 
 
+def test_labels_of_their_own_stand_for_the_cells_keys(fwdlab):
+    cells = [repeats(index, {"nft": nft, "forward": forward, "label": label}, samples.around(rate))
+             for index, (nft, forward, label, rate) in enumerate(
+                 (("a", "stack", "none", 5e5), ("b", "stack", "rpf", 6e5),
+                  ("a", "xdp", "list", 9e5)))]
+    assert [text.split(" raises")[0] for text in findings(fwdlab, *cells)[1:]] == [
+        "Going from label=none to label=list"]
+    assert words(fwdlab("show", "c").stdout)[0] == "label n forwarded"
+
+
+@pytest.mark.parametrize("drops, cost", [(5, 500), (500, None)])
+def test_a_firewall_that_drops_a_few_frames_still_has_a_cost(fwdlab, drops, cost):
+    write(fwdlab, "c", repeats(0, {"nft": ""}, samples.around(5e5), received=1000, drops={}),
+          repeats(1, {"nft": "edge"}, samples.around(4e5), received=1000,
+                  drops={"netfilter": drops}, processed_pps=400 * (1000 + drops)))
+    [change] = report(fwdlab, "c")["sections"][0]["axes"][0]["changes"]
+    assert change["verdict"] == "worse"
+    assert change["cost"][0] == (cost and pytest.approx(cost, 0.01))
+
+
 def test_cautions(fwdlab):
     data = report(fwdlab, samples.marked(fwdlab))
     assert [caution.partition("\n")[0] for caution in data["cautions"]] == [

@@ -202,6 +202,17 @@ def test_a_large_campaign_keeps_the_timelines_of_its_worst_cells(fwdlab, browser
     assert browser.texts("figure p")[0].startswith("No timeline: a report holds those of the 200")
 
 
+def test_a_rulesets_hits_are_drawn_and_listed(fwdlab, browser, view):
+    hits = [{"file": "etc/edge.nft", "line": line, "rule": rule, "packets": count, "dropped": 0}
+            for line, rule, count in ((7, "iif lo accept", 0), (8, "vmap @m", None),
+                                      (9, "accept", 5))]
+    view(write(fwdlab, "c", repeats(0, {"nft": "edge.nft"}, [1], rule_hits=hits)))
+    assert [(row["label"], row["value"]) for row in browser.rows("The ruleset's hits", "rows")] == [
+        ("edge.nft:9: accept", 5), ("edge.nft:7: iif lo accept", 0)]
+    browser.click("figure button")
+    assert "edge.nft:8: vmap @mnot counted" in browser.texts("dialog tr")
+
+
 def test_a_flame_graph_zooms(fwdlab, browser, view):
     def seen():
         return [frame["name"] for frame in browser.rows("Flame graph of the DUT's kernel", "seen")]

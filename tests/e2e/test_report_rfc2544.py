@@ -20,6 +20,8 @@ def test_a_full_run_on_cables_has_only_the_methods_deviations(fwdlab):
     ({"duration": "1s"}, ["Trials lasted 1s, not 60 s", "The waits before and after trials of 1s",
                           "Bursts lasted at most 1s"]),
     ({"tester": {"link_bps": None}}, ["The links are virtual"]),
+    ({"dut": {"ports": {"in": {"driver": "veth"}}}}, ["The DUT's ports are virtual"]),
+    ({"lab": "nic:10Gbps"}, ["The ports, the cable and any DUT were modelled"]),
     ({"dut": {"emulated": True}}, ["The DUT was emulated"]),
     ({"sizes": (64, 128, 256, 512, 1518)},
      [f"There is no result for {test} at 1024, 1280 bytes"

@@ -30,7 +30,8 @@ function keysText(cell, pattern) {
 
 function dutText({dut, params}) {
     if (!dut)
-        return "none: the tester's ports are joined to each other";
+        return /dut=/.test(params.lab) ? "a model of a rate and a buffer" :
+            "none: the tester's ports are joined to each other";
     if (dut.managed === false)
         return `set up by its owner, at ${listAt(dut, "macs").join(" and ")}`;
     return joined(dut.kernel && `Linux ${dut.kernel}`, dut.cpu, isNumber(dut.cpus) && counted(dut.cpus, "CPU"),
@@ -54,6 +55,11 @@ function testerText({tester}) {
         counted(listAt(tester, "cpus").length, "core"));
 }
 
+function waitsText({metrics: {wait_before_ns: before, wait_after_ns: after}, params}) {
+    return isNumber(before) && params.measure !== "burst" && `${quantity(before, "ns")} before each trial, and ` +
+        (after ? `${quantity(after, "ns")} after it` : "after it until every frame is back or counted");
+}
+
 const CONDITIONS = [
     ["DUT", dutText],
     ["Its settings", cell => cell.dut && cell.dut.managed !== false && keysText(cell, DUT_KEYS)],
@@ -64,6 +70,7 @@ const CONDITIONS = [
     ["Directions", cell => isBothWays(cell) ? "both at once, at equal rates" : "one way"],
     ["Search", ({params}) => params.measure === "throughput" && params.width &&
         `trials of ${params.duration}, until the bounds are within ${params.width}`],
+    ["Waits", waitsText],
 ];
 
 function conditionsCard() {

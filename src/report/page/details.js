@@ -1,5 +1,5 @@
 /* The dialog behind each figure and cell: the command that reproduces it, and the machines. */
-/* global report, element, button, distinct, counted, listAt, quantity */
+/* global report, element, button, distinct, counted, listAt, quantity, ruleLabel */
 /* exported showDetails */
 "use strict";
 
@@ -59,6 +59,12 @@ function remarksOf(cell) {
     return remarks.length ? [element("h4", {}, "Remarks"), element("pre", {}, remarks.join("\n"))] : [];
 }
 
+function ruleTable(cell) {
+    const rows = listAt(cell.metrics, "rule_hits").map(rule => element("tr", {}, element("th", {}, ruleLabel(rule)),
+        element("td", {}, rule.packets === null ? "not counted" : leafText("", rule.packets))));
+    return rows.length ? [element("h4", {}, "Frames that matched each rule"), element("table", {}, rows)] : [];
+}
+
 /* Only a page from a file or from HTTPS has a clipboard. Otherwise the text is left selected. */
 function commandElement(line) {
     const text = element("pre", {className: "command"}, line);
@@ -81,7 +87,7 @@ function showDetails(title, cells) {
         element("header", {}, element("h3", {}, title), button("Close", () => dialog.close())),
         element("h4", {}, "To measure it again"),
         ...abridged(commandsOf(cells)).map((line, i) => i < VALUES_LISTED ? commandElement(line) : line),
-        ...only ? remarksOf(only) : [],
+        ...only ? [...remarksOf(only), ...ruleTable(only)] : [],
         ...factTable("DUT", cells.map(cell => cell.dut)),
         ...factTable("Tester", cells.map(cell => cell.tester)),
         ...factTable("Keys", cells.map(cell => cell.params)),

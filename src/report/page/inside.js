@@ -1,4 +1,4 @@
-/* Figures of the inside of one run: lookup histograms and the kernel's profile. */
+/* Figures of the inside of one run: lookup histograms, a ruleset's hits and the kernel's profile. */
 /* global barChart, firstOf, ROWS_MAX, SERIES_MAX, memberAt, listAt, quantity, extent, groupBy, counted,
    isNumber, emulationNote, FROM_ONE_REPEAT */
 /* exported insideFigures */
@@ -65,10 +65,29 @@ function symbolFigure(cell) {
         ...barChart(rows, "ratio", "share of the samples")};
 }
 
+function rulesOf(cell) {
+    return listAt(cell.metrics, "rule_hits").filter(({packets}) => isNumber(packets));
+}
+
+function ruleLabel({file, line, rule}) {
+    return `${String(file).replace(/.*\//, "")}:${line}: ${rule}`;
+}
+
+function ruleFigure(cell) {
+    const all = rulesOf(cell).sort((a, b) => b.packets - a.packets);
+    const rows = all.slice(0, ROWS_MAX).map(rule => ({cell, label: ruleLabel(rule), value: rule.packets,
+        text: rule.packets.toLocaleString("en") + (rule.dropped ? ", dropped" : ""), tip: ruleLabel(rule)}));
+    return {title: "The ruleset's hits", cells: [cell],
+        caption: "From a further trial with a counter in each rule. Command and DUT lists every rule in order.",
+        ...barChart(rows, "count", "frames that matched",
+            [all.length > ROWS_MAX && `The ${ROWS_MAX} busiest of ${counted(all.length, "rule")}.`])};
+}
+
 function insideFigures(section, cells) {
     const choice = (choices, of) => choices.length && {choices, of};
     return [
         histogramFigure(cells),
+        choice(cells.filter(cell => rulesOf(cell).length), ruleFigure),
         choice(cells.filter(cell => symbolsOf(cell).length), symbolFigure),
         choice(cells.filter(cell => cell.flame || cell.flame_error), flameFigure),
     ];

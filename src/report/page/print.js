@@ -18,12 +18,12 @@ function columnWidths(table) {
     return widths;
 }
 
-/* Lists of columns, each of which begins with the keys. Keys that would crowd the rest out are narrowed. */
+/* Lists of columns, each of which begins with the keys. The widest keys give way to the rest. */
 function partsOf(widths, keyCount) {
     const keys = [...widths.keys()].slice(0, keyCount), parts = [[...keys]];
     const widthOf = places => total(places.map(place => widths[place]));
-    const shrink = total(widths) > PAPER_PX ? Math.min(1, KEYS_SHARE_MAX * PAPER_PX / widthOf(keys)) : 1;
-    keys.forEach(place => widths[place] *= shrink);
+    while (total(widths) > PAPER_PX && widthOf(keys) > KEYS_SHARE_MAX * PAPER_PX)
+        widths[widths.indexOf(Math.max(...widths.slice(0, keyCount)))] *= 0.95;
     for (let place = keyCount; place < widths.length; place++) {
         widths[place] = Math.min(widths[place], PAPER_PX - widthOf(keys));
         if (widthOf([...parts[parts.length - 1], place]) > PAPER_PX)

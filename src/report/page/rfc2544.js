@@ -40,6 +40,8 @@ function otherAxes(section) {
 function figureText(value, unit) {
     if (!isNumber(value))
         return "";
+    if (unit === "wire")
+        return quantity(Number(value.toPrecision(3)), "ratio");
     return unit === "whole" ? Math.floor(value).toLocaleString("en") : quantity(value, unit);
 }
 
@@ -91,17 +93,19 @@ function throughputFigure(section, cells) {
         notes: [cells.some(cell => cell.contradiction) && `${FLAG} Other trials contradict it; see the table.`]});
 }
 
+/* The standard's throughput is at most the link's, so one that fills the link is no lower bound. */
 function throughputTable(section, cells) {
     const scaled = (factor, unit) => cell => {
         const {value, bound} = throughputPoint(cell), text = isNumber(value) && figureText(value * factor(cell), unit);
-        return text && (bound ? "≥" : "") + text + (cell.contradiction ? FLAG : "");
+        const sign = bound && cell.metrics.ndr_limited_by !== "link" ? "≥" : "";
+        return text && sign + text + (cell.contradiction ? FLAG : "");
     };
     const isWired = cells.every(cell => !cell.n || linkBps(cell));
     return sizeTable(section, cells, "Throughput", "In each direction, unless a column says otherwise.", [
         numberColumn("frames a second", scaled(() => 1, "whole")),
         numberColumn("bit rate", scaled(cell => 8 * frameBytes(cell), "bps"),
             "bit rate: of the frames with their FCS. The wire also carries 20 bytes of preamble and gap for each."),
-        numberColumn(isWired ? "share of the wire" : "share of 10 GbE", scaled(cell => 1 / maximumPps(cell), "ratio"),
+        numberColumn(isWired ? "share of the wire" : "share of 10 GbE", scaled(cell => 1 / maximumPps(cell), "wire"),
             !isWired && "A virtual link has no speed, so 10 Gbit/s Ethernet stands in for comparison."),
         numberColumn(isWired ? "theoretical maximum" : "theoretical maximum of 10 GbE",
             cell => cell.n && figureText(maximumPps(cell), "whole")),
@@ -160,7 +164,7 @@ function lossTable(section, cells) {
             memberAt(cell.metrics, `loss_at.${step}`) === null && "spoiled")),
         numberColumn("highest load, each direction", cell => figureText(highest(cell), "pps")),
         numberColumn("of the wire", cell => cell.n && linkBps(cell) &&
-            figureText(Math.round(1e3 * highest(cell) / maximumPps(cell)) / 1e3, "ratio")),
+            figureText(highest(cell) / maximumPps(cell), "wire")),
         metricColumn("forwarded of it, all directions", "forwarded_pps", "pps"),
         REMARKS,
     ]);
@@ -172,6 +176,7 @@ function burstTable(section, cells) {
         ...["min", "max", "standard deviation"].map((title, i) =>
             numberColumn(title, cell => cell.spread && figureText(cell.spread[i], "count"))),
         metricColumn("rate of the burst", "burst_pps", "pps"),
+        metricColumn("buffer, frames", "buffer_frames", "whole"),
         metricColumn("buffer time", "buffer_ns", "ns",
             "buffer time: how long the DUT could stall at that rate without loss, as in RFC 9004."),
         REMARKS,

@@ -39,7 +39,7 @@ function changeColumns(section) {
 }
 
 function keyColumns(axes) {
-    return axes.map(axis => ({title: axis.title, isKey: true, text: cell => axis.of(cell).text}));
+    return axes.map(axis => ({title: axis.title, isKey: axis.free !== false, text: cell => axis.of(cell).text}));
 }
 
 function columnsFor(section, cells) {
@@ -47,7 +47,7 @@ function columnsFor(section, cells) {
     const paths = section.view.columns.filter(path => names.includes(path));
     const leading = 1 + paths.findIndex(path => cells.some(cell => cell.headline === path));
     return [
-        ...keyColumns(section.axes),
+        ...keyColumns([...section.freeAxes, ...section.axes.filter(axis => !axis.free)]),
         {title: "n", className: "number", text: repeatsText},
         {title: "DUT", text: cell => cell.emulated && "emulated"},
         ...paths.slice(0, leading).flatMap(metricColumns),

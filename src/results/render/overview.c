@@ -205,6 +205,7 @@ static void write_table(const struct result *cells, size_t count, const json_t *
 {
     json_auto_t *axes = results_axes(cells, count);
     axes_drop_implied(axes, cells, count);
+    axes_prefer_labels(axes, count);
     axes_abbreviate(axes);
     json_auto_t *footnotes = json_object(), *input_notes = json_object(), *legend = json_array();
     count_input_notes(input_notes, cells, count);

@@ -91,6 +91,7 @@ struct averages averages_find(const struct result *cells, size_t count)
     struct averages averages = {0};
     json_auto_t *axes = results_axes(cells, count);
     axes_drop_implied(axes, cells, count);
+    axes_prefer_labels(axes, count);
     const char *key;
     json_t *values;
     json_object_foreach(axes, key, values)

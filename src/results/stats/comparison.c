@@ -224,11 +224,20 @@ static bool has_set_load(const struct result *cell)
     return !result_view(cell)->finds_limit && strcmp(result_key(cell, "rate"), "max") != 0;
 }
 
+/* A firewall that drops a few frames, as it should, still has a cost for each. */
+static bool hides_cost(const struct finding *finding)
+{
+    const struct result *after = finding->pair.after;
+    return finding->broke &&
+           (!result_has(after, "processed_pps") || results_drop_on_purpose(after, 1));
+}
+
 struct estimate finding_cost(const struct finding *finding)
 {
     const struct change *change = &finding->change;
     struct estimate none = {NAN, NAN, NAN};
-    if (!finding->metric || finding->broke || finding->before_is_bound || finding->after_is_bound)
+    if (!finding->metric || hides_cost(finding) || finding->before_is_bound ||
+        finding->after_is_bound)
         return none;
     enum unit unit = finding->metric->unit;
     if (unit == UNIT_PACKET_NS || unit == UNIT_WORK)

@@ -80,6 +80,15 @@ void axes_drop_implied(json_t *axes, const struct result *cells, size_t count)
     }
 }
 
+void axes_prefer_labels(json_t *axes, size_t count)
+{
+    json_auto_t *labels = json_incref(json_object_get(axes, "label"));
+    if (!labels || json_object_size(labels) != count || json_object_get(labels, ""))
+        return;
+    json_object_clear(axes);
+    json_object_set(axes, "label", labels);
+}
+
 const char *result_status(const struct result *cell)
 {
     static const char *const statuses[] = {"ok", "failed", "invalid"};

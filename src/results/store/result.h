@@ -37,6 +37,8 @@ json_t *results_axes(const struct result *cells, size_t count);
 bool result_implies(const struct result *cell, const char *key);
 /* Removes the keys that all these cells only imply, such as the family of a table. */
 void axes_drop_implied(json_t *axes, const struct result *cells, size_t count);
+/* Removes all keys but "label" if each of the `count` cells has a label of its own. */
+void axes_prefer_labels(json_t *axes, size_t count);
 
 /* "ok" if any repeat is; otherwise the gravest status among them. */
 const char *result_status(const struct result *cell);
