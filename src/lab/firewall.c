@@ -8,6 +8,7 @@
 #include "common/memory.h"
 #include "config.h"
 #include "devices.h"
+#include "host/progress.h"
 #include "input/note.h"
 #include "results/store/members.h"
 #include "ruleset/counters.h"
@@ -211,6 +212,7 @@ static bool provide_other_ports(struct lab *lab, const struct cell *cell,
 static bool load(struct lab *lab, const struct cell *cell, const struct ruleset *ruleset)
 {
     struct folding folding;
+    progress_activity("loading %s", ruleset->name);
     AUTO_FREE char *text = text_for(cell, ruleset, &folding);
     if (!provide_other_ports(lab, cell, ruleset))
         return false;

@@ -3,6 +3,7 @@
 #include "common/memory.h"
 #include "common/text.h"
 #include "config.h"
+#include "host/progress.h"
 #include "input/copy.h"
 #include "input/map_file.h"
 #include "input/once.h"
@@ -74,6 +75,7 @@ static json_t *fill(struct lab *lab, const struct cell *cell, json_t *maps, cons
 {
     struct map_layout layout = {.folds = lab->space.folded && listed_is_file(path)};
     AUTO(message_free) struct message entries = {0};
+    progress_activity("filling the map %s", name);
     if (!find_layout(maps, name, &layout) ||
         !read_entries(path, cell, &layout, &entries.attachment))
         return NULL;

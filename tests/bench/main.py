@@ -6,8 +6,8 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-BENCHES = ["generator", "nic", "commands", "lab", "precision", "routes", "search", "results",
-           "report", "watching"]
+BENCHES = ["generator", "nic", "commands", "features", "lab", "precision", "routes", "search",
+           "results", "report", "watching"]
 HEADER = "What", "fwdlab", "Peer", "Ratio"
 
 

@@ -102,12 +102,14 @@ def table(lab: Lab) -> Iterator[Row]:
 
 def rule(lab: Lab) -> Iterator[Row]:
     rulesets = lab.ruleset(1), lab.ruleset(2)
-    yield experiment(lab, "One more nftables rule", "nft", rulesets, "duration=300ms", "repeats=12")
+    yield experiment(lab, "One more nftables rule", "nft", rulesets)
+    yield experiment(lab, "The same in half of the time", "nft", rulesets, "duration=160ms",
+                     "warmup=20ms")
 
 
 def lookup(lab: Lab) -> Iterator[Row]:
     yield experiment(lab, "One more FIB rule, in a hot lookup", "rules", ("30", "31"),
-                     "measure=lookup", "dst=valid", "duration=200ms", "repeats=12")
+                     "measure=lookup", "dst=valid", "duration=200ms", "repeats=8")
 
 
 @contextlib.contextmanager
@@ -125,7 +127,7 @@ def false_verdicts(outcomes: list[Outcome]) -> str:
 
 
 def alike(lab: Lab) -> Iterator[Row]:
-    keys = "duration=100ms", "warmup=20ms", "repeats=3"
+    keys = "duration=100ms", "warmup=10ms", "repeats=3"
     for title, setting in ("", contextlib.nullcontext), (", a busy neighbor", busy_neighbor):
         with setting():
             outcomes = [lab.paired("label", ("a", "b"), *keys, threshold="0.1%")
