@@ -89,6 +89,8 @@ void judge_line_rate(const struct check_output *output, const struct observation
 {
     const struct trial *trial = &seen->trial;
     const long long missing = trial->counts.lost + trial->counts.corrupted;
+    const double short_ns = /* of sending, by which it missed a full link */
+        (FULL_LINK_SHARE - trial->offered_pps / seen->link_pps) * (double)trial->elapsed_ns;
     if (missing)
         finding_add(output, HEALTH_NOISE, trial->losses.unexplained ? NULL : ADD_CORES,
                     "at %.0f pps the loop lost %lld frames, and no counter has %lld of them",
@@ -97,7 +99,12 @@ void judge_line_rate(const struct check_output *output, const struct observation
     else if (isinf(seen->link_pps))
         finding_add(output, HEALTH_UNKNOWN, "$EDITOR LAB.lua # add link = \"10Gbps\"",
                     "the loop carried %.0f pps, on a link of unknown speed", trial->offered_pps);
-    else if (trial->offered_pps < FULL_LINK_SHARE * seen->link_pps)
+    else if (short_ns > 0 && (double)trial->stalled_ns >= short_ns / 2)
+        finding_add(output, HEALTH_NOISE, NULL,
+                    "the tester sent %.0f of the %.0f pps that fill the link, and was off its "
+                    "core for %.0f ms",
+                    trial->offered_pps, seen->link_pps, (double)trial->stalled_ns / 1e6);
+    else if (short_ns > 0)
         finding_add(output, HEALTH_LACKING, ADD_CORES,
                     "the tester sent %.0f of the %.0f pps that fill the link", trial->offered_pps,
                     seen->link_pps);

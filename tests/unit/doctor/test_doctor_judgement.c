@@ -14,6 +14,7 @@ static int start_sound(void **state)
     seen = (struct observation){.dut_received = 1002, .dut_sent = 1001, .link_pps = 1000};
     seen.trial.counts = (struct frame_counts){.sent = 1000, .received = 1000};
     seen.trial.offered_pps = 1000;
+    seen.trial.elapsed_ns = 1000000000;
     return 0;
 }
 
@@ -47,6 +48,8 @@ static void line_rate_is_a_full_link_with_no_loss(void **state)
     expect(judge_line_rate, "ok", "1000 pps filled");
     seen.link_pps = 1100;
     expect(judge_line_rate, "lacking", "1000 of the 1100");
+    seen.trial.stalled_ns = 90000000;
+    expect(judge_line_rate, "noise", "off its core for 90 ms");
     seen.link_pps = INFINITY;
     expect(judge_line_rate, "unknown", "unknown speed");
     seen.trial.counts.lost = seen.trial.losses.unexplained = 3;
