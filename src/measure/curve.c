@@ -52,8 +52,7 @@ static bool run(struct measurement *measurement)
 
 static double durations(const struct cell *cell)
 {
-    (void)cell;
-    return 8;
+    return 8 * trial_slowdown(cell);
 }
 
 static const struct metric own_metrics[] = {

@@ -25,3 +25,10 @@ struct waits {
     int64_t before_ns, after_ns;
 };
 struct waits trial_waits(const struct cell *cell, int64_t duration_ns);
+
+/* How many times its duration a trial takes with those. */
+static inline double trial_slowdown(const struct cell *cell)
+{
+    struct waits waits = trial_waits(cell, cell->duration_ns);
+    return 1 + (double)(waits.before_ns + waits.after_ns) / (double)cell->duration_ns;
+}

@@ -221,7 +221,8 @@ static bool run(struct measurement *measurement)
 static double durations(const struct cell *cell)
 {
     double trials_at_a_load = (double)cell->duration_sum_ns / (double)cell->duration_ns;
-    return cell->shortcuts ? 2 * trials_at_a_load + 4 : 2.5 * trials_at_a_load + 22;
+    return cell->shortcuts ? 2 * trials_at_a_load + 4
+                           : (2.5 * trials_at_a_load + 22) * trial_slowdown(cell);
 }
 
 static const struct metric own_metrics[] = {

@@ -104,9 +104,14 @@ static bool has_virtual_ports(const struct result *cell)
            (member_is(port, "driver", "veth") || member_is(port, "driver", "virtio_net"));
 }
 
+static bool has_timed_probes(const struct result *cell)
+{
+    return result_has(cell, "hardware_latency_at.100.p50");
+}
+
 static bool has_software_timestamps(const struct result *cell)
 {
-    return measures(cell, "throughput") && !result_has(cell, "hardware_latency_at.100.p50");
+    return measures(cell, "throughput") && !has_timed_probes(cell);
 }
 
 static bool has_few_latencies(const struct result *cell)
@@ -185,8 +190,12 @@ static const struct deviation {
     {"26.2", has_software_timestamps,
      .text = "Timestamps were taken in software, so latency includes the tester's ports and is "
              "neither of RFC 1242's two kinds."},
+    {"26.2", has_timed_probes,
+     .text = "The NICs timed small probes inside the load, from wire to wire, and not the test "
+             "frames."},
     {"26.2", has_few_latencies,
-     .text = "Latency is the median of every frame of fewer than 20 trials, not the average of one "
+     .text = "Latency is the median of all timed frames of fewer than 20 trials, not the average "
+             "of one "
              "tagged frame from each of 20."},
     {"26.4", has_short_bursts, "Bursts lasted at most ", "duration", ", not 2 s."},
     {"26.4", has_few_bursts,

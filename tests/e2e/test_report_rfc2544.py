@@ -42,6 +42,12 @@ def test_each_deviation_comes_from_the_records(fwdlab, changes, expected):
     assert len(added) == len(expected) and all(map(str.startswith, added, expected)), added
 
 
+def test_hardware_timestamps_are_those_of_probes(fwdlab):
+    cell = search(0, "64", 1e5, hardware_latency_at={"100": {"p50": 900}})
+    stated = str(report(fwdlab, write(fwdlab, "c", cell, title="RFC 2544"))["deviations"])
+    assert "timed small probes" in stated and "in software" not in stated
+
+
 def test_other_campaigns_keep_the_usual_report(fwdlab):
     assert report(fwdlab, samples.curve(fwdlab))["deviations"] is None
 

@@ -120,7 +120,7 @@ function latencyPath(cell, rest) {
 
 function latencyFigureAtThroughput(section, cells) {
     return sizeFigure(section, cells, {
-        title: "Latency at the throughput", caption: "The median of every frame; with both directions, of the slower.",
+        title: "Latency at the throughput", caption: "The median; of two directions that were timed, the slower.",
         y: {title: "latency", unit: "ns"}, pointOf: cell => estimateOf(cell, latencyPath(cell, "100.p50"), "ns")});
 }
 
