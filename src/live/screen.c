@@ -13,12 +13,12 @@
 
 enum { TITLES_LINE = 3, FOOT_LINES = 3, CAUSES_SHOWN = 3 };
 
-enum column { TIME, OFFERED, FORWARDED, LOSS, P50, P99, BUSY, CAUSES };
+enum column { TIME, OFFERED, FORWARDED, LOSS, P50, P99, BUSY, VALID, CAUSES };
 static const struct {
     const char *title;
     int end;
 } layout[CAUSES] = {{"s", 4},        {"offered", 14}, {"forwarded", 24}, {"loss", 32},
-                    {"latency", 40}, {"p99", 48},     {"DUT CPU", 56}};
+                    {"latency", 40}, {"p99", 48},     {"DUT CPU", 56},   {"valid", 63}};
 
 static struct screen_row *add_row(struct screen *screen)
 {
@@ -44,6 +44,7 @@ static struct phrase traffic_text(const struct cell *cell)
 
 void screen_add_change(struct screen *screen, const struct cell *cell)
 {
+    screen->has_flooded |= cell->measure->floods;
     add_row(screen)->change = traffic_text(cell);
 }
 
@@ -53,8 +54,12 @@ static void put(int line, int column, attr_t style, const char *text)
     AUTO_FREE char *safe = printable(text);
     wchar_t wide[1024] = {0};
     attrset(style);
-    if (column < COLS && mbstowcs(wide, safe, COUNT_OF(wide) - 1) != (size_t)-1)
-        mvaddnwstr(line, column, wide, COLS - column);
+    size_t length = mbstowcs(wide, safe, COUNT_OF(wide) - 1);
+    if (column >= COLS || length == (size_t)-1)
+        return;
+    if ((int)length > COLS - column)
+        wide[COLS - column - 1] = L'…';
+    mvaddnwstr(line, column, wide, COLS - column);
 }
 
 static void put_before(int line, int end, attr_t style, const char *text)
@@ -66,23 +71,21 @@ static char *causes_text(const struct second *second)
 {
     struct losses rest = second->losses;
     char *text = NULL;
-    if (!isnan(second->valid_survival))
-        text = format_text("valid %s survived", quantity(second->valid_survival, UNIT_RATIO).text);
     for (int i = 0; second->has_causes && i < CAUSES_SHOWN; i++) {
         enum cause most = losses_largest(&rest);
         bool is_known = rest.counts[most] >= rest.unexplained;
         int64_t *frames = is_known ? &rest.counts[most] : &rest.unexplained;
         if (*frames)
-            text_append(
-                &text, ", ",
-                phrase_of("%s %jd", is_known ? cause_names[most] : "unexplained", (intmax_t)*frames)
-                    .text);
+            text_append(&text, ", ", is_known ? cause_names[most] : "unexplained");
+        if (*frames && *frames < second->lost)
+            text_append(&text, " ",
+                        quantity((double)*frames / (double)second->lost, UNIT_RATIO).text);
         *frames = 0;
     }
     return text ?: format_text("%s", "");
 }
 
-static void draw_second(int line, const struct second *second, attr_t style)
+static void draw_second(int line, const struct second *second, enum column last, attr_t style)
 {
     const struct phrase texts[CAUSES] = {
         [TIME] = phrase_of("%.0f", second->end_ns / 1e9),
@@ -92,18 +95,20 @@ static void draw_second(int line, const struct second *second, attr_t style)
         [P50] = quantity(second->p50_ns, UNIT_NS),
         [P99] = quantity(second->p99_ns, UNIT_NS),
         [BUSY] = quantity(second->dut_busy_ratio, UNIT_RATIO),
+        [VALID] = quantity(second->valid_survival, UNIT_RATIO),
     };
-    for (enum column column = 0; column < CAUSES; column++)
+    for (enum column column = 0; column <= last; column++)
         put_before(line, layout[column].end, style, texts[column].text);
     AUTO_FREE char *causes = causes_text(second);
-    put(line, layout[BUSY].end + 2, style, causes);
+    put(line, layout[last].end + 2, style, causes);
 }
 
 static void draw_rows(const struct screen *screen)
 {
-    for (enum column column = 0; column < CAUSES; column++)
+    const enum column last = screen->has_flooded ? VALID : BUSY;
+    for (enum column column = 0; column <= last; column++)
         put_before(TITLES_LINE, layout[column].end, A_UNDERLINE, layout[column].title);
-    put(TITLES_LINE, layout[BUSY].end + 2, A_UNDERLINE, "frames lost to");
+    put(TITLES_LINE, layout[last].end + 2, A_UNDERLINE, "lost to");
     int kept = (int)MIN(screen->row_count, SCREEN_ROWS_KEPT);
     for (int age = 0, line = TITLES_LINE + 1; age < kept && line < LINES - FOOT_LINES;
          age++, line++) {
@@ -112,7 +117,7 @@ static void draw_rows(const struct screen *screen)
         if (*row->change.text)
             put(line, layout[TIME].end + 1, A_DIM, phrase_of("^ %s", row->change.text).text);
         else
-            draw_second(line, &row->second, age ? A_NORMAL : A_BOLD);
+            draw_second(line, &row->second, last, age ? A_NORMAL : A_BOLD);
     }
 }
 

@@ -14,6 +14,7 @@ struct screen {
         struct phrase change; /* if there is one, it is the row */
     } rows[SCREEN_ROWS_KEPT];
     size_t row_count; /* ever added */
+    bool has_flooded;
     char message[512];
     struct keyboard keyboard;
 };

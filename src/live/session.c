@@ -158,7 +158,7 @@ static bool hold_cell(struct session *session, int input)
     session->before_ns += 1e9 * seconds;
     session->sent_ns = 0;
     session->quits |= !done || !session->is_changed;
-    json_object_set_new(member->cell.params, "duration", json_sprintf("%.3gs", seconds));
+    json_object_set_new(member->cell.params, "duration", json_sprintf("%.1fs", seconds));
     json_auto_t *record = member_record(member, &measurement, done);
     if (!is_brief)
         return (!done && stop_requested()) || keep(session, record);

@@ -6,6 +6,8 @@
 #include "run_trial.h"
 #include "verdict.h"
 
+#define NOTED_SHARE 0.99
+
 static bool run_beside_flood(struct measurement *measurement, struct trial_plan plan,
                              struct trial *trial)
 {
@@ -49,5 +51,9 @@ bool measurement_hold(struct measurement *measurement, int64_t limit_ns)
         return false;
     trial.plan.duration_ns = trial.elapsed_ns; /* which a stall is judged against */
     add_load_metrics(measurement, &trial);
+    if (trial.offered_pps < NOTED_SHARE * trial.plan.rate_pps &&
+        !measurement->note) /* it had no time to catch up */
+        measurement->note = format_text("the tester offered only %.0f of the %.0f pps asked for",
+                                        trial.offered_pps, trial.plan.rate_pps);
     return !lab->kind->verify || lab->kind->verify(lab);
 }

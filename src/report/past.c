@@ -46,7 +46,7 @@ bool past_load(json_t *past, struct campaign *campaign, const char *const *paths
     json_array_foreach(json_object_get(newest, "paths"), i, path)
         timelines_unfinished(unfinished, json_string_value(path), UNFINISHED_MAX);
     json_object_set_new(past, "unfinished", unfinished);
-    if (campaigns > 1 && !add_trend(past, found, count == 1))
+    if (campaigns >= (count == 1 ? 2 : TREND_POINTS_MIN) && !add_trend(past, found, count == 1))
         return false;
     if (campaigns < 2 || count > 1)
         return campaign_load(campaign, paths, count);

@@ -46,7 +46,7 @@ class Terminal:
         return found
 
     def first_row_of(self, settings):
-        """Its offered and forwarded rates, its loss and the DUT's CPU; and its last column."""
+        """Its offered and forwarded rates, its loss and the DUT's CPU; and the columns after those."""
         row = ROW.match(self.wait(rf"^(.*kpps.*)\n +\^ {settings}$")[1])
         return [float(row[group]) for group in (2, 3, 4, 6)], row[7]
 
@@ -69,12 +69,12 @@ def test_keys_change_the_traffic_and_each_setting_leaves_a_record(fwdlab):
         (offered, forwarded, loss, busy), causes = terminal.first_row_of(
             "rate=2k size=64 src=valid, flood.rate=6k flood.src=random")
         assert [offered, forwarded, loss] == pytest.approx([8, 2, 75], rel=0.15) and 0 < busy < 90
-        assert re.fullmatch(r"valid 100% survived, rp_filter \d{4}", causes)
+        assert causes.split() == ["100%", "rp_filter"]
         terminal.press(":", "size=9000", "Enter")
         terminal.wait("size=9000: the ports of lab=netns take at most")
         terminal.press("f", "+", "+", "s")
         figures, causes = terminal.first_row_of("rate=3k size=128 src=valid, no flood")
-        assert figures[:3] == pytest.approx([3, 3, 0], rel=0.15) and not causes
+        assert figures[:3] == pytest.approx([3, 3, 0], rel=0.15) and causes == "-"
         terminal.press("q")
         status = int(terminal.wait(r"^status (\d+)")[1])
         assert terminal.tmux("display", "-p", "#{alternate_on} #{cursor_flag}") == "0 1\n"
@@ -98,7 +98,7 @@ def test_sources_and_a_typed_rate_change_and_a_small_window_does_no_harm(fwdlab)
         terminal.tmux("resize-window", "-x", "80", "-y", "24")
         figures, causes = terminal.first_row_of("rate=5k size=64 src=random, no flood")
         assert figures[:3] == pytest.approx([5, 0, 100], rel=0.15)
-        assert re.fullmatch(r"rp_filter \d{4}", causes)
+        assert causes == "rp_filter"
         for typed, answer in [("routes=view4:1M", "routes cannot change in mid-run"),
                               ("size=2000", "the links have an MTU of 1500"),
                               ("rat=1", "did you mean 'rate'")]:

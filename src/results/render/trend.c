@@ -10,21 +10,13 @@
 
 enum { NEWEST_SHOWN = 15, COLUMNS_SHOWN = 6, DIFFERENCES_SHOWN = 6, DIFFERENCE_BYTES = 60 };
 
-static bool is_shared(const struct history *history, const char *key, const json_t *value)
-{
-    for (size_t i = 0; i < history->count; i++)
-        if (!json_equal(json_object_get(history->courses[i].keys, key), value))
-            return false;
-    return true;
-}
-
 char *course_name(const struct history *history, const struct course *course)
 {
     char *name = NULL;
     const char *key;
     json_t *value;
     json_object_foreach(course->keys, key, value)
-        if (!is_shared(history, key, value)) {
+        if (!json_object_get(history->shared, key)) {
             text_append(&name, " ", key);
             text_append(&name, "=", json_string_value(value));
         }
@@ -206,13 +198,10 @@ static void write_changes(const struct history *history, enum output_format form
         bounds += course->points[course->count - 1].is_bound;
         for (size_t i = 0; i < course->turning_count; i++)
             write_turning(history, course, &course->turnings[i], format, out);
-        if (!course_broke(history, course) &&
-            (course->metric || strcmp(course->points[course->count - 1].status, "ok") == 0))
+        if (!course_broke(history, course))
             continue;
         AUTO_FREE char *text = course_name(history, course);
-        text_append(&text, ": ",
-                    course->metric ? "the newest campaign has no result; fwdlab show says why."
-                                   : "no campaign has a result.");
+        text_append(&text, ": ", "the newest campaign has no result; fwdlab show says why.");
         write_sentence(format, out, text);
     }
     if (!judged)

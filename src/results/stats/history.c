@@ -46,6 +46,19 @@ static json_t *keys_of(const struct reader *reader, const struct result *cell)
     return keys;
 }
 
+static void keep_shared(struct history *history, json_t *keys)
+{
+    history->shared = history->shared ?: json_copy(keys);
+    const char *key;
+    json_t *value;
+    void *next;
+    json_object_foreach_safe(history->shared, next, key, value)
+    {
+        if (!json_equal(value, json_object_get(keys, key)))
+            json_object_del(history->shared, key);
+    }
+}
+
 static size_t find_course(struct reader *reader, const char *identity, struct course new)
 {
     struct history *history = reader->history;
@@ -53,6 +66,7 @@ static size_t find_course(struct reader *reader, const char *identity, struct co
         json_add_count(reader->places, identity, (int64_t)history->count);
         history->courses = reallocate(history->courses, history->count + 1, sizeof new);
         json_incref(new.keys);
+        keep_shared(history, new.keys);
         history->courses[history->count++] = new;
     }
     return (size_t)json_get_count(reader->places, identity);
@@ -189,5 +203,6 @@ void history_free(struct history *history)
         free(course->turnings);
     }
     free(history->courses);
+    json_decref(history->shared);
     json_decref(history->campaigns);
 }

@@ -44,6 +44,7 @@ struct history {
     json_t *campaigns; /* as from campaigns_find(), each with its "label" too */
     struct course *courses;
     size_t count;
+    json_t *shared; /* the keys that all courses have, with the same value */
     double threshold;
 };
 

@@ -118,32 +118,61 @@ static void find_turnings(struct course *course, double threshold, double risk)
     }
 }
 
-static bool find_differences(const struct history *history, const struct course *course,
-                             struct turning *turning)
+/* Many cells change at the same campaign, so the one that was read last is kept. */
+struct loaded {
+    struct campaign campaign;
+    const json_t *found;
+};
+
+static void loaded_free(struct loaded *loaded)
 {
-    const struct point *from = &course->points[turning->previous],
-                       *to = &course->points[turning->point];
-    AUTO(campaign_free) struct campaign before = {0}, after = {0};
-    if (!campaign_load_found(&before, json_array_get(history->campaigns, from->campaign)) ||
-        !campaign_load_found(&after, json_array_get(history->campaigns, to->campaign)))
-        return false;
-    if (from->cell >= before.cell_count || to->cell >= after.cell_count)
-        return fail("a campaign has changed while it was read");
-    struct pair pair = {&before.cells[from->cell], &after.cells[to->cell]};
-    turning->differences = pairing_differences(&(struct pairing){.pairs = &pair, .count = 1});
+    campaign_free(&loaded->campaign);
+}
+
+static const struct result *cell_at(const struct history *history, const struct point *point,
+                                    struct loaded *loaded)
+{
+    const json_t *found = json_array_get(history->campaigns, point->campaign);
+    if (loaded->found != found) {
+        campaign_free(&loaded->campaign);
+        loaded->found = found;
+        if (!campaign_load_found(&loaded->campaign, found))
+            return NULL;
+    }
+    if (point->cell < loaded->campaign.cell_count)
+        return &loaded->campaign.cells[point->cell];
+    failure_set("a campaign has changed while it was read");
+    return NULL;
+}
+
+/* For the changes at one campaign. */
+static bool find_differences(const struct history *history, size_t campaign)
+{
+    AUTO(loaded_free) struct loaded before = {0}, after = {0};
+    for (const struct course *course = history->courses; course < history->courses + history->count;
+         course++)
+        for (struct turning *turning = course->turnings;
+             turning < course->turnings + course->turning_count; turning++) {
+            if (course->points[turning->point].campaign != campaign)
+                continue;
+            struct pair pair = {cell_at(history, &course->points[turning->previous], &before),
+                                cell_at(history, &course->points[turning->point], &after)};
+            if (!pair.before || !pair.after)
+                return false;
+            turning->differences =
+                pairing_differences(&(struct pairing){.pairs = &pair, .count = 1});
+        }
     return true;
 }
 
 bool history_find_changes(struct history *history, double threshold)
 {
     history->threshold = threshold;
-    for (struct course *course = history->courses; course < history->courses + history->count;
-         course++) {
-        find_turnings(course, threshold, STEPS_RISK / (double)history->count);
-        for (size_t i = 0; i < course->turning_count; i++)
-            if (!find_differences(history, course, &course->turnings[i]))
-                return false;
-    }
+    for (size_t i = 0; i < history->count; i++)
+        find_turnings(&history->courses[i], threshold, STEPS_RISK / (double)history->count);
+    for (size_t i = 0; i < json_array_size(history->campaigns); i++)
+        if (!find_differences(history, i))
+            return false;
     return true;
 }
 
@@ -156,7 +185,8 @@ const struct point *course_latest(const struct history *history, const struct co
 bool course_broke(const struct history *history, const struct course *course)
 {
     const struct point *latest = course_latest(history, course);
-    return latest && course->metric && isnan(latest->figure.value) &&
+    return latest && isnan(latest->figure.value) &&
+           (course->metric || strcmp(latest->status, "ok") != 0) &&
            strcmp(latest->status, "skipped") != 0;
 }
 

@@ -9,7 +9,7 @@ bool history_find_changes(struct history *history, double threshold);
 
 /* The course's point in the newest campaign, or NULL. */
 const struct point *course_latest(const struct history *history, const struct course *course);
-/* Whether that has no result where an earlier one has, and was not merely skipped. */
+/* Whether that is invalid or failed, or lacks a result that an earlier one has. */
 bool course_broke(const struct history *history, const struct course *course);
 /* That, or the newest campaign has the cell and its last change was for the worse. */
 bool course_regressed(const struct history *history, const struct course *course);
