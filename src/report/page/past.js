@@ -8,7 +8,7 @@ const DATE_LENGTH = "YYYY-MM-DD".length;
 
 function cellsOfSeries(series) {
     return report.sections.flatMap(section => section.cells).filter(cell =>
-        Object.entries(series.params).every(([key, value]) => cell.params[key] === value));
+        Object.entries(series.params).every(([key, value]) => (cell.params[key] || "") === value));
 }
 
 function nightsFigure(trend, series) {
@@ -50,8 +50,7 @@ function trendSection({trend, only_newest: onlyNewest}) {
         choices.length && {choices, of: series => nightsFigure(trend, series)}];
     return element("section", {className: "trend"},
         element("h2", {}, `${counted(trend.campaigns.length, "campaign")} in time order`),
-        element("div", {className: "card"}, list(sentences.length ? sentences :
-            [`No change of more than ${trend.threshold_percent}% is proven.`])),
+        element("div", {className: "card"}, list(sentences.length ? sentences : ["No change is proven."])),
         element("div", {className: "figures"}, figures.filter(Boolean).map(frameFigure)),
         element("p", {className: "faint"}, onlyNewest ?
             `The rest of this page is about the newest campaign, ${trend.campaigns[trend.campaigns.length - 1].name}.` :

@@ -18,7 +18,7 @@ char *course_name(const struct history *history, const struct course *course)
     json_object_foreach(course->keys, key, value)
         if (!json_object_get(history->shared, key)) {
             text_append(&name, " ", key);
-            text_append(&name, "=", json_string_value(value));
+            text_append(&name, "=", value_text(json_string_value(value)));
         }
     name = name ?: format_text("measure=%s", member_text(course->keys, "measure"));
     if (course->alike)
@@ -110,16 +110,18 @@ static void add_campaigns(struct grid *grid, const struct history *history, cons
     }
 }
 
-/* Those that changed come first, where not all have room. Returns how many are left out. */
+/* Where not all have room, those that changed come first and ratios last. Returns how many are left
+ * out. */
 static size_t choose_columns(const struct history *history, bool *shown)
 {
     size_t count = 0;
-    for (int changed = true; changed >= false; changed--)
+    for (int rank = 0; rank < 3; rank++)
         for (size_t i = 0; i < history->count; i++) {
             const struct course *course = &history->courses[i];
             bool stands_out = course->turning_count || course_broke(history, course);
-            if (course->metric && stands_out == changed &&
-                (changed || course->baseline == NO_BASELINE))
+            if (course->metric && rank == (stands_out                        ? 0
+                                           : course->baseline == NO_BASELINE ? 1
+                                                                             : 2))
                 shown[i] = count++ < COLUMNS_SHOWN;
         }
     return count > COLUMNS_SHOWN ? count - COLUMNS_SHOWN : 0;
@@ -144,7 +146,7 @@ static void write_table(const struct history *history, enum output_format format
             json_sprintf("[%zu] %s: %s%s", number, name, course->metric->path,
                          isnan(course->detectable)
                              ? ""
-                             : phrase_of("; noise %.1f%%, so a lasting change of %.1f%% would show",
+                             : phrase_of("; noise %.1f%%, so a lasting change shows from %.1f%%",
                                          100 * course->noise, 100 * course->detectable)
                                    .text));
         for (size_t i = 0; i < course->count; i++)
@@ -156,12 +158,15 @@ static void write_table(const struct history *history, enum output_format format
     putc('\n', out);
     for (size_t i = 0; i < json_array_size(legends); i++)
         write_sentence(format, out, json_string_value(json_array_get(legends, i)));
-    if (hidden || grid.row_count < json_array_size(history->campaigns))
+    if (grid.row_count < json_array_size(history->campaigns))
         write_sentence(
             format, out,
-            phrase_of("Not in the table: %zu older campaigns and %zu cells, which --json has.",
-                      json_array_size(history->campaigns) - grid.row_count, hidden)
-                .text);
+            phrase_of("--json has all %zu campaigns.", json_array_size(history->campaigns)).text);
+    if (hidden)
+        write_sentence(format, out,
+                       phrase_of("The table has room for %d of %zu results; --json has all.",
+                                 COLUMNS_SHOWN, COLUMNS_SHOWN + hidden)
+                           .text);
 }
 
 static void write_turning(const struct history *history, const struct course *course,
@@ -209,9 +214,7 @@ static void write_changes(const struct history *history, enum output_format form
             format, out,
             "A change can be found once three campaigns have a result for the same keys.");
     else if (!changes)
-        write_sentence(
-            format, out,
-            phrase_of("No change of more than %g%% is proven.", 100 * history->threshold).text);
+        write_sentence(format, out, "No change is proven.");
     else
         write_sentence(format, out,
                        "The table has what was measured. A change is between means, less the "

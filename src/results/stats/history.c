@@ -146,6 +146,12 @@ static size_t read_cell(struct reader *reader, const struct result *cell, size_t
 {
     json_auto_t *keys = keys_of(reader, cell);
     AUTO_FREE char *text = json_dumps(keys, JSON_COMPACT | JSON_SORT_KEYS);
+    const char *key;
+    json_t *unused;
+    json_object_foreach(reader->varied, key,
+                        unused) /* an unset key names it, but is no part of its identity */
+        if (json_object_get(cell->grid, key) && !*member_text(cell->params, key))
+            json_object_set_new(keys, key, json_string(""));
     size_t alike = (size_t)json_get_count(reader->met, text);
     json_add_count(reader->met, text, 1);
     AUTO_FREE char *identity = format_text("%s%zu", text, alike);

@@ -82,6 +82,7 @@ json_t *folder_shards(const char *path)
     json_auto_t *paths = is_campaign ? json_array() : folder_subfolders(path);
     if (!check_shards(paths)) {
         failure_prepend("%s is not a campaign, nor the shards of one", path);
+        failure_append("; fwdlab trend reads a folder of campaigns");
         return NULL;
     }
     if (!json_array_size(paths))
