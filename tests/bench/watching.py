@@ -1,4 +1,5 @@
 """What the live view costs a router, and how long trend takes over 1,000 campaigns."""
+import bisect
 import json
 import os
 import pty
@@ -15,8 +16,8 @@ from results import write_campaign
 from running import ANY_VERDICT, Row, cost
 
 PAIRS = 20
-WINDOW_S = 0.1
-AFTER_DRAWING_S = 0.03  # the part of a window that follows the view's work
+SAMPLE_S = 0.02
+LEAD_S = 0.08  # from the generator's reading to the promptest drawing, at most
 CAMPAIGNS, CELLS, REPEATS = 1000, 2, 5
 PARSE = ("import glob, json, sys; all(json.loads(line) for path in "
          "glob.glob(sys.argv[1] + '/*/records.jsonl') for line in open(path))")
@@ -29,34 +30,47 @@ def descendants(pid: int) -> Iterator[int]:
             yield from descendants(child)
 
 
-def forwarded(tester: int, moment: float) -> tuple[int, float]:
-    """The frames that the tester's links have received, read at that moment or just after it."""
-    time.sleep(max(0, moment - time.monotonic()))
+def forwarded(tester: int) -> tuple[float, int]:
+    """The time, and the frames that the tester's links have received."""
     lines = Path(f"/proc/{tester}/net/dev").read_text().splitlines()[2:]
-    return sum(int(line.partition(":")[2].split()[1]) for line in lines), time.monotonic()
+    return time.monotonic(), sum(int(line.partition(":")[2].split()[1]) for line in lines)
 
 
-def await_drawing(screen: int) -> float:
-    """When the next second's row is drawn."""
+def observe(live: int, screen: int) -> tuple[list[tuple[float, int]], list[float]]:
+    """Samples of the frames forwarded, and when each second's row was drawn."""
     while b"pps" not in os.read(screen, 65536):
         pass
-    return time.monotonic()
+    [tester] = (pid for pid in descendants(live)
+                if Path(f"/proc/{pid}/comm").read_text() == "fwdlab-gen\n")
+    samples, drawings, end = [], [], time.monotonic() + PAIRS + 0.8
+    while time.monotonic() < end:
+        time.sleep(SAMPLE_S)
+        samples.append(forwarded(tester))
+        if select.select([screen], [], [], 0)[0] and os.read(screen, 65536) and len(samples) > 5:
+            drawings.append(samples[-1][0])
+    return samples, drawings
 
 
-def pair(tester: int, screen: int, drawn: float, view_first: bool) -> tuple[float, float]:
-    """The forwarding rates in the window around the view's work, and in one beside it."""
-    start = drawn + AFTER_DRAWING_S - WINDOW_S * (1 if view_first else 2)
-    counts = [forwarded(tester, start + i * WINDOW_S) for i in range(3)]
-    first, second = ((b[0] - a[0]) / (b[1] - a[1]) for a, b in zip(counts, counts[1:]))
-    if not select.select([screen], [], [], 0)[0]:
-        raise RuntimeError("the view drew nothing in its window")
-    os.read(screen, 65536)
-    return (first, second) if view_first else (second, first)
+def pairs_of(samples: list[tuple[float, int]], drawings: list[float]) -> Iterator[list[float]]:
+    """For each second: how long the view's work may have lasted, from before the reading to after
+    the drawing; the rate then; and the rate in as long a time before or after that."""
+    def rate(first: int, last: int) -> float:
+        return (samples[last][1] - samples[first][1]) / (samples[last][0] - samples[first][0])
+
+    seconds = {round(moment - drawings[0]): moment for moment in drawings}
+    phase = min(moment - second for second, moment in seconds.items())
+    for second, drawn in seconds.items():
+        first, last = (bisect.bisect(samples, (moment,))
+                       for moment in (phase + second - LEAD_S, drawn + SAMPLE_S))
+        if samples[last][0] - samples[first][0] > 0.45:
+            raise RuntimeError("the view took so long to draw that no time is left beside it")
+        beside = (last, 2 * last - first) if second % 2 else (2 * first - last, first)
+        yield [samples[last][0] - samples[first][0], rate(first, last), rate(*beside)]
 
 
 def live_view(fwdlab: Path) -> Row:
     """The machine's speed moves too much for whole runs to show 1%. But the view works only once a
-    second, so a tenth of a second with that work is set against its neighbor with none."""
+    second, so the time that holds that work is set against its neighbor with none."""
     screen, theirs = pty.openpty()
     with tempfile.TemporaryDirectory() as folder, subprocess.Popen(
             [fwdlab, "live", "rate=max", f"duration={PAIRS + 2}s"], cwd=folder, stdin=theirs,
@@ -64,17 +78,14 @@ def live_view(fwdlab: Path) -> Row:
         os.close(theirs)
         os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(1))  # so that it wakes on time
         try:
-            drawn = await_drawing(screen)
-            [tester] = (pid for pid in descendants(live.pid)
-                        if Path(f"/proc/{pid}/comm").read_text() == "fwdlab-gen\n")
-            pairs = [pair(tester, screen, drawn + i + 1, i % 2 == 0) for i in range(PAIRS)]
+            pairs = list(pairs_of(*observe(live.pid, screen)))
         finally:
             os.sched_setscheduler(0, os.SCHED_OTHER, os.sched_param(0))
     os.close(screen)
-    changes = [100 * WINDOW_S * (viewed / alone - 1) for viewed, alone in pairs]
-    change, margin = statistics.mean(changes), 2.09 * statistics.stdev(changes) / PAIRS ** 0.5
-    alone = statistics.mean(rate for _, rate in pairs) / 1e3
-    return (f"Forwarding at rate=max with the live view on, {PAIRS} pairs",
+    changes = [100 * seconds * (viewed / alone - 1) for seconds, viewed, alone in pairs]
+    change, margin = statistics.mean(changes), 2.1 * statistics.stdev(changes) / len(pairs) ** 0.5
+    alone = statistics.mean(rate for *_, rate in pairs) / 1e3
+    return (f"Forwarding at rate=max with the live view on, {len(pairs)} pairs",
             f"{alone * (1 + change / 100):.0f} kpps", f"Without: {alone:.0f} kpps",
             f"{change:+.2f}% ± {margin:.2f}%")
 

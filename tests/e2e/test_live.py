@@ -46,7 +46,7 @@ class Terminal:
         return found
 
     def first_row_of(self, settings):
-        """Its offered and forwarded rates, its loss and the DUT's CPU; and the columns after those."""
+        """Its offered and forwarded rates, its loss and the DUT's CPU; and the rest of it."""
         row = ROW.match(self.wait(rf"^(.*kpps.*)\n +\^ {settings}$")[1])
         return [float(row[group]) for group in (2, 3, 4, 6)], row[7]
 
