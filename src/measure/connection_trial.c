@@ -49,13 +49,14 @@ static struct trial_request validation(const struct lab *lab, const struct strea
     return request;
 }
 
-/* A stall matters only if it cost frames, or the rate. */
+/* A stall matters only if it cost frames, or the rate of the opening. */
 static void note_flaw(const struct trial_request *request, const struct trial *phase,
                       struct connection_trial *trial)
 {
     AUTO_FREE char *flaw = trial_flaw(phase);
     bool answered_early = request->stream_count > 1 && phase->lag_ns > request->streams[1].delay_ns;
-    if (phase->shortfall.asked_pps > 0 || ((flaw || answered_early) && phase->counts.lost))
+    bool was_slow = phase->shortfall.asked_pps > 0 && !request->streams[0].reverse;
+    if (was_slow || ((flaw || answered_early) && trial->sustained < (double)trial->count))
         snprintf(trial->flaw, sizeof trial->flaw, "%s",
                  flaw ?: "the tester was stalled, and answered SYNs that it had yet to send");
 }
@@ -82,6 +83,10 @@ static bool run_phase(struct measurement *measurement, struct trial_request requ
     note_flaw(&request, &phase, trial);
     if (first->reverse)
         return true;
+    trial->offered_per_s = trial->rate_per_s;
+    if (phase.shortfall.asked_pps > 0)
+        trial->offered_per_s = fmin(trial->rate_per_s, (double)phase.parts[0].counts.sent /
+                                                           (double)phase.elapsed_ns * 1e9);
     trial->was_answered = !phase.parts[0].counts.received && phase.stray >= (int64_t)trial->count;
     trial->overlapped = first->duration_ns >= OVERLAP_GAPS * request.streams[1].delay_ns;
     trial->table_limit = conntrack->entries > 0 ? conntrack->limit : NAN;
@@ -110,9 +115,10 @@ bool connection_trial_run(struct measurement *measurement, double spare,
 
 json_t *connection_trial_json(const struct connection_trial *trial)
 {
-    return json_pack("{s:I, s:o, s:o, s:o, s:s?, s:b, s:s?}", "connections",
-                     (json_int_t)trial->count, "per_s", json_rounded(trial->rate_per_s), "held",
+    return json_pack("{s:I, s:o, s:o, s:o, s:o, s:s?, s:b, s:s?}", "connections",
+                     (json_int_t)trial->count, "per_s", json_rounded(trial->rate_per_s),
+                     "offered_per_s", json_rounded(trial->offered_per_s), "held",
                      json_rounded(trial->held), "sustained", json_rounded(trial->sustained),
                      "cause", trial->cause < CAUSE_COUNT ? cause_names[trial->cause] : NULL,
-                     "refused", trial->was_refused, "discarded", *trial->flaw ? trial->flaw : NULL);
+                     "refused", trial->was_refused, "disturbed", *trial->flaw ? trial->flaw : NULL);
 }

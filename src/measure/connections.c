@@ -14,6 +14,7 @@
 #define RATE_PER_S_MAX 1e9
 #define OPENING_S_MAX 20.0 /* so that each UDP flow is answered within the 30 s that it lasts */
 #define QUICK_OPENING_S 1.0
+#define OFFERED_SHARE_MIN 0.98
 #define BURST_S_MAX 0.25
 enum { FEW_CONNECTIONS = 10000 };
 
@@ -56,7 +57,8 @@ static bool try_count(struct searches *searches, uint64_t count, enum burst_outc
         bool is_long = (double)count / rate_per_s > QUICK_OPENING_S || rate_per_s == least_per_s;
         if (!trial->was_refused && !dropped && missing <= (is_long ? spare : 0)) {
             *outcome = BURST_PASSED;
-            searches->safe_per_s = rate_per_s;
+            if (is_long) /* one stall can slow a short trial down */
+                searches->safe_per_s = rate_per_s;
             searches->most_held = fmax(searches->most_held, trial->held);
             break;
         }
@@ -138,7 +140,7 @@ static void add_rate(struct searches *searches, const struct burst_search *searc
                   (!best->count && !search->beyond_frames); /* even min_rate failed */
     measurement_add(measurement,
                     json_pack("{s:o, s:o, s:s, s:o}", "connections_per_s",
-                              json_rounded(best->count ? best->rate_per_s : NAN),
+                              json_rounded(best->count ? best->offered_per_s : NAN),
                               "connections_per_s_upper",
                               json_rounded(by_dut ? (double)search->failed_frames : NAN),
                               "limited_by", by_dut ? "dut" : "tester", "ns_per_connection",
@@ -168,11 +170,14 @@ static bool find_rate(struct searches *searches)
         double spare = cell->loss_goal * (double)count;
         if (!take_step(searches, count, rate, spare))
             return false;
-        bool passed = !trial->was_refused && (double)count - trial->sustained <= spare;
-        burst_report(&search, *trial->flaw ? BURST_TESTER_SHORT
-                              : passed     ? BURST_PASSED
-                                           : BURST_LOST);
-        best = passed && !*trial->flaw ? *trial : best;
+        /* A disturbance can make a step fail, but one that passes proves the rate that it offered.
+         */
+        bool passed = !trial->was_refused && (double)count - trial->sustained <= spare &&
+                      trial->offered_per_s >= OFFERED_SHARE_MIN * rate;
+        burst_report(&search, passed         ? BURST_PASSED
+                              : *trial->flaw ? BURST_TESTER_SHORT
+                                             : BURST_LOST);
+        best = passed ? *trial : best;
     }
     add_rate(searches, &search, &best);
     return true;
@@ -233,7 +238,7 @@ static bool check(const struct cell *cell)
 static double durations(const struct cell *cell)
 {
     (void)cell;
-    return 30;
+    return 60;
 }
 
 static const struct metric own_metrics[] = {

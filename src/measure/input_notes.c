@@ -32,7 +32,7 @@ json_t *input_notes(const struct measurement *measurement)
     const struct replay *replay = cell->replay ? cell_replay(cell, cell->table.family) : NULL;
     AUTO_FREE char *replayed = replay ? replay_note(replay, cell->replay) : NULL;
     add(notes, replayed);
-    if (cell->both_ways && cell->sends)
+    if (cell->both_ways && cell->sends && !cell->measure->opens_connections)
         add(notes, "Rates are the sum of two directions, unless marked otherwise; each port "
                    "carries half.");
     if (cell->lab == &lab_nic)

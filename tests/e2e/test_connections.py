@@ -4,6 +4,7 @@ import collections
 import pytest
 from conftest import slow
 from guests import KERNEL, run_cells
+from ssh_bench import managed, ssh_bench_in
 from test_frames import decode
 from test_router import GENTLE, counts, ruleset
 
@@ -28,6 +29,14 @@ def test_a_nat_holds_as_many_connections_as_it_has_ports(fwdlab, proto, family):
     assert (metrics["connections_max"], metrics["connections_max_upper"]) == (48, 49)
     assert metrics["connections_max_limited_by"] == "dut" and "of 49 connections" in record["note"]
     assert metrics["limited_by"] == "tester" and metrics["rule_hits"][0]["packets"] == 48
+
+
+@pytest.mark.live
+@pytest.mark.slow
+def test_a_dut_over_ssh_has_its_table_emptied_too(tmp_path):
+    with ssh_bench_in(tmp_path) as bench:
+        metrics = bench.metrics(managed(bench), *nat(bench, 48), *QUICK)
+    assert (metrics["connections_max"], metrics["connections_max_upper"]) == (48, 49)
 
 
 @pytest.mark.live

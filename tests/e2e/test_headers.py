@@ -218,9 +218,10 @@ def test_a_shipped_ruleset_follows_the_frames_into_a_tunnel(fwdlab):
 @pytest.mark.slow
 def test_rulesets_find_the_vlan_devices_by_the_ports_names(fwdlab):
     ruleset(fwdlab, 'iifname "eth0.100" oifname "wan0.100" numgen inc mod 4 0 drop')
-    records = run_cells(fwdlab, {"own": "{ nft = 'rules.nft', decap = 'mpls' }",
+    records = run_cells(fwdlab, {"own": "{ nft = 'rules.nft' }", "label": "{ decap = 'mpls' }",
                                  "shipped": "{ nft = 'masquerade' }"}, KERNEL, "vlan=100",
                         "port_names=eth0,wan0", "rate=500", "duration=200ms", "warmup=0",
                         "sysctl.net.ipv4.conf.in-100.log_martians=1")
-    assert counts(records["own"]["metrics"]) == {"received": 75, "rewritten": 75, "netfilter": 25}
-    assert counts(records["shipped"]["metrics"]) == {"received": 100, "rewritten": 100}
+    assert counts(records["own"]["metrics"]) == {"received": 75, "netfilter": 25}
+    for name in "shipped", "label":
+        assert counts(records[name]["metrics"]) == {"received": 100, "rewritten": 100}

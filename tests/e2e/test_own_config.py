@@ -167,6 +167,7 @@ def test_the_examples_of_the_nftables_package(fwdlab):
         if mend := re.search(r"as in (port_names=\S+)", done.stderr):
             done = fwdlab("run", *words, mend[1], status=None)
         cause = {"load_balancing": "priority above -200", "secmark": "kernel may lack",
+                 "ct_helpers": "kernel may lack",  # the SIP helper
                  "sets_and_maps": "starts with no tables"}.get(example.stem)
         assert '"rule_hits"' in done.stdout or cause and cause in done.stderr, done.stderr
 
