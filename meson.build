@@ -9,6 +9,7 @@ add_project_arguments(
   language: 'c')
 # Installed, the programs and their files keep the layout of the build folder, under this one.
 home = get_option('libexecdir') / 'fwdlab'
+vector_args = get_option('avx512') ? [] : ['-DWITHOUT_AVX512']
 sanitized = get_option('b_sanitize') != 'none'
 
 jansson = dependency('jansson')

@@ -4,6 +4,8 @@ agent_sources = []
 subdir('common')
 subdir('packet')
 common_library = static_library('common', common_sources + agent_sources,
+  # Fused multiply-adds round differently, and a seed must give the same addresses on every CPU.
+  c_args: ['-ffp-contract=off', vector_args],
   dependencies: [jansson.partial_dependency(compile_args: true),
                  dependency('libnl-route-3.0', include_type: 'system')
                    .partial_dependency(compile_args: true)])

@@ -8,6 +8,7 @@
 #include "common/serve.h"
 #include "open.h"
 #include "port/eal.h"
+#include "port/foreign_memory.h"
 #include "port/huge_pages.h"
 #include "port/pci.h"
 #include "port/resolve.h"
@@ -41,7 +42,12 @@ static json_t *load_destinations(const struct message *request)
 
 static json_t *load_recording(const struct message *request)
 {
-    return result_of(playback_load(&tester.playback, &request->attachment));
+    if (!tester.worker_count)
+        return result_of(fail("a recording needs open ports"));
+    foreign_memory_withdraw();
+    tester.stream_count = 0;
+    return result_of(playback_load(&tester.playback, serve_take_attachment(request), request->body,
+                                   (unsigned)tester.worker_count));
 }
 
 static json_t *give_sample(const struct message *request)
@@ -93,6 +99,7 @@ static void run_agent(void)
         {"drain", drain_more},
     };
     serve(operations, COUNT_OF(operations));
+    foreign_memory_withdraw();
     for (size_t i = 0; i < tester.port_count; i++)
         port_close(&tester.ports[i]);
     for (size_t i = 0; i < tester.worker_count; i++)

@@ -11,7 +11,7 @@ subdir('port')
 subdir('tx')
 subdir('rx')
 
-frames_library = static_library('frames', frames_sources,
+frames_library = static_library('frames', frames_sources, c_args: vector_args,
   dependencies: [common, jansson.partial_dependency(compile_args: true)])
 frames = declare_dependency(link_with: frames_library, include_directories: '.')
 

@@ -241,10 +241,10 @@ void trial_begin(struct tester *tester, uint64_t start)
         struct pacer *pacers[TRIAL_STREAMS_MAX];
         for (size_t i = 0; i < tester->stream_count; i++) {
             struct stream *stream = tester->workers[w].streams[i];
-            stream->departure =
-                departure_make(&stream->port->wire, tester->start,
-                               stream->outer.shift + stream->stamper.frame.length,
-                               stream->playback ? NULL : &stream->stamper.frame, &stream->pace);
+            stream->departure = departure_make(
+                &stream->port->wire, tester->start,
+                stream->outer.shift + stream->stamper.frame.length,
+                stream->playback.whole ? NULL : &stream->stamper.frame, &stream->pace);
             stream->pacer = pacer_make(&stream->pace, tester->start, tester->ticks_per_s);
             pacers[i] = &stream->pacer;
         }

@@ -80,8 +80,8 @@ static void draw_round(struct bench *bench)
         struct address_batch source, destination;
         for (size_t i = 0; i < BATCH; i++)
             numbers[i] = bench->flows ? bench->number++ % bench->flows : bench->number++;
-        sampler_draw(&bench->addresses.source, numbers, BATCH, NULL, &source);
-        sampler_draw(&bench->addresses.destination, numbers, BATCH, NULL, &destination);
+        sampler_draw(&bench->addresses.source, numbers, BATCH, NULL, source.words);
+        sampler_draw(&bench->addresses.destination, numbers, BATCH, NULL, destination.words);
         for (size_t i = 0; i < BATCH; i++)
             for (size_t word = 0; word < address_words(addresses.destinations.family); word++) {
                 bench->round.lookups[done + i].source[word] = source.words[word][i];

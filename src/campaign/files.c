@@ -9,6 +9,7 @@
 #include "common/memory.h"
 #include "host/capture.h"
 #include "input/copy.h"
+#include "input/large.h"
 #include "kernel/git.h"
 #include "kernel/kernel.h"
 #include "lab/lab.h"
@@ -22,20 +23,11 @@ static bool digest_nft(const char *name, uint64_t *digest)
     return ruleset;
 }
 
-static bool digest_copy(const struct attachment *content, uint64_t *digest)
-{
-    *digest = content ? bytes_digest(0, content->data, content->bytes) : 0;
-    return content;
-}
-
 static bool digest_bytes(const char *path, uint64_t *digest)
 {
-    return digest_copy(input_bytes(path), digest);
-}
-
-static bool digest_unpacked(const char *path, uint64_t *digest)
-{
-    return digest_copy(input_unpacked(path), digest);
+    const struct attachment *content = input_bytes(path);
+    *digest = content ? bytes_digest(0, content->data, content->bytes) : 0;
+    return content;
 }
 
 /* Adds a digest, or compares it with the one that is there. */
@@ -103,7 +95,7 @@ bool inputs_note(json_t *inputs, const struct cell *cell, bool again)
         {cell->sysctl_file, digest_bytes},
         {cell->setup, digest_bytes},
         {cell->path_file, digest_bytes},
-        {cell->replay, digest_unpacked},
+        {cell->replay, input_large_digest},
         {cell->lab->file ? cell->lab->name : NULL, digest_bytes},
     };
     for (size_t i = 0; i < COUNT_OF(files); i++)

@@ -3,10 +3,9 @@
 #include <math.h>
 #include <regex.h>
 #include <stdlib.h>
-#include <unistd.h>
 
-#include "common/file.h"
 #include "common/memory.h"
+#include "host/ram.h"
 #include "lab/paths.h"
 #include "measure/destinations.h"
 #include "results/store/members.h"
@@ -136,6 +135,7 @@ void outline_cell(struct outliner *outliner, const struct cell *cell, struct cel
     double routes = lab->capabilities & CAN_CONFIGURE ? (double)cell->route_count : 0;
     double trials_ns =
         (cell->measure->durations ? cell->measure->durations(cell) : 1) * (double)cell->duration_ns;
+    const struct replay *replay = cell->replay ? cell_replay(cell, cell->table.family) : NULL;
     struct cell_outline *outline = &outlines[cell->index];
     *outline = (struct cell_outline){
         .baseline = baseline_of(outliner->baselines, cell),
@@ -144,7 +144,8 @@ void outline_cell(struct outliner *outliner, const struct cell *cell, struct cel
         .reboots_in_place = lab->file,
         .is_exact = cell->counts_instructions || !(lab->capabilities & CAN_KEEP_TIME),
         .repeats = (unsigned)cell->repeats,
-        .router_bytes = AGENTS_BYTES + (is_guest(cell) ? GUEST_BYTES : 0) +
+        .router_bytes = AGENTS_BYTES + (replay ? replay_memory_bytes(replay) : 0) +
+                        (is_guest(cell) ? GUEST_BYTES : 0) +
                         (double)cell->route_count *
                             (cell->table.family == 4 ? IPV4_ROUTE_BYTES : IPV6_ROUTE_BYTES),
         .boot_s = lab->boot_s,
@@ -156,8 +157,5 @@ void outline_cell(struct outliner *outliner, const struct cell *cell, struct cel
 
 double outline_memory_bytes(void)
 {
-    double bytes = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    AUTO_FREE char *limit = file_read_text("/sys/fs/cgroup/memory.max");
-    double limit_bytes = limit ? strtod(limit, NULL) : 0; /* "max" is none */
-    return (limit_bytes > 0 ? fmin(bytes, limit_bytes) : bytes) / 2;
+    return ram_bytes() / 2;
 }

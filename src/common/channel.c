@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <string.h>
 #include <sys/param.h>
+#include <sys/sendfile.h>
 #include <unistd.h>
 
 #include "memory.h"
@@ -14,7 +15,8 @@ enum { LINE_BYTES_MAX = 1 << 26, ATTACHMENT_BYTES_MAX = 1 << 30 };
 
 void channel_init(struct channel *channel, int input, int output)
 {
-    *channel = (struct channel){.input = input, .output = output};
+    *channel = (struct channel){
+        .input = input, .output = output, .attachment_bytes_max = ATTACHMENT_BYTES_MAX};
     fcntl(input, F_SETFL, O_NONBLOCK);
     fcntl(output, F_SETFL, O_NONBLOCK);
 }
@@ -25,16 +27,18 @@ static bool lose_peer(struct channel *channel)
     return fail("the connection closed");
 }
 
-static bool write_all(struct channel *channel, const char *data, size_t bytes, int64_t timeout_ns)
+static bool write_all(struct channel *channel, const char *data, size_t bytes, int file,
+                      int64_t timeout_ns)
 {
-    while (bytes) {
+    for (size_t done = 0; done < bytes;) {
         if (!wait_for(channel->output, POLLOUT, timeout_ns))
             return false;
-        ssize_t written = write(channel->output, data, bytes);
-        if (written < 0 && errno != EAGAIN)
+        ssize_t written = file
+                              ? sendfile(channel->output, file, &(off_t){(off_t)done}, bytes - done)
+                              : write(channel->output, data + done, bytes - done);
+        if (!written || (written < 0 && errno != EAGAIN))
             return lose_peer(channel);
-        data += MAX(written, 0);
-        bytes -= (size_t)MAX(written, 0);
+        done += (size_t)MAX(written, 0);
     }
     return true;
 }
@@ -47,8 +51,9 @@ bool channel_send(struct channel *channel, const struct message *message, int64_
                             json_integer((json_int_t)attachment->bytes));
     AUTO_FREE char *text = json_dumps(message->body, JSON_COMPACT);
     AUTO_FREE char *line = format_text("%s\n", text);
-    return write_all(channel, line, strlen(line), timeout_ns) &&
-           write_all(channel, attachment->data, attachment->bytes, timeout_ns);
+    return write_all(channel, line, strlen(line), 0, timeout_ns) &&
+           write_all(channel, attachment->data, attachment->bytes, channel->attached_file,
+                     timeout_ns);
 }
 
 /* Returns how many bytes it read into `data`, or 0 on failure. */
@@ -90,9 +95,10 @@ static bool read_line(struct channel *channel, char **line, size_t *length, int6
 static bool read_attachment(struct channel *channel, struct message *message, int64_t timeout_ns)
 {
     size_t bytes = (size_t)json_get_count(message->body, "attachment");
-    if (bytes > ATTACHMENT_BYTES_MAX)
-        return fail("an attachment is longer than %d bytes", ATTACHMENT_BYTES_MAX);
-    char *data = allocate(bytes + 1, 1); /* so that text ends with a zero */
+    if (bytes > channel->attachment_bytes_max)
+        return fail("an attachment is longer than %zu bytes", channel->attachment_bytes_max);
+    char *data = allocate_huge(bytes + 1);
+    data[bytes] = '\0'; /* so that text ends with a zero */
     message->attachment = (struct attachment){data, bytes};
     size_t done = MIN(bytes, channel->end - channel->start);
     memcpy(data, channel->buffer + channel->start, done);

@@ -19,9 +19,12 @@ struct message {
 };
 
 struct channel {
-    int input, output; /* non-blocking */
-    bool closed;       /* the other side has gone */
-    size_t start, end; /* the unread part of `buffer` */
+    int input, output;           /* non-blocking */
+    bool closed;                 /* the other side has gone */
+    size_t start, end;           /* the unread part of `buffer` */
+    size_t attachment_bytes_max; /* that it receives */
+    int attached_file; /* has the bytes of the attachment being sent, and spares mapping them; or 0
+                        */
     char buffer[4096];
 };
 

@@ -66,14 +66,29 @@ bool file_write_text(const char *text, const char *path_format, ...)
     return true;
 }
 
+static uint64_t add_word(uint64_t digest, const char *data, size_t bytes)
+{
+    uint64_t word = 0;
+    memcpy(&word, data, bytes);
+    return random_next(&(uint64_t){digest + word});
+}
+
 uint64_t bytes_digest(uint64_t digest, const void *data, size_t bytes)
 {
-    for (size_t at = 0; at < bytes; at += sizeof digest) {
-        uint64_t word = 0;
-        memcpy(&word, (const char *)data + at, bytes - at < sizeof word ? bytes - at : sizeof word);
-        digest = random_next(&(uint64_t){digest + word});
-    }
-    return digest;
+    const char *next = data;
+    for (; bytes >= sizeof digest; bytes -= sizeof digest, next += sizeof digest)
+        digest = add_word(digest, next, sizeof digest);
+    return bytes ? add_word(digest, next, bytes) : digest;
+}
+
+uint64_t bytes_digest_wide(uint64_t digest, const void *data, size_t bytes)
+{
+    uint64_t lanes[4] = {digest};
+    const char *next = data;
+    for (; bytes >= sizeof lanes; bytes -= sizeof lanes)
+        for (size_t i = 0; i < COUNT_OF(lanes); i++, next += sizeof digest)
+            lanes[i] = add_word(lanes[i], next, sizeof digest);
+    return bytes_digest(bytes_digest(0, lanes, sizeof lanes), next, bytes);
 }
 
 bool file_digest(const char *path, uint64_t *digest)

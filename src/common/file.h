@@ -17,6 +17,8 @@ bool file_write_text(const char *text, const char *path_format, ...) PRINTF_LIKE
 
 /* A hash of the content, to tell whether it has changed. It is no defence against forgery. */
 uint64_t bytes_digest(uint64_t digest, const void *data, size_t bytes);
+/* Another, for gigabytes: its steps do not wait for each other. */
+uint64_t bytes_digest_wide(uint64_t digest, const void *data, size_t bytes);
 bool file_digest(const char *path, uint64_t *digest);
 
 /* Makes a folder and those above it, unless they exist. */

@@ -26,11 +26,10 @@ void *reallocate(void *items, size_t count, size_t item_bytes)
 
 void *allocate_huge(size_t bytes)
 {
-    const size_t huge_page_bytes = 2 << 20;
-    if (bytes < huge_page_bytes / 2)
+    if (bytes < HUGE_PAGE_BYTES / 2)
         return checked(aligned_alloc(64, roundup(bytes + 1, 64)));
-    bytes = roundup(bytes, huge_page_bytes);
-    void *memory = checked(aligned_alloc(huge_page_bytes, bytes));
+    bytes = roundup(bytes, HUGE_PAGE_BYTES);
+    void *memory = checked(aligned_alloc(HUGE_PAGE_BYTES, bytes));
     madvise(memory, bytes, MADV_HUGEPAGE);
     return memory;
 }

@@ -8,6 +8,8 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
+#define HUGE_PAGE_BYTES ((size_t)2 << 20)
+
 #define AUTO(function) __attribute__((cleanup(function)))
 #define AUTO_FREE AUTO(free_indirect)   /* for a pointer from malloc() */
 #define AUTO_CLOSE AUTO(close_indirect) /* for a descriptor, or -1 */

@@ -84,6 +84,13 @@ void serve_attach(struct attachment attachment)
     attached = attachment;
 }
 
+struct attachment serve_take_attachment(const struct message *request)
+{
+    struct attachment taken = request->attachment;
+    ((struct message *)request)->attachment = (struct attachment){0};
+    return taken;
+}
+
 static void reply(struct channel *channel, json_t *result)
 {
     json_t *body = result ? json_pack("{s:o}", "ok", result)
@@ -102,6 +109,8 @@ void serve(const struct operation *operations, size_t count)
     stop_on_signals();
     struct inbox inbox;
     channel_init(&inbox.channel, STDIN_FILENO, fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0));
+    inbox.channel.attachment_bytes_max = /* a capture may fill the memory */
+        (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
     dup2(STDERR_FILENO, STDOUT_FILENO);
     replies = inbox.channel;
     sem_init(&inbox.filled, 0, 0);

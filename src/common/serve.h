@@ -26,6 +26,9 @@ void serve_notify(json_t *news);
 /* Whether {"interrupt": true}, which gets no reply, has come since the operation's request. */
 bool serve_was_interrupted(void);
 
+/* For an operation that keeps the bytes of its request, which are from allocate_huge(). */
+struct attachment serve_take_attachment(const struct message *request);
+
 /* The result of an operation that has nothing to report. */
 static inline json_t *result_of(bool succeeded)
 {

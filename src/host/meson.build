@@ -7,6 +7,7 @@ core_sources += files(
   'output.c',
   'progress.c',
   'put_off.c',
+  'ram.c',
   'scratch.c',
   'shipped.c',
   'speed.c',

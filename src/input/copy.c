@@ -10,49 +10,34 @@
 #include "source.h"
 #include "spool.h"
 
-static bool copy(struct source *source, size_t bytes_max, struct attachment *kept)
+static bool copy(struct source *source, struct attachment *kept)
 {
     AUTO(spool_free) struct spool spool = {0};
     char block[1 << 16];
     for (ssize_t got; (got = source->read(source, block, sizeof block));) {
         if (got < 0 || !spool_write(&spool, block, (size_t)got))
             return false;
-        if (spool.bytes > bytes_max)
-            return fail("it %s more than %zu MB, which is the limit",
-                        source->compressed ? "unpacks to" : "has", bytes_max >> 20);
+        if (spool.bytes > FILE_BYTES_MAX)
+            return fail("it %s more than %d MB, which is the limit",
+                        source->compressed ? "unpacks to" : "has", FILE_BYTES_MAX >> 20);
     }
     return spool_keep(&spool, kept);
 }
 
-static void *copy_file(const char *path, struct source *(*decode)(int), size_t bytes_max)
+static void *copy_file(const void *path)
 {
     AUTO_CLOSE int descriptor = source_open(path);
-    AUTO(source_close) struct source *source = decode(descriptor);
+    AUTO(source_close) struct source *source = source_gunzip(descriptor);
     struct attachment kept;
-    if (descriptor >= 0 && copy(source, bytes_max, &kept))
+    if (descriptor >= 0 && copy(source, &kept))
         return memcpy(allocate(1, sizeof kept), &kept, sizeof kept);
-    failure_prepend("cannot read %s", path);
+    failure_prepend("cannot read %s", (const char *)path);
     return NULL;
-}
-
-static void *copy_small(const void *path)
-{
-    return copy_file(path, source_gunzip, FILE_BYTES_MAX);
-}
-
-static void *copy_unpacked(const void *path)
-{
-    return copy_file(path, source_unpack, (size_t)UNPACKED_MB_MAX << 20);
 }
 
 const struct attachment *input_bytes(const char *path)
 {
-    return once(copy_small, path, "bytes %s", path);
-}
-
-const struct attachment *input_unpacked(const char *path)
-{
-    return once(copy_unpacked, path, "unpacked %s", path);
+    return once(copy_file, path, "bytes %s", path);
 }
 
 static bool check_source(const char *path, const char *text, size_t bytes)

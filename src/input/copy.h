@@ -5,12 +5,8 @@
 
 #include "common/channel.h"
 
-enum { UNPACKED_MB_MAX = 1024 };
-
 /* A file of up to FILE_BYTES_MAX, which may be gzipped. */
 const struct attachment *input_bytes(const char *path);
-/* A file with any compression, of up to UNPACKED_MB_MAX once unpacked. */
-const struct attachment *input_unpacked(const char *path);
 
 /* input_bytes() as text: without a byte order mark, carriage returns or blanks at its end. The
  * caller frees it. */

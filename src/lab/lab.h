@@ -69,6 +69,7 @@ struct lab {
     struct link_options links; /* that its router has been given */
     struct table table;
     char *table_identity;
+    const void *recording;          /* the replay that the tester holds */
     char *destinations_identity[2]; /* of those that an agent holds */
     json_t *tester_facts, *dut_facts;
     bool drops_early; /* an XDP program or tc rules see frames before the stack does */

@@ -44,6 +44,7 @@ static void forget_router(struct lab *lab)
     }
     json_decref(lab->dut_facts);
     lab->identity = NULL;
+    lab->recording = NULL;
     lab->dut_facts = NULL;
     lab->drops_early = lab->filters = lab->filters_egress = false;
 }

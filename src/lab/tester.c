@@ -119,6 +119,8 @@ json_t *stream_pack(const struct stream_request *stream, const struct lab *lab)
                            json_pack("{s:b, s:b, s:b, s:b, s:b}", "replay", stream->replay,
                                      "requests", stream->requests, "same_flows", stream->same_flows,
                                      "replies", stream->replies, "forgets", stream->forgets));
+    if (stream->replay_speed > 0)
+        json_object_set_new(packed, "replay_speed", json_real(stream->replay_speed));
     shape_pack(&stream->shape, packed);
     json_object_update_new(
         packed,

@@ -12,6 +12,7 @@ struct stream_request {
     uint64_t frames; /* 0 leaves the end to the duration, if there is no rate */
     int64_t delay_ns, duration_ns;
     bool replay;         /* the loaded recording, in place of the shape and the addresses */
+    double replay_speed; /* of its own times, which the rate is the mean of; or 0 */
     bool reverse;        /* into the DUT's egress port */
     bool listed_sources; /* from the list that the agent holds, and not from `sources` */
     struct prefix sources;

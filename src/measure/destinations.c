@@ -4,12 +4,14 @@
 
 #include "common/memory.h"
 #include "common/random.h"
+#include "host/progress.h"
 #include "routes/depth.h"
 #include "routes/listed.h"
 #include "routes/misses.h"
 
 /* Well within the 30 s for which Linux tracks an idle UDP flow. */
 #define FLOWS_REMEMBERED_NS (10 * SECOND_NS)
+#define INDEXING_NS_PER_BYTE 20 /* at worst */
 
 static struct table copy_of(int family, const struct prefix *prefixes, size_t count)
 {
@@ -27,7 +29,7 @@ static struct table one_routed_address(const struct table *table, const struct s
     AUTO_FREE struct sampler *sampler = allocate(1, sizeof *sampler);
     sampler_init(sampler, &set, space, &(struct sampler_options){.seed = seed, .hits = 1});
     struct address_batch batch;
-    sampler_draw(sampler, (uint32_t[BATCH]){0}, 1, NULL, &batch);
+    sampler_draw(sampler, (uint32_t[BATCH]){0}, 1, NULL, batch.words);
     prefix_set_free(&set);
     struct prefix address = {.length = (uint8_t)family_bits(table->family)};
     for (size_t word = 0; word < address_words(table->family); word++)
@@ -157,11 +159,19 @@ static bool load_way_back(struct lab *lab, struct agent *agent)
 static bool load_recording(struct lab *lab, const struct cell *cell)
 {
     const struct replay *replay = cell_replay(cell, lab->space.family);
-    json_auto_t *result =
-        replay ? agent_request(&lab->tester,
-                               (struct request){"recording",
-                                                .attachment = {replay->recording, replay->bytes}})
-               : NULL;
+    if (!replay || replay == lab->recording)
+        return replay;
+    progress_activity("loading %s", cell->replay);
+    lab->tester.channel.attached_file = replay->file;
+    json_auto_t *result = agent_request(
+        &lab->tester,
+        (struct request){"recording",
+                         json_pack("{s:I, s:I}", "packets", (json_int_t)replay->packets, "unsigned",
+                                   (json_int_t)replay->unsigned_packets),
+                         replay->recording,
+                         (int64_t)replay->recording.bytes * INDEXING_NS_PER_BYTE});
+    lab->tester.channel.attached_file = 0;
+    lab->recording = result ? replay : NULL;
     return result;
 }
 
@@ -195,6 +205,7 @@ struct stream_request stream_of(struct measurement *measurement, const struct tr
     return (struct stream_request){
         .shape = traffic->shape,
         .replay = cell->replay && traffic == &cell->traffic,
+        .replay_speed = cell->replay_speed,
         .pattern = traffic->pattern,
         .links = cell->links,
         .forgets = forgets || cell->measure->floods,

@@ -135,7 +135,7 @@ static struct stream_request way_back(const struct measurement *measurement,
 bool trial_run(struct measurement *measurement, struct trial_plan plan, struct trial *trial)
 {
     const struct cell *cell = measurement->cell;
-    plan.uneven |= cell->traffic.pattern.group > 1 && plan.rate_pps > 0;
+    plan.uneven |= (cell->traffic.pattern.group > 1 || cell->replay_speed > 0) && plan.rate_pps > 0;
     size_t count = cell->both_ways ? 2 : 1;
     struct stream_request stream = stream_of(measurement, &cell->traffic);
     int64_t length_ns = plan.lead_in_ns + plan.duration_ns;

@@ -79,6 +79,7 @@ struct cell {
 
     struct traffic traffic, flood;
     const char *replay, *capture;
+    double replay_speed;     /* 0 for the rate and the pattern */
     bool both_ways, replies; /* the way back may answer the flows of the way there */
     struct link_options links;
     uint64_t churn_rate;

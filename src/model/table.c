@@ -4,6 +4,7 @@
 
 #include "common/memory.h"
 #include "common/random.h"
+#include "packet/prefix_set.h"
 
 void table_free(struct table *table)
 {
@@ -103,9 +104,5 @@ struct table table_in_space(const struct table *real, bool folded)
 
 void table_shuffle(struct table *table, uint64_t seed)
 {
-    for (size_t left = table->count; left > 1; left--) {
-        struct prefix *chosen = &table->prefixes[random_below(&seed, left)], swapped = *chosen;
-        *chosen = table->prefixes[left - 1];
-        table->prefixes[left - 1] = swapped;
-    }
+    prefixes_shuffle(table->prefixes, table->count, seed);
 }

@@ -48,6 +48,8 @@ bool address_sets_load(struct address_sets *sets, const struct message *request)
     if (unrouted >= count)
         return fail("there is no prefix to draw addresses from");
     prefix_set_free(set);
+    if (count - unrouted >= LARGE_SET_PREFIXES)
+        prefixes_shuffle(request->attachment.data, count - unrouted, 0);
     *set = prefix_set_make(family, request->attachment.data, count, unrouted);
     return true;
 }

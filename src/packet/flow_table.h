@@ -20,7 +20,7 @@ struct flow {
 struct flow_table {
     uint8_t *entries;
     uint32_t count, entry_bytes;
-    uint64_t inverse;           /* of `count` */
+    uint32_t inverse;           /* of `count` */
     uint32_t trial, valid_from; /* an entry of an earlier trial is as good as empty */
     _Atomic bool in_use; /* frames that come back unchanged need no entry until one does not */
 };
@@ -29,15 +29,16 @@ struct flow_changes {
     uint64_t retranslations, next_hop_changes;
 };
 
-/* The remainder without a division, after Lemire, Kaser and Kurz (2019). */
-ALWAYS_INLINE uint32_t remainder_by(uint32_t number, uint64_t inverse, uint32_t divisor)
+/* Barrett's remainder without a division, for a divisor up to 2^31. */
+ALWAYS_INLINE uint32_t remainder_by(uint32_t number, uint32_t inverse, uint32_t divisor)
 {
-    return (uint32_t)((unsigned __int128)(inverse * number) * divisor >> 64);
+    uint32_t rest = number - scale_to(number, inverse) * divisor, less = rest - divisor;
+    return less < rest ? less : rest;
 }
 
-static inline uint64_t inverse_of(uint32_t divisor)
+static inline uint32_t inverse_of(uint32_t divisor)
 {
-    return divisor ? UINT64_MAX / divisor + 1 : 0;
+    return divisor ? UINT32_MAX / divisor : 0;
 }
 
 /* Begins a trial, which counts from 1. The table is all zeros, or has been used before. */

@@ -3,6 +3,7 @@ common_sources += files(
   'encapsulation.c',
   'ports.c',
   'prefix.c',
+  'prefix_set.c',
   'sampler.c',
   'shape.c',
   'space.c',

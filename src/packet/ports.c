@@ -49,8 +49,8 @@ FOR_EACH_CPU void ports_draw(const struct port_sampler *sampler, const uint32_t 
     if (!ports.by_flow)
         for (size_t i = 0; i < lanes; i++) {
             uint32_t key = draws[i] + ports.key;
-            out[i] = pair(ports, (uint32_t)((uint64_t)scramble(key) * ports.source.count >> 32),
-                          (uint32_t)((uint64_t)scramble(~key) * ports.destination.count >> 32));
+            out[i] = pair(ports, scale_to(scramble(key), ports.source.count),
+                          scale_to(scramble(~key), ports.destination.count));
         }
     else if (!ports.given)
         for (size_t i = 0; i < lanes; i++)

@@ -1,92 +1,17 @@
 #include "sampler.h"
 
+#include <float.h>
 #include <math.h>
-#include <stdlib.h>
+#include <sys/param.h>
 
-#include "common/memory.h"
 #include "common/random.h"
 
-enum { ZIPF_FRACTION_BITS = 16 };
+#define EULER_GAMMA 0.5772156649015329
+#define OCTAVE (1 << (FLT_MANT_DIG - 1)) /* a step of a float's exponent */
 
-static void lay_out(const struct prefix *prefix, size_t words, uint32_t *out)
-{
-    struct prefix host_mask = prefix_make(~length_mask(prefix->length), 128);
-    memcpy(out, prefix->address, 4 * words);
-    memcpy(out + words, host_mask.address, 4 * words);
-}
-
-static uint32_t *pack(const struct prefix *prefixes, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (!(prefixes[i].address[0] & 0x80))
-            return NULL;
-    uint32_t *packed = allocate_huge(count * sizeof *packed);
-    for (size_t i = 0; i < count; i++)
-        packed[i] =
-            (uint32_t)(prefix_bits(&prefixes[i]) >> 96) << 1 | 1U << (32 - prefixes[i].length);
-    return packed;
-}
-
-struct prefix_set prefix_set_make(int family, const struct prefix *prefixes, size_t count,
-                                  size_t unrouted)
-{
-    size_t words = address_words(family);
-    struct prefix_set set = {family, (uint32_t)(count - unrouted), (uint32_t)unrouted,
-                             allocate_huge(count * 2 * words * sizeof *set.words),
-                             family == 4 ? pack(prefixes, count) : NULL};
-    for (size_t i = 0; i < count; i++)
-        lay_out(&prefixes[i], words, &set.words[i * 2 * words]);
-    return set;
-}
-
-static struct prefix first_prefix(const struct prefix_set *set)
-{
-    size_t words = address_words(set->family);
-    struct prefix first = {.length = (uint8_t)family_bits(set->family)};
-    memcpy(first.address, set->words, 4 * words);
-    for (size_t word = 0; word < words; word++)
-        first.length -= (uint8_t)__builtin_popcount(set->words[words + word]);
-    return first;
-}
-
-static bool is_single(const struct prefix_set *set)
-{
-    return set->routed + set->unrouted == 1;
-}
-
-bool prefix_set_is_one_address(const struct prefix_set *set)
-{
-    return is_single(set) && first_prefix(set).length == family_bits(set->family);
-}
-
-void prefix_set_free(struct prefix_set *set)
-{
-    free(set->words);
-    free(set->packed);
-    *set = (struct prefix_set){0};
-}
-
-/* The harmonic numbers, continued between whole ranks; exact where the series is poor. */
 static double harmonic(uint32_t rank)
 {
-    return rank < 2 ? rank
-                    : log(rank + 0.5) + 0.5772156649015329 + 1 / (24 * (rank + 0.5) * (rank + 0.5));
-}
-
-static void tabulate_zipf(struct sampler *sampler)
-{
-    const size_t steps = COUNT_OF(sampler->zipf_steps) - 1;
-    uint32_t count = sampler->zipf_ranks = sampler->set->routed;
-    for (size_t step = 0; step <= steps; step++) {
-        double weight = harmonic(count) * (double)step / (double)steps;
-        uint32_t low = 0, high = count; /* harmonic(low) <= weight <= harmonic(high) */
-        while (high - low > 1) {
-            uint32_t middle = low + (high - low) / 2;
-            *(harmonic(middle) <= weight ? &low : &high) = middle;
-        }
-        double rank = low + (weight - harmonic(low)) / (harmonic(high) - harmonic(low));
-        sampler->zipf_steps[step] = (uint64_t)ldexp(fmin(rank, count), ZIPF_FRACTION_BITS);
-    }
+    return log(rank + 0.5) + EULER_GAMMA + 1 / (24 * (rank + 0.5) * (rank + 0.5));
 }
 
 void sampler_init(struct sampler *sampler, const struct prefix_set *set, const struct space *space,
@@ -96,29 +21,47 @@ void sampler_init(struct sampler *sampler, const struct prefix_set *set, const s
     sampler->set = set;
     sampler->pick_key = (uint32_t)random_next(&state);
     sampler->miss_key = (uint32_t)random_next(&state);
-    for (size_t word = 0; word < ADDRESS_WORDS_MAX; word++)
-        sampler->host_keys[word] = (uint32_t)random_next(&state);
+    sampler->host_key = (uint32_t)random_next(&state);
     sampler->miss_below = set->unrouted ? (uint32_t)((1 - options->hits) * UINT32_MAX) : 0;
-    struct prefix first = first_prefix(set);
+    struct prefix first = prefix_set_first(set);
     sampler->avoided_count = space_reserves(space, &first) ? 0 : space->reserved_count;
     for (size_t i = 0; i < sampler->avoided_count; i++)
-        lay_out(&space->reserved[i], address_words(set->family), sampler->avoided[i]);
-    sampler->zipf = options->zipf;
-    if (sampler->zipf && sampler->zipf_ranks != set->routed)
-        tabulate_zipf(sampler);
+        prefix_lay_out(&space->reserved[i], address_words(set->family), sampler->avoided[i]);
+    sampler->zipf_span = options->zipf ? (uint32_t)(harmonic(set->routed) * M_LOG2E * OCTAVE) : 0;
 }
 
-ALWAYS_INLINE uint32_t scale(uint32_t random, uint32_t limit)
+/* 2^x, for x in steps of 1 / OCTAVE. A polynomial covers the octave. */
+ALWAYS_INLINE float power_of_two(uint32_t exponent)
 {
-    return (uint32_t)((uint64_t)random * limit >> 32);
+    const float x = (float)(int32_t)(exponent % OCTAVE) / OCTAVE, square = x * x;
+    union {
+        float value;
+        uint32_t bits;
+    } power = {(1 + 0.6930321F * x) +
+               square * ((0.2413798F + 0.0520324F * x) + 0.0135557F * square)};
+    power.bits += exponent - exponent % OCTAVE;
+    return power.value;
 }
 
-ALWAYS_INLINE uint32_t zipf_rank(const uint64_t *steps, uint32_t random)
+/* Inverts harmonic(), for ranks from 0, with each weight within 0.3%. A table would be exact, but
+ * vectors cannot read one. Each step has a loop, since short chains of steps overlap better. */
+ALWAYS_INLINE void pick_by_zipf(const struct sampler *sampler, const uint32_t *numbers,
+                                size_t lanes, uint32_t *picks)
 {
-    const unsigned rest_bits = 32 - ZIPF_STEP_BITS;
-    const uint64_t *step = &steps[random >> rest_bits];
-    uint64_t rest = random & ((1U << rest_bits) - 1);
-    return (uint32_t)((step[0] + ((step[1] - step[0]) * rest >> rest_bits)) >> ZIPF_FRACTION_BITS);
+    const uint32_t key = sampler->pick_key, span = sampler->zipf_span;
+    const uint32_t last = sampler->set->routed - 1;
+    float powers[BATCH] CACHE_ALIGNED;
+    FOR_EACH_LANE(i, lanes)
+        picks[i] = scale_to(scramble(numbers[i] + key), span);
+    FOR_EACH_LANE(i, lanes)
+        powers[i] = power_of_two(picks[i] - (uint32_t)(EULER_GAMMA * M_LOG2E * OCTAVE));
+    FOR_EACH_LANE(i, lanes) {
+        uint32_t rank = (uint32_t)(int32_t)((powers[i] - 0.5F) - (1.0F / 24) / powers[i]);
+        picks[i] = MIN(rank, last);
+    }
+    if (last >> 20) /* there floats lie too far apart to be even */
+        FOR_EACH_LANE(i, lanes)
+            picks[i] -= (picks[i] >> 12) * (scramble(numbers[i] - key) >> 24) >> 16;
 }
 
 ALWAYS_INLINE bool is_miss(const struct sampler *sampler, uint32_t number)
@@ -126,92 +69,189 @@ ALWAYS_INLINE bool is_miss(const struct sampler *sampler, uint32_t number)
     return scramble(number + sampler->miss_key) < sampler->miss_below;
 }
 
+/* Without the factor, the first million runs would spread more evenly than chance has it. */
+ALWAYS_INLINE uint32_t run_start(uint32_t key, uint32_t routed, uint32_t number)
+{
+    return scale_to(scramble(number / RUN_FRAMES * 0x9e3779b1 + key), routed);
+}
+
 /* Chooses a prefix for each frame. */
-ALWAYS_INLINE void pick(const struct sampler *sampler, const uint32_t *restrict numbers,
-                        size_t lanes, uint32_t *restrict picks)
+ALWAYS_INLINE void pick(const struct sampler *sampler, const uint32_t *numbers, size_t lanes,
+                        uint32_t *picks)
 {
     const uint32_t key = sampler->pick_key;
     const uint32_t routed = sampler->set->routed, unrouted = sampler->set->unrouted;
-    if (sampler->zipf)
-        for (size_t i = 0; i < lanes; i++)
-            picks[i] = zipf_rank(sampler->zipf_steps, scramble(numbers[i] + key));
+    if (sampler->zipf_span)
+        pick_by_zipf(sampler, numbers, lanes, picks);
+    else if (routed >= LARGE_SET_PREFIXES)
+        FOR_EACH_LANE(i, lanes) {
+            uint32_t place = run_start(key, routed, numbers[i]) + numbers[i] % RUN_FRAMES;
+            picks[i] = MIN(place, place - routed);
+        }
     else
-        for (size_t i = 0; i < lanes; i++)
-            picks[i] = scale(scramble(numbers[i] + key), routed);
+        FOR_EACH_LANE(i, lanes)
+            picks[i] = scale_to(scramble(numbers[i] + key), routed);
     if (sampler->miss_below)
-        for (size_t i = 0; i < lanes; i++) {
-            uint32_t miss = routed + scale(scramble(numbers[i] + key), unrouted);
+        FOR_EACH_LANE(i, lanes) {
+            uint32_t miss = routed + scale_to(scramble(numbers[i] + key), unrouted);
             picks[i] = is_miss(sampler, numbers[i]) ? miss : picks[i];
         }
 }
 
-ALWAYS_INLINE bool lies_in(const uint32_t *prefix, const struct address_batch *batch, size_t i,
+ALWAYS_INLINE bool lies_in(const uint32_t *prefix, word_column *addresses, size_t i,
                            const size_t words)
 {
     uint32_t differences = 0;
     for (size_t word = 0; word < words; word++)
-        differences |= (batch->words[word][i] ^ prefix[word]) & ~prefix[words + word];
+        differences |= (addresses[word][i] ^ prefix[word]) & ~prefix[words + word];
     return !differences;
 }
 
-/* A quick look at the prefix's last word alone, which nearly always rules the whole batch out. */
-ALWAYS_INLINE bool may_hold_any(const uint32_t *prefix, const struct address_batch *batch,
-                                size_t lanes, const size_t words)
+/* A prefix's last word alone, which nearly always rules a whole batch out. */
+struct last_word {
+    size_t word;
+    uint32_t bits, mask;
+};
+
+ALWAYS_INLINE struct last_word last_word_of(const uint32_t *prefix, const size_t words)
 {
     size_t word = words - 1;
     while (word && prefix[words + word] == UINT32_MAX)
         word--;
-    const uint32_t bits = prefix[word], mask = ~prefix[words + word];
-    uint32_t least = UINT32_MAX;
-    for (size_t i = 0; i < lanes; i++) {
-        uint32_t differences = (batch->words[word][i] ^ bits) & mask;
-        least = differences < least ? differences : least;
-    }
-    return !least;
+    return (struct last_word){word, prefix[word], ~prefix[words + word]};
 }
 
-/* `prefixes` moves on by `stride` words for each frame; 0 gives them all the same one. */
-ALWAYS_INLINE void fill_hosts(const struct sampler *sampler, const uint32_t *restrict prefixes,
-                              const size_t stride, const uint32_t *restrict numbers, size_t lanes,
-                              struct address_batch *restrict batch, const size_t words)
+ALWAYS_INLINE bool may_hold_any(struct last_word one, struct last_word other,
+                                word_column *addresses, size_t lanes)
 {
+    uint32_t found = 0;
+    FOR_EACH_LANE(i, lanes)
+        found |= -(uint32_t)((addresses[one.word][i] & one.mask) == one.bits) |
+                 -(uint32_t)((addresses[other.word][i] & other.mask) == other.bits);
+    return found;
+}
+
+/* A frame's number has only 32 bits, so one scramble is enough for all words of an address. */
+ALWAYS_INLINE uint32_t host_bits(uint32_t key, uint32_t number, size_t word)
+{
+    static const uint32_t odd[ADDRESS_WORDS_MAX] = {1, 0x9e3779b1, 0x7feb352d, 0x846ca68b};
+    return scramble(number + key) * odd[word];
+}
+
+ALWAYS_INLINE void fill_from_one(const struct sampler *sampler, const uint32_t *numbers,
+                                 size_t lanes, word_column *addresses, const size_t words)
+{
+    const uint32_t key = sampler->host_key;
+    uint32_t prefix[2 * ADDRESS_WORDS_MAX];
+    for (size_t word = 0; word < 2 * words; word++)
+        prefix[word] = sampler->set->words[word];
+    FOR_EACH_LANE(i, lanes) {
+        const uint32_t number = numbers[i];
+        for (size_t word = 0; word < words; word++)
+            addresses[word][i] =
+                prefix[word] | (host_bits(key, number, word) & prefix[words + word]);
+    }
+}
+
+/* Reading a large table is a loop of its own, so that many cache misses overlap. */
+ALWAYS_INLINE void fill_packed(const struct sampler *sampler, const uint32_t *picks,
+                               const uint32_t *numbers, size_t lanes, word_column addresses)
+{
+    const uint32_t *packed = sampler->set->packed, key = sampler->host_key;
+#pragma GCC unroll 8
     for (size_t i = 0; i < lanes; i++)
-        for (size_t word = 0; word < words; word++) {
-            const uint32_t *prefix = &prefixes[i * stride];
-            uint32_t random = scramble(numbers[i] + sampler->host_keys[word]);
-            batch->words[word][i] = prefix[word] | (random & prefix[words + word]);
-        }
+        addresses[i] = packed[picks[i]];
+    FOR_EACH_LANE(i, lanes) {
+        uint32_t prefix = addresses[i], end = prefix & -prefix;
+        addresses[i] =
+            htobe32(1U << 31 | (prefix ^ end) >> 1 | (host_bits(key, numbers[i], 0) & (end - 1)));
+    }
 }
 
-ALWAYS_INLINE void fill_packed(const struct sampler *sampler, const uint32_t *restrict picks,
-                               const uint32_t *restrict numbers, size_t lanes,
-                               struct address_batch *restrict batch)
+ALWAYS_INLINE void fill_from_table(const struct sampler *sampler, const uint32_t *picks,
+                                   const uint32_t *numbers, size_t lanes, word_column *addresses,
+                                   const size_t words)
 {
-    const uint32_t *restrict packed = sampler->set->packed;
-    for (size_t i = 0; i < lanes; i++) {
-        uint32_t prefix = packed[picks[i]], end = prefix & -prefix;
-        uint32_t host = scramble(numbers[i] + sampler->host_keys[0]) & (end - 1);
-        batch->words[0][i] = htobe32(1U << 31 | (prefix ^ end) >> 1 | host);
+    const uint32_t *table = sampler->set->words, key = sampler->host_key;
+    word_column prefixes[2 * ADDRESS_WORDS_MAX] CACHE_ALIGNED;
+    for (size_t lane = 0; lane < lanes; lane += TILE_FRAMES) {
+        const uint8_t *entries[TILE_FRAMES];
+        for (size_t i = 0; i < TILE_FRAMES; i++)
+            entries[i] = (const uint8_t *)&table[picks[lane + i] * 2 * words];
+        for (size_t word = 0; word < 2 * words; word += GROUP_WORDS)
+            tile_load(&prefixes[word], lane, entries, 4 * word);
     }
+    FOR_EACH_LANE(i, lanes) {
+        const uint32_t number = numbers[i];
+        for (size_t word = 0; word < words; word++)
+            addresses[word][i] =
+                prefixes[word][i] | (host_bits(key, number, word) & prefixes[words + word][i]);
+    }
+}
+
+ALWAYS_INLINE bool are_whole_runs(const struct sampler *sampler, const uint32_t *numbers,
+                                  size_t lanes)
+{
+    uint32_t next = numbers[0], differences = next % RUN_FRAMES;
+    FOR_EACH_LANE(i, lanes)
+        differences |= numbers[i] ^ next++;
+    return !differences && !sampler->zipf_span && !sampler->miss_below;
+}
+
+/* What fill_from_table() gives, with no need to transpose. It also fetches the next batch's runs.
+ */
+ALWAYS_INLINE void fill_from_runs(const struct sampler *sampler, const uint32_t *numbers,
+                                  size_t lanes, word_column *addresses)
+{
+    const struct prefix_set *set = sampler->set;
+    const size_t words = ADDRESS_WORDS_MAX, length = prefix_set_array_words(set);
+    const uint32_t key = sampler->host_key;
+    for (size_t lane = 0; lane < lanes; lane += RUN_FRAMES) {
+        const uint32_t *run =
+            &set->by_word[run_start(sampler->pick_key, set->routed, numbers[lane])];
+        const uint32_t *later = &set->by_word[run_start(sampler->pick_key, set->routed,
+                                                        numbers[lane] + (uint32_t)lanes)];
+        for (size_t word = 0; word < 2 * words; word++) {
+            __builtin_prefetch(&later[word * length]);
+            __builtin_prefetch(&later[word * length + RUN_FRAMES - 1]);
+        }
+        FOR_EACH_LANE(i, RUN_FRAMES) {
+            const uint32_t number = numbers[lane + i];
+            for (size_t word = 0; word < words; word++)
+                addresses[word][lane + i] =
+                    run[word * length + i] |
+                    (host_bits(key, number, word) & run[(words + word) * length + i]);
+        }
+    }
+}
+
+ALWAYS_INLINE bool may_be_reserved(const struct sampler *sampler, word_column *addresses,
+                                   size_t lanes, const size_t words)
+{
+    bool suspect = false;
+    for (size_t r = 0; r < sampler->avoided_count; r += 2)
+        suspect |= may_hold_any(
+            last_word_of(sampler->avoided[r], words),
+            last_word_of(sampler->avoided[MIN(r + 1, sampler->avoided_count - 1)], words),
+            addresses, lanes);
+    return suspect;
 }
 
 /* Draws again, within the same prefix, wherever an address is reserved. With no `picks`, that is
  * the first prefix. */
 ALWAYS_INLINE void avoid_reserved(const struct sampler *sampler, const uint32_t *picks,
-                                  const uint32_t *numbers, size_t lanes,
-                                  struct address_batch *restrict batch, const size_t words)
+                                  const uint32_t *numbers, size_t lanes, word_column *addresses,
+                                  const size_t words)
 {
-    bool suspect = false;
-    for (size_t r = 0; r < sampler->avoided_count; r++)
-        suspect |= may_hold_any(sampler->avoided[r], batch, lanes, words);
+    const bool suspect = may_be_reserved(sampler, addresses, lanes, words);
     for (size_t i = 0; suspect && i < lanes; i++) {
-        uint64_t state = (uint64_t)sampler->host_keys[0] << 32 | numbers[i];
+        uint64_t state = (uint64_t)sampler->host_key << 32 | numbers[i];
         const uint32_t *prefix = &sampler->set->words[picks ? picks[i] * 2 * words : 0];
         for (size_t r = 0; r < sampler->avoided_count;) {
-            if (!lies_in(sampler->avoided[r++], batch, i, words))
+            if (!lies_in(sampler->avoided[r++], addresses, i, words))
                 continue;
             for (size_t word = 0; word < words; word++)
-                batch->words[word][i] =
+                addresses[word][i] =
                     prefix[word] | ((uint32_t)random_next(&state) & prefix[words + word]);
             r = 0;
         }
@@ -219,64 +259,65 @@ ALWAYS_INLINE void avoid_reserved(const struct sampler *sampler, const uint32_t 
 }
 
 ALWAYS_INLINE void draw(const struct sampler *sampler, const uint32_t *numbers, size_t lanes,
-                        const uint32_t *picks, struct address_batch *batch, const size_t words)
+                        const uint32_t *picks, word_column *addresses, const size_t words)
 {
-    const uint32_t *prefixes = sampler->set->words;
-    if (is_single(sampler->set)) {
-        picks = NULL;
-        fill_hosts(sampler, prefixes, 0, numbers, lanes, batch, words);
-    } else if (words == 1 && sampler->set->packed) {
-        fill_packed(sampler, picks, numbers, lanes, batch);
-    } else {
-        const size_t stride = 2 * words;
-        uint32_t chosen[BATCH * 2 * ADDRESS_WORDS_MAX] CACHE_ALIGNED;
-        for (size_t i = 0; i < lanes; i++)
-            memcpy(&chosen[i * stride], &prefixes[picks[i] * stride], 4 * stride);
-        fill_hosts(sampler, chosen, stride, numbers, lanes, batch, words);
-    }
-    avoid_reserved(sampler, picks, numbers, lanes, batch, words);
-}
-
-FOR_EACH_CPU void sampler_draw(const struct sampler *sampler, const uint32_t *numbers, size_t count,
-                               const struct lookahead *ahead, struct address_batch *batch)
-{
-    uint32_t fresh[BATCH] CACHE_ALIGNED;
-    size_t lanes = whole_lanes(count);
-    bool picked = ahead && ahead->first == numbers[0] && ahead->lanes >= lanes;
-    if (!picked && !is_single(sampler->set))
-        pick(sampler, numbers, lanes, fresh);
-    if (sampler->set->family == 4)
-        draw(sampler, numbers, lanes, picked ? ahead->picks : fresh, batch, 1);
+    if (!picks)
+        fill_from_one(sampler, numbers, lanes, addresses, words);
+    else if (words == 1 && sampler->set->packed)
+        fill_packed(sampler, picks, numbers, lanes, *addresses);
     else
-        draw(sampler, numbers, lanes, picked ? ahead->picks : fresh, batch, 4);
+        fill_from_table(sampler, picks, numbers, lanes, addresses, words);
+    avoid_reserved(sampler, picks, numbers, lanes, addresses, words);
 }
 
-ALWAYS_INLINE void prefetch(const uint32_t *prefixes, const uint32_t *picks, size_t lanes,
-                            const size_t stride)
+ALWAYS_INLINE void look_ahead(const struct sampler *sampler, uint32_t first, size_t lanes,
+                              struct lookahead *ahead)
 {
-#pragma GCC unroll 8
-    for (size_t i = 0; i < lanes; i++)
-        __builtin_prefetch(&prefixes[picks[i] * stride]);
-}
-
-FOR_EACH_CPU void sampler_look_ahead(const struct sampler *sampler, uint32_t first, size_t count,
-                                     struct lookahead *ahead)
-{
-    if (is_single(sampler->set))
-        return;
-    uint32_t numbers[BATCH] CACHE_ALIGNED;
-    size_t lanes = whole_lanes(count);
-    for (uint32_t i = 0; i < lanes; i++)
-        numbers[i] = first + i;
+    const struct prefix_set *set = sampler->set;
+    const uint32_t *table = set->packed ?: set->words;
+    const size_t stride = set->packed ? 1 : 2 * address_words(set->family);
+    word_column numbers CACHE_ALIGNED;
+    column_count(numbers, first, lanes);
     pick(sampler, numbers, lanes, ahead->picks);
     ahead->first = first;
     ahead->lanes = lanes;
-    if (sampler->set->packed)
-        prefetch(sampler->set->packed, ahead->picks, lanes, 1);
-    else if (sampler->set->family == 4)
-        prefetch(sampler->set->words, ahead->picks, lanes, 2);
+    if (set->packed && !sampler->zipf_span)
+        for (size_t i = 0; i < lanes; i += RUN_FRAMES) {
+            __builtin_prefetch(&table[ahead->picks[i]]);
+            __builtin_prefetch(&table[ahead->picks[i + RUN_FRAMES - 1]]);
+        }
+    else if (set->packed)
+#pragma GCC unroll 8
+        for (size_t i = 0; i < lanes; i++)
+            __builtin_prefetch(&table[ahead->picks[i]]);
     else
-        prefetch(sampler->set->words, ahead->picks, lanes, 8);
+#pragma GCC unroll 8
+        for (size_t i = 0; i < lanes; i++)
+            __builtin_prefetch(&table[ahead->picks[i] * stride]);
+}
+
+FOR_EACH_CPU void sampler_draw(const struct sampler *sampler, const uint32_t *numbers, size_t count,
+                               struct lookahead *ahead, word_column *addresses)
+{
+    word_column fresh CACHE_ALIGNED;
+    const size_t lanes = whole_lanes(count);
+    if (sampler->set->by_word && are_whole_runs(sampler, numbers, lanes)) {
+        fill_from_runs(sampler, numbers, lanes, addresses);
+        if (!may_be_reserved(sampler, addresses, lanes, ADDRESS_WORDS_MAX))
+            return;
+    }
+    const uint32_t *picks = prefix_set_is_single(sampler->set) ? NULL : fresh;
+    if (ahead && ahead->lanes >= lanes && ahead->first == numbers[0] &&
+        numbers[lanes - 1] - numbers[0] == lanes - 1)
+        picks = ahead->picks;
+    else if (picks)
+        pick(sampler, numbers, lanes, fresh);
+    if (sampler->set->family == 4)
+        draw(sampler, numbers, lanes, picks, addresses, 1);
+    else
+        draw(sampler, numbers, lanes, picks, addresses, 4);
+    if (ahead && sampler->set->routed >= LARGE_SET_PREFIXES)
+        look_ahead(sampler, numbers[count - 1] + 1, lanes, ahead);
 }
 
 FOR_EACH_CPU size_t sampler_misses(const struct sampler *sampler, uint32_t first, size_t count)

@@ -18,9 +18,7 @@ bool stamper_prepare(struct stamper *stamper, const json_t *description,
     if (flows && flows < share.count)
         return fail("%u cores cannot share %u flows", share.count, (unsigned)flows);
     stamper->flows = (uint32_t)share_of(flows, share);
-    stamper->first_flow = 0;
-    for (unsigned index = 0; index < share.index; index++)
-        stamper->first_flow += (uint32_t)share_of(flows, (struct share){index, share.count});
+    stamper->first_flow = (uint32_t)share_start(flows, share);
     stamper->ahead.lanes = 0;
     /* Senders differ by their flows if there are any, and otherwise by their seeds. */
     json_auto_t *own = json_copy((json_t *)description);

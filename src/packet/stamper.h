@@ -17,7 +17,8 @@ struct stamper {
     struct frame_template frame;
     struct address_pair addresses; /* its holder frees these */
     struct port_sampler ports;
-    struct lookahead ahead; /* for the next burst; its prefixes arrive while the port works */
+    struct lookahead ahead;  /* for the next burst; its prefixes arrive while the port works */
+    uint32_t lengths[BATCH]; /* of the frames last stamped, if they are of a mix */
     uint32_t check_key, check_id;
     uint32_t first_flow, flows; /* frame N is of flow first_flow + N % flows, unless flows is 0 */
     bool replies;               /* its frames go back along those flows, */
@@ -33,6 +34,13 @@ struct share {
 static inline uint64_t share_of(uint64_t whole, struct share share)
 {
     return whole / share.count + (share.index < whole % share.count);
+}
+
+/* The parts before that one, together. */
+static inline uint64_t share_start(uint64_t whole, struct share share)
+{
+    uint64_t larger = whole % share.count;
+    return whole / share.count * share.index + (share.index < larger ? share.index : larger);
 }
 
 /* The signatures of a batch of frames. */

@@ -8,8 +8,10 @@
 #include <netinet/tcp.h>
 #include <netinet/udp.h>
 #include <stddef.h>
+#include <sys/param.h>
 
 #include "checksum.h"
+#include "columns.h"
 #include "common/fail.h"
 
 enum { SERVER_ISN = 1000 };
@@ -175,12 +177,13 @@ static struct frame_size size_of(const struct frame_template *frame, size_t l4_a
     uint32_t pseudo_header = (uint32_t)htons(protocol) + htons((uint16_t)l4_bytes);
     struct frame_size size = {
         .length = frame->length,
+        .ip_length = (uint16_t)load16(frame->bytes + frame->ip_length_at),
+        .length_word = template_word(frame, word_of(frame->ip_length_at)),
+        .checksum_word = template_word(frame, word_of(frame->l4_checksum_at)),
         .ip_sum = checksum_add(0, frame->bytes + ETHER_HDR_LEN, l4_at - ETHER_HDR_LEN),
         .l4_sum = checksum_add(pseudo_header & frame->address_weight, frame->bytes + l4_at,
                                (l4_bytes + 1) & ~1UL),
     };
-    memcpy(&size.ip_length, frame->bytes + frame->ip_length_at, 2);
-    memcpy(&size.l4_length, frame->bytes + frame->l4_length_at, 2);
     return size;
 }
 
@@ -212,6 +215,31 @@ static struct frame_size lay_out(struct frame_template *frame,
     return size_of(frame, l4_at, protocol);
 }
 
+static uint32_t word_bits(size_t at, size_t words)
+{
+    return ((1U << words) - 1) << word_of(at);
+}
+
+/* Covers the words that vary with few groups, of which none reaches past the signature. */
+static void choose_groups(struct frame_template *frame)
+{
+    const bool ipv4 = frame->family == 4;
+    const uint32_t varying =
+        word_bits(frame->source_at, ipv4 ? 2 : 8) | word_bits(IPV4_CHECKSUM_AT, ipv4) |
+        word_bits(frame->ip_length_at, frame->mixed) | word_bits(frame->l4_checksum_at, 1) |
+        word_bits(frame->ports_at, frame->ports_vary) | word_bits(frame->number_at, 2) |
+        word_bits(frame->check_at, 1) |
+        (frame->after_syn_at ? word_bits(frame->after_syn_at, 1) : 0);
+    uint32_t covered = 0;
+    while (varying & ~covered) {
+        size_t word = MIN((size_t)__builtin_ctz(varying & ~covered),
+                          word_of(frame->check_at) + 1 - GROUP_WORDS);
+        frame->groups |= 1U << word;
+        covered |= ((1U << GROUP_WORDS) - 1) << word;
+    }
+    frame->grouped_constants = covered & ~varying;
+}
+
 bool template_build(struct frame_template *frame, const struct template_options *options)
 {
     const struct shape *shape = &options->shape;
@@ -232,5 +260,6 @@ bool template_build(struct frame_template *frame, const struct template_options 
     }
     memcpy(frame->protected, frame->constant, sizeof frame->protected);
     ip_clear_rewritable(frame->protected, frame->family);
+    choose_groups(frame);
     return true;
 }

@@ -3,9 +3,10 @@
 
 #include <net/ethernet.h>
 
+#include "bytes.h"
 #include "ports.h"
 
-enum { FCS_BYTES = 4, FRAME_BYTES_MAX = 9018, HEAD_BYTES = 128, MIX_SIZES = 3 };
+enum { FCS_BYTES = 4, FRAME_BYTES_MAX = 9018, HEAD_BYTES = 128, HEAD_WORDS = 20, MIX_SIZES = 3 };
 enum { IPV4_TTL_AT = 22, IPV4_CHECKSUM_AT = 24, IPV6_HOP_LIMIT_AT = 21 };
 enum { IPV4_HEADER_BYTES = 20, IPV6_HEADER_BYTES = 40, HOP_LIMIT = 64 };
 
@@ -18,9 +19,10 @@ struct template_options {
 
 /* What depends on a frame's size. */
 struct frame_size {
-    uint16_t length;               /* without the FCS, which the port adds */
-    uint16_t ip_length, l4_length; /* as the headers have them */
-    uint32_t ip_sum, l4_sum;       /* of the constant bytes */
+    uint16_t length;                     /* without the FCS, which the port adds */
+    uint16_t ip_length;                  /* as the header has it */
+    uint32_t length_word, checksum_word; /* the words that hold that, and the L4 checksum as 0 */
+    uint32_t ip_sum, l4_sum;             /* of the constant bytes */
 };
 
 struct frame_template {
@@ -35,11 +37,30 @@ struct frame_template {
     uint16_t after_syn_at;               /* of the number that follows the SYN's own, or 0 */
     uint32_t address_weight; /* all ones if the L4 checksum covers the addresses, or 0 */
     uint32_t zero_checksum;  /* how the protocol writes a checksum that comes to 0 */
+    /* A bit for each of the packet's words: those that start a group that is written for every
+     * frame, and those in such a group that never change. */
+    uint32_t groups, grouped_constants;
     uint8_t bytes[FRAME_BYTES_MAX + 1];
     /* 0xff over each of the first bytes that an intact frame has as they are in `bytes`, and over
      * those bits of them that not even a rewritten one may change. */
     uint8_t constant[HEAD_BYTES], protected[HEAD_BYTES];
 };
+
+/* The word of the packet that holds the frame's byte `at`, and that byte's place in it. */
+static inline size_t word_of(size_t at)
+{
+    return (at - ETHER_HDR_LEN) / 4;
+}
+
+static inline uint32_t shift_of(size_t at)
+{
+    return (at - ETHER_HDR_LEN) % 4 * 8;
+}
+
+static inline uint32_t template_word(const struct frame_template *frame, size_t word)
+{
+    return load32(frame->bytes + ETHER_HDR_LEN + 4 * word);
+}
 
 /* Writes the header of a packet of `bytes` in all, with zeros for the addresses and the checksum,
  * and returns its length. */

@@ -1,78 +1,130 @@
 /* Checks the frames that come back against those that were sent. */
+#include <sys/param.h>
+
 #include "fields.h"
 #include "stamp.h"
 
-/* The masks cover this much of a packet, which every buffer has room for. */
-ALWAYS_INLINE size_t head_end(const struct variant variant)
+struct comparison {
+    struct fields sent;
+    word_column found[HEAD_WORDS];
+    word_column damage; /* bits that differ where none may */
+    word_column outcomes;
+};
+
+/* The words up to the signature's end, in whole groups. */
+ALWAYS_INLINE size_t head_words(const struct frame_template *frame)
 {
-    return ETHER_HDR_LEN + (variant.words == 4 ? 72 : variant.plain ? 48 : 56);
+    return roundup(word_of(frame->check_at) + 1, GROUP_WORDS);
 }
 
-ALWAYS_INLINE bool head_matches(const struct frame_template *frame, const uint8_t *mask,
-                                const uint8_t *data, const struct variant variant)
+ALWAYS_INLINE uint32_t mask_word(const uint8_t *mask, size_t word)
 {
-    uint64_t differences = 0;
-#pragma GCC unroll 9
-    for (size_t at = ETHER_HDR_LEN; at < head_end(variant); at += 8)
-        differences |= (load64(data + at) ^ load64(frame->bytes + at)) & load64(mask + at);
-    return !differences;
+    return load32(mask + ETHER_HDR_LEN + 4 * word);
 }
 
-/* All that no router has a reason to touch, and that the masks leave out. */
-ALWAYS_INLINE bool rest_matches(const struct frame_template *frame, uint32_t number,
-                                const uint8_t *data, const struct variant variant)
+ALWAYS_INLINE void read_heads(const uint8_t *const *frames, size_t count, size_t words,
+                              word_column *found)
 {
-    const struct frame_size *size = variant.plain ? frame->sizes : template_size(frame, number);
-    if (!variant.plain &&
-        (load16(data + frame->ip_length_at) != size->ip_length ||
-         load16(data + frame->l4_length_at) != size->l4_length ||
-         (frame->after_syn_at && load32(data + frame->after_syn_at) != after_syn(number))))
-        return false;
-    size_t least = frame->sizes[0].length,
-           done = least < head_end(variant) ? least : head_end(variant);
-    return size->length <= done || !memcmp(data + done, frame->bytes + done, size->length - done);
+    for (size_t lane = 0; lane < whole_lanes(count); lane += TILE_FRAMES) {
+        const uint8_t *tile[TILE_FRAMES];
+        if (lane + TILE_FRAMES <= count)
+            for (size_t i = 0; i < TILE_FRAMES; i++)
+                tile[i] = frames[lane + i];
+        else
+            for (size_t i = 0; i < TILE_FRAMES; i++)
+                tile[i] = frames[MIN(lane + i, count - 1)];
+        for (size_t word = 0; word < words; word += GROUP_WORDS)
+            tile_load(&found[word], lane, tile, ETHER_HDR_LEN + 4 * word);
+    }
+}
+
+ALWAYS_INLINE void compare_column(struct comparison *restrict batch, size_t word, uint32_t mask,
+                                  size_t lanes)
+{
+    FOR_EACH_LANE(i, lanes)
+        batch->damage[i] |= (batch->found[word][i] ^ batch->sent.words[word][i]) & mask;
+}
+
+/* All that no router has a reason to touch, past the IP header or different for each frame. */
+ALWAYS_INLINE void find_damage(const struct frame_template *frame, const uint8_t *const *frames,
+                               size_t count, struct comparison *restrict batch,
+                               const struct variant variant)
+{
+    const size_t lanes = whole_lanes(count), words = head_words(frame);
+    const bool any = variant.varies == VARY_ANY;
+    column_fill(batch->damage, 0, lanes);
+    for (size_t word = source_word(variant) + 2 * variant.words; word < words; word++) {
+        const uint32_t mask = mask_word(frame->protected, word), sent = template_word(frame, word);
+        if (mask)
+            FOR_EACH_LANE(i, lanes)
+                batch->damage[i] |= (batch->found[word][i] ^ sent) & mask;
+    }
+    if (any) {
+        compare_column(batch, word_of(frame->ip_length_at),
+                       0xffffU << shift_of(frame->ip_length_at), lanes);
+        compare_column(batch, word_of(frame->l4_checksum_at),
+                       ~(0xffffU << shift_of(frame->l4_checksum_at)), lanes);
+    }
+    if (any && frame->after_syn_at)
+        compare_column(batch, word_of(frame->after_syn_at), UINT32_MAX, lanes);
+    const size_t done = MIN(frame->sizes[0].length, ETHER_HDR_LEN + 4 * words);
+    for (size_t i = 0; frame->length > done && i < count; i++) {
+        size_t length = any ? batch->sent.lengths[i] : frame->length;
+        if (length > done && memcmp(frames[i] + done, frame->bytes + done, length - done) != 0)
+            batch->damage[i] = 1;
+    }
+}
+
+/* Returns whether any is OUTCOME_TRANSLATED, whose L4 checksum is still to be checked. */
+ALWAYS_INLINE bool judge(const struct frame_template *frame, size_t lanes,
+                         struct comparison *restrict batch, const struct variant variant)
+{
+    const size_t source = source_word(variant), end = source + 2 * variant.words;
+    const size_t ports = word_of(frame->ports_at), checksum = word_of(frame->l4_checksum_at);
+    uint32_t translated = 0;
+    FOR_EACH_LANE(i, lanes) {
+        uint32_t damage = batch->damage[i], rewritten = 0;
+        uint32_t moved = batch->found[ports][i] ^ batch->sent.words[ports][i];
+        struct halves header = {0};
+        for (size_t word = 0; word < source; word++) {
+            uint32_t difference = batch->found[word][i] ^ template_word(frame, word);
+            damage |= difference & mask_word(frame->protected, word);
+            rewritten |= difference & mask_word(frame->constant, word);
+        }
+        for (size_t word = source; word < end; word++)
+            moved |= batch->found[word][i] ^ batch->sent.words[word][i];
+        for (size_t word = 0; word < IPV4_HEADER_BYTES / 4; word++)
+            header = halves_add(header, batch->found[word][i]);
+        if (variant.words == 1)
+            damage |= checksum_finish(halves_total(header));
+        damage |= (batch->found[checksum][i] ^ batch->sent.words[checksum][i]) & -(uint32_t)!moved;
+        uint32_t outcome = moved ? OUTCOME_TRANSLATED : OUTCOME_INTACT + (rewritten != 0);
+        batch->outcomes[i] = damage ? OUTCOME_CORRUPTED : outcome;
+        translated |= moved;
+    }
+    return translated;
 }
 
 /* RFC 1624: the checksum must have moved by as much as the addresses and ports have. */
-ALWAYS_INLINE bool l4_checksum_follows(const struct frame_template *frame, const uint8_t *data,
-                                       const struct fields *fields, size_t i, uint32_t ports,
-                                       const size_t words)
+ALWAYS_INLINE void judge_translations(const struct frame_template *frame, size_t lanes,
+                                      struct comparison *restrict batch,
+                                      const struct variant variant)
 {
-    const uint32_t checksum = load16(data + frame->l4_checksum_at);
-    uint64_t addresses = checksum_add_wide(0, data + frame->source_at, 8 * words);
-    for (size_t word = 0; word < words; word++)
-        addresses += (uint64_t)(uint32_t)~fields->source.words[word][i] +
-                     (uint32_t)~fields->destination.words[word][i];
-    return (checksum || !frame->zero_checksum) &&
-           checksum_holds((frame->address_weight ? addresses : 0) + load32(data + frame->ports_at) +
-                          (uint32_t)~ports + checksum + (uint32_t)~fields->l4_checksums[i]);
-}
-
-ALWAYS_INLINE enum outcome judge(const struct frame_template *frame, const uint8_t *data,
-                                 const struct fields *fields, size_t i,
-                                 const struct variant variant)
-{
-    const size_t words = variant.words;
-    const uint32_t ports =
-        variant.plain ? load32(frame->bytes + frame->ports_at) : fields->ports[i];
-    uint32_t moved = load32(data + frame->ports_at) ^ ports;
-    for (size_t word = 0; word < words; word++)
-        moved |= (load32(data + frame->source_at + 4 * word) ^ fields->source.words[word][i]) |
-                 (load32(data + frame->source_at + 4 * (words + word)) ^
-                  fields->destination.words[word][i]);
-    if (words == 1 &&
-        !checksum_holds(checksum_add_wide(0, data + ETHER_HDR_LEN, IPV4_HEADER_BYTES)))
-        return OUTCOME_CORRUPTED;
-    if (moved)
-        return head_matches(frame, frame->protected, data, variant) &&
-                       l4_checksum_follows(frame, data, fields, i, ports, words)
-                   ? OUTCOME_TRANSLATED
-                   : OUTCOME_CORRUPTED;
-    if (load16(data + frame->l4_checksum_at) != fields->l4_checksums[i])
-        return OUTCOME_CORRUPTED;
-    return head_matches(frame, frame->constant, data, variant)    ? OUTCOME_INTACT
-           : head_matches(frame, frame->protected, data, variant) ? OUTCOME_REWRITTEN
-                                                                  : OUTCOME_CORRUPTED;
+    const size_t source = source_word(variant), end = source + 2 * variant.words;
+    const size_t ports = word_of(frame->ports_at), checksum = word_of(frame->l4_checksum_at);
+    const uint32_t weight = frame->address_weight, zero = frame->zero_checksum;
+    const uint32_t mask = 0xffffU << shift_of(frame->l4_checksum_at);
+    FOR_EACH_LANE(i, lanes) {
+        struct halves pair = {0}, rest = {0};
+        for (size_t word = source; word < end; word++)
+            pair = halves_add(halves_add(pair, batch->found[word][i]), ~batch->sent.words[word][i]);
+        rest = halves_add(halves_add(rest, batch->found[ports][i]), ~batch->sent.words[ports][i]);
+        rest = halves_add(halves_add(rest, batch->found[checksum][i]),
+                          ~batch->sent.words[checksum][i]);
+        uint32_t damage = checksum_finish((halves_total(pair) & weight) + halves_total(rest)) |
+                          (batch->found[checksum][i] & mask ? 0 : zero);
+        batch->outcomes[i] = damage ? OUTCOME_CORRUPTED : batch->outcomes[i];
+    }
 }
 
 ALWAYS_INLINE void verify(const struct stamper *stamper, const struct signatures *signatures,
@@ -80,13 +132,18 @@ ALWAYS_INLINE void verify(const struct stamper *stamper, const struct signatures
                           const struct variant variant)
 {
     const struct frame_template *frame = &stamper->frame;
-    struct fields fields;
-    draw_headers(stamper, signatures->numbers, count, NULL, &fields, variant);
-    sum_fields(stamper, signatures, count, &fields, variant);
+    const size_t lanes = whole_lanes(count), ports = word_of(frame->ports_at);
+    struct comparison batch;
+    read_heads(frames, count, head_words(frame), batch.found);
+    if (!frame->ports_vary)
+        column_fill(batch.sent.words[ports], template_word(frame, ports), lanes);
+    draw_headers(stamper, signatures->numbers, count, NULL, &batch.sent, variant);
+    sum_fields(stamper, signatures->numbers, signatures->times, lanes, &batch.sent, variant);
+    find_damage(frame, frames, count, &batch, variant);
+    if (judge(frame, lanes, &batch, variant))
+        judge_translations(frame, lanes, &batch, variant);
     for (size_t i = 0; i < count; i++)
-        outcomes[i] = rest_matches(frame, signatures->numbers[i], frames[i], variant)
-                          ? judge(frame, frames[i], &fields, i, variant)
-                          : OUTCOME_CORRUPTED;
+        outcomes[i] = (uint8_t)batch.outcomes[i];
 }
 
 FOR_EACH_CPU void stamp_verify(const struct stamper *stamper, const struct signatures *signatures,

@@ -59,6 +59,11 @@ static bool as_pattern(const struct key *key, const char *text, struct cell *cel
     return parse_pattern(text, member(key, cell));
 }
 
+static bool as_speed(const struct key *key, const char *text, struct cell *cell)
+{
+    return parse_speed(text, member(key, cell));
+}
+
 static bool as_cores(const struct key *key, const char *text, struct cell *cell)
 {
     return parse_cores(text, member(key, cell));
@@ -164,6 +169,8 @@ const struct key keys[] = {
      as_rate, .offset = AT(traffic.rate)},
     {"replay", "", "FILE", "a pcap or pcapng file to send instead, over and over",
      as_text, AT(replay), .cost = COST_NAMESPACE},
+    {"replay_speed", "", "1, 10, 0.5", "send the capture with its own gaps, that many times as fast",
+     as_speed, .offset = AT(replay_speed)},
     {"capture", "", "FILE", "a pcap file for the first 1,000 frames that come back",
      as_text, AT(capture), .needs = CAN_RECEIVE},
     {"flood.", "", "VALUE", "any key from src to rate, for the flood; by default random and max",

@@ -107,7 +107,7 @@ static bool choose_measure(struct cell *cell, json_t *given, bool repeats_are_sl
     bool paced = cell->traffic.rate.unit != RATE_MAX && *value_of(given, "rate");
     bool real_clock = cell->lab->capabilities & CAN_KEEP_TIME;
     json_auto_t *flood = cell_group(cell, "flood");
-    bool loads = paced || !real_clock || cell->counts_instructions;
+    bool loads = paced || cell->replay_speed > 0 || !real_clock || cell->counts_instructions;
     const char *implied = implied_measure(given) ?: loads ? "load" : NULL;
     if (!prefer(cell, given, "measure", implied))
         return false;

@@ -10,7 +10,6 @@
 #include "common/text.h"
 
 #define DURATION_NS_MAX (24 * 3600e9)
-#define RATE_PPS_MAX 1e10
 
 bool parse_duration(const char *text, int64_t least_ns, int64_t *duration_ns)
 {
@@ -50,6 +49,13 @@ bool parse_rate(const char *text, struct rate *rate)
     rate->unit = *unit == 'b' ? RATE_BPS : RATE_PPS;
     double pps = rate_pps(*rate, 64);
     return (pps >= 1 && pps <= RATE_PPS_MAX) || fail("'%s' is not from 1 pps to 10 Gpps", text);
+}
+
+bool parse_speed(const char *text, double *speed)
+{
+    const char *rest = scan_scaled(text, speed);
+    return (rest && !*rest && *speed >= 1e-3 && *speed <= 1e6) ||
+           fail("'%s' is not a factor from 0.001 to 1M, such as 1 or 10", text);
 }
 
 bool parse_share(const char *text, double *share)

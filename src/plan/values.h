@@ -3,6 +3,8 @@
 
 #include "model/cell.h"
 
+#define RATE_PPS_MAX 1e10
+
 /* "500ms", "1s", "2m", "1h", or "0". */
 bool parse_duration(const char *text, int64_t least_ns, int64_t *duration_ns);
 /* "100k", "1.5Mpps", "10Gbps" on the wire, "50%" of the link, or "max". */
@@ -15,6 +17,8 @@ bool parse_choice(const char *text, const char *const *choices, int *index);
 bool parse_size(const char *text, struct shape *shape);
 /* "constant", "poisson" or "burst:N". */
 bool parse_pattern(const char *text, struct pattern *pattern);
+/* A factor such as "0.5" or "10". */
+bool parse_speed(const char *text, double *speed);
 /* A count, or a list such as "cpus:2-5,8". */
 bool parse_cores(const char *text, struct core_wish *cores);
 /* Such as "eth0,wan0". */

@@ -1,2 +1,2 @@
-core_sources += files('packet.c', 'replay.c', 'segment.c')
+core_sources += files('packet.c', 'read.c', 'replay.c', 'segment.c')
 core_dependencies += dependency('libpcap')

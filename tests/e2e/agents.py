@@ -12,10 +12,10 @@ MACS = {side: ["02:00:00:00:00:02", "02:00:00:00:00:01"] for side in ("in", "out
 class Agent:
     """Calling it makes a request, and returns the result or the error's text."""
 
-    def __init__(self, namespace, program):
+    def __init__(self, namespace, *command):
         self.namespace = namespace
         # It may change the priority of its whole session, which must not be the tests' own.
-        self.process = namespace.start(program, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+        self.process = namespace.start(*command, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
                                        start_new_session=True)
 
     def __call__(self, operation, attached=b"", **members):
@@ -34,10 +34,10 @@ class Agent:
 
 
 @contextlib.contextmanager
-def sealed_agent(program):
+def sealed_agent(*command):
     """At the end it must exit in good order, and leave no file."""
     with contextlib.ExitStack() as stack:
-        agent = Agent(Namespace(stack), program)
+        agent = Agent(Namespace(stack), *command)
         yield agent
         agent.process.stdin.close()
         assert agent.process.wait(60) == 0

@@ -79,10 +79,56 @@ def test_a_capture_may_be_compressed(fwdlab, pack):
     assert "truncated" in fwdlab("run", "lab=null", "replay=cut", status=2).stderr
 
 
+def test_what_is_no_capture_is_refused_before_it_is_unpacked(fwdlab):
+    (fwdlab.folder / "in").write_bytes(gzip.compress(b"x" * (1 << 24)) * 10000)
+    assert "expected a pcap" in fwdlab("run", "replay=in", status=2).stderr
+    assert "it is empty" in fwdlab("run", "replay=/dev/zero", status=2).stderr
+
+
+def timed_pcap(times_us):
+    frame = tcp_frame(4, 20)
+    return pcap() + b"".join(
+        struct.pack("<IIII", 1700000000 + time // 10**6, time % 10**6, len(frame), len(frame))
+        + frame for time in times_us)
+
+
+@pytest.mark.parametrize("keys, sent_us", [
+    (["replay_speed=1"], [0, 100, 100, 100, 900000, 1500000]),
+    (["replay_speed=10", "duration=200ms"],
+     [0, 10, 10, 10, 90000, 150000, 180000, 180010, 180010, 180010]),
+    (["replay_speed=0.5", "duration=1s"], [0, 200, 200, 200])])
+def test_replay_speed_keeps_the_gaps(fwdlab, keys, sent_us):
+    """A packet that is out of order follows at once, and the next round after the mean gap."""
+    (fwdlab.folder / "in").write_bytes(timed_pcap([500, 600, 600, 550, 900500, 1500500]))
+    record = fwdlab.record("lab=pcap:out.pcap", "replay=in", *keys)
+    assert record["metrics"]["sent"] == len(sent_us)
+    assert [round(float(time) * 1e6) for [time] in
+            decode(fwdlab.folder / "out.pcap", "frame.time_epoch")] == sent_us
+
+
+def test_replay_speed_is_refused_where_it_cannot_be_kept(fwdlab):
+    (fwdlab.folder / "in").write_bytes(timed_pcap([0, 1000]))
+    (fwdlab.folder / "still").write_bytes(timed_pcap([7, 7]))
+    for words, message in [("replay=", "needs replay=FILE"), ("replay=still", "all have one time"),
+                           ("replay=in rate=1k", "rate does not go with replay_speed"),
+                           ("replay=in measure=max", "goes with measure=load"),
+                           ("replay=in lab=null tester_cores=2", "one tester core")]:
+        assert message in fwdlab("run", "replay_speed=1", *words.split(), status=2).stderr
+    assert "'0' is not a factor" in fwdlab("run", "replay=in", "replay_speed=0", status=2).stderr
+
+
 @pytest.mark.slow
-def test_a_capture_that_unpacks_without_end_is_refused(fwdlab):
-    (fwdlab.folder / "in").write_bytes(gzip.compress(b"x" * (1 << 24)) * 1000)
-    assert "unpacks to more than 1024 MB" in fwdlab("run", "replay=in", status=2).stderr
+@pytest.mark.live
+def test_a_compressed_capture_of_gigabytes_is_sent_whole(fwdlab):
+    """It has more than 4 GB and 20 million packets, of which some have no signature."""
+    body = pcap(*(tcp_frame(4, size) for size in [0, 20, 20, 20, 20, 20, 1200] * 1000))[24:]
+    (fwdlab.folder / "in").write_bytes(gzip.compress(pcap()) + gzip.compress(body) * 3000)
+    done = fwdlab("run", "--json", "lab=loop", "replay=in", "measure=load", "rate=max",
+                  "duration=5s", "repeats=1")
+    metrics = json.loads(done.stdout)["metrics"]
+    assert (metrics["replay"]["kept"], metrics["replay"]["unsigned"]) == (21000000, 3000000)
+    assert metrics["received"] == metrics["sent"] > 21000000 and metrics["stray"] == 0
+    assert "reading in: " in done.stderr
 
 
 def test_a_pipe_serves_every_cell(fwdlab):

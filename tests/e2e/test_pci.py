@@ -227,9 +227,9 @@ def test_a_campaign_through_a_lab_file(routed):
 def test_a_replay_is_intact_once_its_buffers_have_been_round_the_ring(routed, ports):
     write_lab(routed, ports, 'cores = "2"')
     routed(f"{FWDLAB} run lab=pcap:mix.pcap size=imix src=random rate=81")
-    [record] = lines_of(routed, "run replay=mix.pcap rate=500 duration=6s repeats=1", None)
+    [record] = lines_of(routed, "run replay=mix.pcap rate=800 duration=7s repeats=1", None)
     metrics = record["metrics"]
-    assert metrics["received"] > 2048 and metrics["corrupted"] == metrics["duplicated"] == 0
+    assert metrics["received"] > 4200 and metrics["corrupted"] == metrics["duplicated"] == 0
 
 
 def test_a_lab_files_device_arguments_reach_the_driver(routed):

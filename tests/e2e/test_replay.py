@@ -80,8 +80,8 @@ def test_a_flood_counts_frames_with_no_signature_as_survivors(fwdlab):
 
 @pytest.mark.sanitized
 def test_buffers_never_keep_a_packet_of_an_earlier_capture(fwdlab):
-    """The last capture is too long for its buffers to be kept at all."""
-    names = {f"{packets}.pcap": packets for packets in (81, 1024, 1025)}
+    """The last capture is long enough for each core to have a part of its own."""
+    names = {f"{packets}.pcap": packets for packets in (81, 1025, 8193)}
     for name, packets in names.items():
         fwdlab("run", f"lab=pcap:{name}", "size=imix", "src=random", f"rate={packets}")
     records = fwdlab.records("lab=loop", "measure=load", "rate=max", "duration=20ms", "warmup=5ms",
@@ -89,6 +89,13 @@ def test_buffers_never_keep_a_packet_of_an_earlier_capture(fwdlab):
     assert len(records) == 3
     for metrics in (record["metrics"] for record in records):
         assert metrics["received"] == metrics["sent"] > 2048 and metrics["stray"] == 0
+
+
+def test_a_capture_crosses_a_router_at_its_own_pace(fwdlab):
+    fwdlab("run", "lab=pcap:x.pcap", "pattern=poisson", "rate=500")
+    metrics = fwdlab.metrics("replay=x.pcap", "replay_speed=5")
+    assert counts(metrics) == {"received": 500}
+    assert metrics["offered_pps"] == pytest.approx(2500, rel=0.03)
 
 
 def test_bad_captures_are_refused(fwdlab):

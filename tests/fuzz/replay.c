@@ -9,8 +9,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     for (int variant = 0; size && variant < 4; variant++) {
         struct replay_request request = {"input", space_make(variant & 1 ? 6 : 4, variant & 2),
                                          9018};
-        AUTO(replay_free) struct replay replay = {0};
-        replay_read(fmemopen((void *)data, size, "r"), &request, &replay);
+        struct replay replay;
+        AUTO(spool_free) struct spool recording = {0};
+        replay_read(fmemopen((void *)data, size, "r"), &request, &replay, &recording);
+        json_decref(replay.counts);
     }
     return 0;
 }

@@ -4,6 +4,7 @@ gen_sources += files(
   'device.c',
   'eal.c',
   'eal_init.c',
+  'foreign_memory.c',
   'huge_pages.c',
   'link.c',
   'model.c',

@@ -4,12 +4,14 @@
  * cores' queues in another order can send it earlier. */
 enum { EARLY_UNITS_MAX = 1 << 22 };
 
+_Static_assert(BATCH <= UINT8_MAX, "a byte counts the frames of a burst");
+
 /* One stream's frames of a burst, each as if it had come bare. */
 struct matches {
     struct signatures signatures;
     const uint8_t *frames[BATCH];
     uint8_t next_hops[BATCH];
-    bool reencapsulated[BATCH];
+    uint8_t reencapsulated[BATCH];
     size_t count;
 };
 
@@ -112,28 +114,41 @@ static void note_arrivals(const struct entry *entry, uint32_t sent_time, uint64_
     }
 }
 
-/* Frames that were not received, which `outcomes` calls corrupted by now, are left out. */
+/* Frames that were not received are those that `outcomes` calls corrupted by now. */
+static void keep_received(struct matches *matches, uint8_t *outcomes, bool dissected)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < matches->count; i++) {
+        if (outcomes[i] == OUTCOME_CORRUPTED)
+            continue;
+        if (dissected) {
+            matches->next_hops[count] = matches->next_hops[i];
+            matches->reencapsulated[count] = matches->reencapsulated[i];
+        }
+        matches->signatures.numbers[count] = matches->signatures.numbers[i];
+        matches->frames[count] = matches->frames[i];
+        outcomes[count++] = outcomes[i];
+    }
+    matches->count = count;
+}
+
 static void note_changes(const struct entry *entry, struct matches *matches,
                          const uint8_t *outcomes)
 {
     struct rx_stats *stats = entry->stats;
     struct flow_table *flows = entry->stream->flows;
     const bool dissected = entry->burst->dissected, counts_hops = entry->stream->next_hops > 1;
-    const bool was_wrapped = entry->stream->outer.shift;
-    size_t count = 0, rewritten = 0;
-    bool translated = false;
-    for (size_t i = 0; i < matches->count; i++) {
-        if (outcomes[i] == OUTCOME_CORRUPTED)
-            continue;
-        rewritten +=
-            outcomes[i] != OUTCOME_INTACT || (dissected ? matches->reencapsulated[i] : was_wrapped);
+    const size_t count = matches->count;
+    if (!dissected)
+        memset(matches->reencapsulated, entry->stream->outer.shift > 0, BATCH);
+    if (!counts_hops)
+        memset(matches->next_hops, 0, BATCH);
+    for (size_t i = 0; counts_hops && !dissected && i < count; i++)
+        matches->next_hops[i] = next_hop_of(matches->frames[i]);
+    uint8_t rewritten = 0, translated = 0;
+    for (size_t i = 0; i < count; i++) {
+        rewritten += (outcomes[i] != OUTCOME_INTACT) | matches->reencapsulated[i];
         translated |= outcomes[i] == OUTCOME_TRANSLATED;
-        uint8_t hop = !counts_hops ? 0
-                      : dissected  ? matches->next_hops[i]
-                                   : next_hop_of(matches->frames[i]);
-        matches->signatures.numbers[count] = matches->signatures.numbers[i];
-        matches->frames[count] = matches->frames[i];
-        matches->next_hops[count++] = hop;
     }
     stats->rewritten += rewritten;
     for (size_t i = 0; counts_hops && i < count; i++)
@@ -143,6 +158,23 @@ static void note_changes(const struct entry *entry, struct matches *matches,
     if (flows->count && flows->in_use)
         flow_table_enter(flows, &entry->stream->stamper.frame, matches->signatures.numbers,
                          matches->frames, matches->next_hops, count, &stats->flow_changes);
+}
+
+/* Frames of one burst share their time, and are noted together. */
+static void enter_each(struct entry *entry, const struct matches *matches, bool numbers_entered,
+                       uint8_t *outcomes)
+{
+    const uint32_t *numbers = matches->signatures.numbers, *times = matches->signatures.times;
+    for (size_t i = 0, alike = 0; i < matches->count; i++) {
+        if (numbers_entered || enter_number(entry, numbers[i], outcomes[i] != OUTCOME_CORRUPTED))
+            alike++;
+        else
+            outcomes[i] = OUTCOME_CORRUPTED;
+        if (alike && (i + 1 == matches->count || times[i + 1] != times[i])) {
+            note_arrivals(entry, times[i], alike);
+            alike = 0;
+        }
+    }
 }
 
 static void take_stamped(struct entry *entry)
@@ -166,17 +198,12 @@ static void take_stamped(struct entry *entry)
     const bool entered =
         least != OUTCOME_CORRUPTED &&
         seq_window_add_rising(&entry->stats->window, numbers, matches.count, entry->sent);
-    size_t alike = 0; /* frames of one burst share their time, and are noted together */
-    for (size_t i = 0; i < matches.count; i++) {
-        if (entered || enter_number(entry, numbers[i], outcomes[i] != OUTCOME_CORRUPTED))
-            alike++;
-        else
-            outcomes[i] = OUTCOME_CORRUPTED;
-        if (alike && (i + 1 == matches.count || times[i + 1] != times[i])) {
-            note_arrivals(entry, times[i], alike);
-            alike = 0;
-        }
-    }
+    if (entered && times[0] == times[matches.count - 1])
+        note_arrivals(entry, times[0], matches.count);
+    else
+        enter_each(entry, &matches, entered, outcomes);
+    if (!entered)
+        keep_received(&matches, outcomes, entry->burst->dissected);
     if (seen > OUTCOME_INTACT || entry->burst->dissected || entry->stream->outer.shift ||
         entry->stream->flows->in_use)
         note_changes(entry, &matches, outcomes);
@@ -204,8 +231,9 @@ static void take_replayed(struct entry *entry)
                                             ? burst->dissections[i]
                                             : (struct dissection){0};
         struct recognition packet;
-        if (!playback_recognize(stream->playback, &stream->stamper, candidate.frame + found.shift,
-                                candidate.length - found.shift, &packet)) {
+        if (!playback_recognize(&stream->playback, &stream->stamper, entry->sent,
+                                candidate.frame + found.shift, candidate.length - found.shift,
+                                &packet)) {
             keep(burst, i, &left, burst->dissected);
             continue;
         }
@@ -226,6 +254,6 @@ size_t account_for(const struct stream *stream, struct rx_stats *stats, struct b
 {
     struct entry entry = {stream, stats, burst,
                           atomic_load_explicit(&stream->announced, memory_order_acquire), 0};
-    (stream->playback ? take_replayed : take_stamped)(&entry);
+    (stream->playback.whole ? take_replayed : take_stamped)(&entry);
     return entry.impossible;
 }

@@ -148,7 +148,7 @@ static void take_by_sender(struct receiver *receiver, struct rte_mbuf *const *fr
     struct mark marks[STREAMS_MAX / WORKERS_MAX] = {0};
     for (size_t i = 0; i < mark_count; i++) {
         const struct stream *stream = receiver->streams[i * senders];
-        marks[i] = (struct mark){stream->playback ? 0 : stream->stamper.frame.check_at,
+        marks[i] = (struct mark){stream->playback.whole ? 0 : stream->stamper.frame.check_at,
                                  (uint8_t)stream->stamper.check_id};
     }
     /* In a loop of its own, so that the frames' cache misses overlap. */

@@ -3,7 +3,7 @@ gen_sources += files(
   'stream.c',
 )
 frames_sources += files(
-  'mbuf_cache.c',
+  'known_packets.c',
   'pacer.c',
   'playback.c',
 )

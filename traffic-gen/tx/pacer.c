@@ -14,7 +14,7 @@
 
 static bool is_even(const struct pace *pace)
 {
-    return !pace->poisson && pace->group <= 1;
+    return !pace->poisson && !pace->recorded.count && pace->group <= 1;
 }
 
 /* From one frame, or one group of them, to the next. */
@@ -119,6 +119,12 @@ uint64_t pacer_next(const struct pacer *pacer)
  * is that many uniform times, sorted; this draws the earliest of those that remain. */
 static double slot_after(const struct pace *pace, uint64_t number, double previous)
 {
+    const struct recorded_times *recorded = &pace->recorded;
+    if (recorded->count) {
+        uint64_t rounds = number / recorded->count;
+        return recorded->slots_per_ns * ((double)rounds * recorded->period_ns +
+                                         (double)recorded->times_ns[number % recorded->count]);
+    }
     if (!pace->poisson)
         return (double)(number - number % MAX(pace->group, 1));
     double remaining = (double)MAX(pace->frames - number, 1);

@@ -13,6 +13,11 @@ struct pace {
     int64_t delay_ns; /* from the trial's start to the stream's */
     uint64_t group;   /* frames go this many at a time, back to back; 0 or 1 for one by one */
     bool poisson;
+    struct recorded_times { /* a capture's own, round after round; all zeros for none */
+        const uint64_t *times_ns;
+        size_t count;
+        double period_ns, slots_per_ns;
+    } recorded;
     uint64_t seed; /* of the Poisson gaps, and of its order among other streams */
     /* Cores that share a stream have equal rates and take turns. All zeros is a lone one. */
     double turn, turn_length; /* as shares of the time from one frame or group to the next */

@@ -6,12 +6,18 @@
 
 #include "common/memory.h"
 #include "packet/next_hops.h"
+#include "packet/recording.h"
 #include "port/capture_file.h"
 #include "port/device.h"
+#include "port/foreign_memory.h"
 
 enum { POOL_FRAMES = 4095, POOL_CACHE = 512 };
-#define FRAME_OFFSET (sizeof(struct rte_mbuf) + RTE_PKTMBUF_HEADROOM)
-#define TAG_OFFSET offsetof(struct rte_mbuf, hash.usr) /* DPDK leaves it to the application */
+/* As in Linux, the IP header is aligned and the Ethernet header is not: stores are twice as fast.
+ */
+enum { IP_ALIGN_BYTES = 2 };
+#define FRAME_OFFSET (sizeof(struct rte_mbuf) + RTE_PKTMBUF_HEADROOM + IP_ALIGN_BYTES)
+_Static_assert((int)POOL_FRAMES < PLAYBACK_ROUND_MIN,
+               "a port holds no more frames than a pool has");
 
 /* Small frames get small buffers, so that a burst touches few pages. */
 static const uint16_t pool_rooms[POOL_SIZES] = {
@@ -22,7 +28,7 @@ static const uint16_t pool_rooms[POOL_SIZES] = {
 static unsigned pool_size_for(unsigned length)
 {
     unsigned size = 0;
-    while (size + 1 < POOL_SIZES && pool_rooms[size] < length)
+    while (size + 1 < POOL_SIZES && pool_rooms[size] < IP_ALIGN_BYTES + length)
         size++;
     return size;
 }
@@ -37,20 +43,29 @@ size_t stream_pool_bytes(unsigned frame_bytes)
     return POOL_FRAMES * bytes;
 }
 
+/* A playback may have pointed it elsewhere. */
 static void fill_buffer(struct rte_mempool *pool, void *context, void *object, unsigned index)
 {
-    (void)pool, (void)index;
     const struct buffer_content *frame = context;
-    rte_pktmbuf_reset(object);
+    rte_pktmbuf_init(pool, NULL, object, index);
+    ((struct rte_mbuf *)object)->data_off += IP_ALIGN_BYTES;
     memcpy(rte_pktmbuf_append(object, frame->length), frame->bytes, frame->length);
-    ((struct rte_mbuf *)object)->hash.usr = MBUF_CACHE_NO_TAG;
+}
+
+/* With no headroom, no driver puts a header of its own in front of the frame. */
+static void empty_buffer(struct rte_mempool *pool, void *context, void *object, unsigned index)
+{
+    (void)pool, (void)context, (void)index;
+    struct rte_mbuf *buffer = object;
+    buffer->data_off = 0;
+    buffer->buf_len = FRAME_BYTES_MAX;
 }
 
 /* On small pages DPDK would start each larger buffer on a page of its own, where all fall into the
  * same few cache sets. Only a NIC that reads them itself needs that. */
 static struct rte_mempool *make_pool(const char *name, unsigned room, const struct port *port)
 {
-    return rte_mempool_create(name, POOL_FRAMES, FRAME_OFFSET + room, POOL_CACHE,
+    return rte_mempool_create(name, POOL_FRAMES, FRAME_OFFSET - IP_ALIGN_BYTES + room, POOL_CACHE,
                               sizeof(struct rte_pktmbuf_pool_private), rte_pktmbuf_pool_init, NULL,
                               rte_pktmbuf_init, NULL,
                               port->file ? SOCKET_ID_ANY : rte_eth_dev_socket_id(port->id),
@@ -64,6 +79,8 @@ static bool fill_pool(struct stream *stream, unsigned index)
     content.length = outer_fill(&stream->outer, frame, content.bytes);
     /* A loop's receiver gets these very buffers, and reads a little past a short frame's end. */
     unsigned size = pool_size_for(content.length + (stream->outer.shift ? OVERREAD_BYTES : 0));
+    const bool in_place = stream->playback.whole && !stream->copies;
+    size = in_place ? 0 : size;
     if (!stream->pools[size]) {
         AUTO_FREE char *name = format_text("stream%u.%u", index, size);
         stream->pools[size] = make_pool(name, pool_rooms[size], stream->port);
@@ -71,28 +88,11 @@ static bool fill_pool(struct stream *stream, unsigned index)
     stream->pool = stream->pools[size];
     if (!stream->pool)
         return fail("DPDK could not make a pool: %s", rte_strerror(rte_errno));
-    if (stream->playback || filled->length != content.length || filled->mixed != content.mixed ||
-        memcmp(filled->bytes, content.bytes, content.length) != 0)
-        rte_mempool_obj_iter(stream->pool, fill_buffer, &content);
-    *filled = stream->playback ? (struct buffer_content){0} : content;
+    if (stream->playback.whole || filled->length != content.length ||
+        filled->mixed != content.mixed || memcmp(filled->bytes, content.bytes, content.length) != 0)
+        rte_mempool_obj_iter(stream->pool, in_place ? empty_buffer : fill_buffer, &content);
+    *filled = stream->playback.whole ? (struct buffer_content){0} : content;
     return true;
-}
-
-static void flush_cache(struct stream *stream)
-{
-    void *buffers[MBUF_CACHE_SLOTS_MAX];
-    size_t count = mbuf_cache_flush(&stream->cache, buffers);
-    if (count)
-        rte_mempool_put_bulk(stream->pool, buffers, (unsigned)count);
-}
-
-/* Without a cache, each frame is copied. */
-static void fill_cache(struct stream *stream)
-{
-    void *buffers[MBUF_CACHE_SLOTS_MAX];
-    uint32_t slots = stream->playback ? mbuf_cache_slots(stream->playback->count) : 0;
-    if (slots && rte_mempool_get_bulk(stream->pool, buffers, slots) == 0)
-        mbuf_cache_fill(&stream->cache, slots, TAG_OFFSET, buffers);
 }
 
 static bool read_pace(const json_t *description, const struct stream_setting *setting,
@@ -118,6 +118,13 @@ static bool read_pace(const json_t *description, const struct stream_setting *se
         .turn_length = 1.0 / share.count,
         .slots = (double)frames / share.count,
     };
+    const struct playback *playback = setting->playback;
+    const double speed = json_get_number(description, "replay_speed");
+    if (speed > 0 && playback->count)
+        pace->recorded = (struct recorded_times){
+            playback->times_ns, playback->packets,
+            recording_period_ns(playback->times_ns[playback->packets - 1], playback->packets),
+            rate_pps / 1e9 / speed};
     return true;
 }
 
@@ -132,7 +139,7 @@ static bool read_encapsulations(struct stream *stream, const json_t *description
     stream->as_sent = envelope_of(&sent, family);
     stream->expected = envelope_of(&expected, family);
     stream->expects_envelope = !encapsulation_is_bare(&expected);
-    return !stream->playback || !stream->outer.shift || fail("a capture is sent bare");
+    return !stream->playback.whole || !stream->outer.shift || fail("a capture is sent bare");
 }
 
 /* The flows of a stream with "requests" are noted for replies; "forgets" drops those noted before.
@@ -145,7 +152,7 @@ static bool prepare_flows(struct stream *stream, const json_t *description,
     stream->next_hops = (unsigned)RTE_MIN((uint64_t)json_get_count(description, "next_hops"),
                                           (uint64_t)NEXT_HOPS_MAX);
     stream->flows = requests ? setting->requests : &stream->own_flows;
-    flow_table_begin(stream->flows, stream->playback ? 0 : stamper_flow_stride(stamper),
+    flow_table_begin(stream->flows, stream->playback.whole ? 0 : stamper_flow_stride(stamper),
                      setting->space.family, setting->trial,
                      json_is_true(json_object_get(description, "forgets")),
                      requests || stream->next_hops > 1);
@@ -162,10 +169,12 @@ bool stream_prepare(struct stream *stream, const json_t *description,
     if (!read_pace(description, setting, &stream->pace))
         return false;
     stream->pace.burst = stream->port->kind->burst;
-    stream->playback =
-        json_is_true(json_object_get(description, "replay")) ? setting->playback : NULL;
-    if (stream->playback && !stream->playback->count)
+    const bool replays = json_is_true(json_object_get(description, "replay"));
+    if (replays && !setting->playback->count)
         return fail("no recording is loaded");
+    stream->playback =
+        replays ? playback_part(setting->playback, setting->share) : (struct playback_part){0};
+    stream->copies = replays && !foreign_memory_offer(stream->port, setting->playback->memory);
     stream->queue = (uint16_t)setting->share.index;
     stream->unrouted = stream->refused = 0;
     stream->announced = 0;
@@ -177,13 +186,9 @@ bool stream_prepare(struct stream *stream, const json_t *description,
         !read_encapsulations(stream, description, setting->space.family) ||
         !prepare_flows(stream, description, setting))
         return false;
-    if (stream->playback)
+    if (replays)
         playback_address(setting->playback, stream->stamper.frame.bytes);
-    flush_cache(stream);
-    if (!fill_pool(stream, setting->index))
-        return false;
-    fill_cache(stream);
-    return true;
+    return fill_pool(stream, setting->index);
 }
 
 void stream_free(struct stream *stream)
@@ -208,42 +213,35 @@ static void make_from_template(struct stream *stream, uint32_t first, uint32_t t
     if (shift)
         outer_finish(&stream->outer, frame, first, buffers, FRAME_OFFSET, count);
     for (uint32_t i = 0; frame->mixed && i < count; i++)
-        set_length(buffers[i], shift + frame->sizes[mix_index(first + i)].length);
+        set_length(buffers[i], (uint16_t)(shift + stream->stamper.lengths[i]));
 }
 
-static void make_by_copying(struct stream *stream, uint32_t first, uint32_t time,
-                            void *const *buffers, size_t count)
+static void make_from_playback(struct stream *stream, uint64_t first, uint32_t time,
+                               void *const *buffers, size_t count)
 {
-    uint16_t lengths[BATCH];
-    playback_stamp(stream->playback, &stream->stamper, first, time, buffers, FRAME_OFFSET, count,
-                   lengths);
-    for (size_t i = 0; i < count; i++)
-        set_length(buffers[i], lengths[i]);
-}
-
-/* It replaces `buffers`. */
-static void make_from_cache(struct stream *stream, uint32_t first, uint32_t time, void **buffers,
-                            size_t count)
-{
-    uint32_t misses[BATCH];
-    size_t miss_count = mbuf_cache_exchange(&stream->cache, first, buffers, count, misses);
-    for (size_t i = 0; i < miss_count; i++) {
-        void *buffer = buffers[misses[i]];
-        set_length(buffer, playback_copy(stream->playback, first + misses[i],
-                                         (uint8_t *)buffer + FRAME_OFFSET));
+    const struct playback_frame *frames[BATCH];
+    uint8_t *bytes = stream->playback.whole->memory.data;
+    const bool copies = stream->copies;
+    playback_stamp(&stream->playback, &stream->stamper, first, time, count, frames);
+    for (size_t i = 0; i < count; i++) {
+        struct rte_mbuf *buffer = buffers[i];
+        const struct playback_frame frame = *frames[i];
+        set_length(buffer, frame.length);
+        if (copies) {
+            memcpy((uint8_t *)buffer + FRAME_OFFSET, bytes + frame.at, frame.length);
+        } else {
+            buffer->buf_addr = bytes + frame.at;
+            rte_mbuf_iova_set(buffer, FOREIGN_IOVA + (uint64_t)frame.at);
+        }
     }
-    playback_sign(stream->playback, &stream->stamper, first, time, buffers, FRAME_OFFSET, count);
 }
 
-static void make_frames(struct stream *stream, uint32_t first, uint32_t time, void **buffers,
-                        size_t count)
+static void make_frames(struct stream *stream, uint32_t time, void *const *buffers, size_t count)
 {
-    if (!stream->playback)
-        make_from_template(stream, first, time, buffers, count);
-    else if (stream->cache.slots)
-        make_from_cache(stream, first, time, buffers, count);
+    if (stream->playback.whole)
+        make_from_playback(stream, stream->pacer.sent, time, buffers, count);
     else
-        make_by_copying(stream, first, time, buffers, count);
+        make_from_template(stream, (uint32_t)stream->pacer.sent, time, buffers, count);
 }
 
 static size_t send_on_wire(struct stream *stream, struct rte_mbuf **frames, size_t count)
@@ -287,7 +285,7 @@ void stream_send(struct stream *stream, uint64_t now, const struct trial_clock *
     if (!due || rte_mempool_get_bulk(stream->pool, buffers, (unsigned)due) < 0)
         return;
     uint32_t first = (uint32_t)stream->pacer.sent;
-    make_frames(stream, first, (uint32_t)(now >> clock->shift), buffers, due);
+    make_frames(stream, (uint32_t)(now >> clock->shift), buffers, due);
     atomic_store_explicit(&stream->announced, stream->pacer.sent + due, memory_order_release);
     size_t taken = transmit(stream, (struct rte_mbuf **)buffers, due, now);
     size_t misses = stamper_misses(&stream->stamper, first, taken);

@@ -4,7 +4,6 @@
 #include <stdatomic.h>
 
 #include "departure.h"
-#include "mbuf_cache.h"
 #include "pacer.h"
 #include "packet/dissect.h"
 #include "packet/outer.h"
@@ -17,7 +16,8 @@ enum { POOL_SIZES = 3 };
 
 struct stream {
     struct stamper stamper;
-    const struct playback *playback; /* NULL for a stream with a template */
+    struct playback_part playback; /* all zeros for a stream with a template */
+    bool copies; /* those frames into its buffers, since the port cannot reach them */
     struct port *port;
     uint16_t queue;
     unsigned return_ports; /* a bit for each port on which one copy of each frame is expected */
@@ -39,12 +39,11 @@ struct stream {
     /* For receivers on other cores: no frame with a number this high has been sent. */
     _Atomic uint64_t announced CACHE_ALIGNED;
 
-    struct mbuf_cache cache CACHE_ALIGNED; /* of `pool`'s buffers, for a playback */
     struct buffer_content {
         uint16_t length;
         bool mixed;
         uint8_t bytes[FRAME_BYTES_MAX + ENCAPSULATION_BYTES_MAX];
-    } filled; /* what all of `pool`'s buffers hold; or zeros */
+    } filled CACHE_ALIGNED; /* what all of `pool`'s buffers hold; or zeros */
 };
 
 struct stream_setting {

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "common/memory.h"
+#include "common/random.h"
 #include "packet/sampler.h"
 
 struct drawing {
@@ -29,7 +30,7 @@ static void draw_batch(uint32_t first)
     uint32_t numbers[BATCH];
     for (uint32_t i = 0; i < BATCH; i++)
         numbers[i] = first + i;
-    sampler_draw(&drawing.sampler, numbers, BATCH, NULL, &drawing.batch);
+    sampler_draw(&drawing.sampler, numbers, BATCH, NULL, drawing.batch.words);
 }
 
 /* Frames must be asked for in order. */
@@ -150,6 +151,43 @@ static void misses_come_at_their_share_and_are_counted(void **state)
     assert_in_range(DRAWS - misses, DRAWS / 400 - 200, DRAWS / 400 + 200);
 }
 
+/* A sender looks ahead and takes whole runs; a receiver gets any few of the frames. */
+static void an_address_does_not_depend_on_the_frames_around_it(void **state)
+{
+    (void)state;
+    enum { PREFIXES = LARGE_SET_PREFIXES + 5, ROUNDS = 1500 };
+    AUTO_FREE struct prefix *prefixes = allocate(PREFIXES, sizeof *prefixes);
+    for (int variant = 0; variant < 8; variant++) {
+        const int family = variant & 1 ? 6 : 4;
+        struct space space = space_make(family, variant & 4);
+        uint64_t seed = 1;
+        for (size_t i = 0; i < PREFIXES; i++) { /* a few of them hold the links */
+            address_bits bits = (address_bits)random_next(&seed) << 64 >> space.range.length;
+            prefixes[i] = i % 999 ? prefix_make(prefix_bits(&space.range) | bits,
+                                                space.range.length + 1U + (unsigned)i % 2)
+                                  : prefix_make(prefix_bits(&space.links), space.links.length - 1U);
+        }
+        begin(family, space.folded, prefixes, PREFIXES, 0,
+              (struct sampler_options){9, variant & 2, 1});
+        struct lookahead ahead = {0};
+        for (uint32_t round = 0, first = UINT32_MAX - 10 * BATCH + 1; round < ROUNDS; round++) {
+            const uint32_t count = round % 100 < 98 ? BATCH : 8;
+            word_column rising, falling;
+            struct address_batch sent;
+            for (uint32_t i = 0; i < BATCH; i++) {
+                rising[i] = first + i;
+                falling[i] = first + count - 1 - i;
+            }
+            sampler_draw(&drawing.sampler, rising, count, &ahead, sent.words);
+            sampler_draw(&drawing.sampler, falling, count, NULL, drawing.batch.words);
+            for (size_t i = 0; i < count; i++)
+                for (size_t word = 0; word < address_words(family); word++)
+                    assert_int_equal(sent.words[word][i], drawing.batch.words[word][count - 1 - i]);
+            first += count;
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -157,6 +195,7 @@ int main(void)
         cmocka_unit_test(every_prefix_of_a_million_is_hit_evenly),
         cmocka_unit_test(sources_do_not_repeat_as_a_sequence_within_two_to_the_28),
         cmocka_unit_test(zipf_weighs_rank_k_by_one_over_k),
+        cmocka_unit_test(an_address_does_not_depend_on_the_frames_around_it),
         cmocka_unit_test(misses_come_at_their_share_and_are_counted),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -158,6 +158,38 @@ static void a_forwarded_frame_is_intact(void **state)
     }
 }
 
+static void each_frame_of_a_batch_is_as_if_alone_and_has_its_own_outcome(void **state)
+{
+    (void)state;
+    enum { COUNT = 45, FIRST = 1000 };
+    static uint8_t frames[COUNT][IMIX_LARGEST_BYTES];
+    for (int variant = 0; variant < 4 * PROTOCOL_COUNT; variant++) {
+        const int family = variant & 1 ? 6 : 4, protocol = variant / 4;
+        const struct shape shape = {protocol,
+                                    variant & 2 ? 1518 : shape_least_bytes(protocol, family),
+                                    variant & 2, .flows = protocol ? 7 : 0};
+        make_shaped_frame(family, shape, 0);
+        void *buffers[COUNT];
+        for (size_t i = 0; i < COUNT; i++)
+            buffers[i] = memcpy(frames[i], stamper.frame.bytes, stamper.frame.length);
+        stamp_frames(&stamper, FIRST, 3, buffers, 0, COUNT);
+        struct signatures signatures = {0};
+        for (uint32_t i = 0; i < COUNT; i++) {
+            stamp_frames(&stamper, FIRST + i, 3, (void *[]){frame}, 0, 1);
+            length = template_size(&stamper.frame, FIRST + i)->length;
+            mend_checksums();
+            assert_memory_equal(frames[i], frame, length);
+            frame[length] = (uint8_t)length;
+            assert_true(stamp_recognize(&stamper, frames[i], length, &signatures, i));
+            frames[i][stamper.frame.source_at] ^= i % 7 == 2;
+        }
+        uint8_t outcomes[COUNT];
+        stamp_verify(&stamper, &signatures, (const uint8_t *const *)buffers, COUNT, outcomes);
+        for (size_t i = 0; i < COUNT; i++)
+            assert_int_equal(outcomes[i], i % 7 == 2 ? OUTCOME_CORRUPTED : OUTCOME_INTACT);
+    }
+}
+
 /* Whether the receiver would count that frame, which is `length` bytes once it is bare. */
 static bool is_good_in(const uint8_t *whole, size_t bytes, const struct envelope *expected)
 {
@@ -250,6 +282,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_flipped_bit_is_noticed_with_and_without_mended_checksums),
+        cmocka_unit_test(each_frame_of_a_batch_is_as_if_alone_and_has_its_own_outcome),
         cmocka_unit_test(a_translated_frame_with_damage_is_corrupted),
         cmocka_unit_test(damage_inside_a_tunnel_and_under_its_checksums_is_noticed),
         cmocka_unit_test(flows_get_all_pairs_of_ports_before_any_twice),
