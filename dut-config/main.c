@@ -69,6 +69,7 @@ int main(int argc, char **argv)
         {"offloads", op_offloads},
         {"profile", op_profile},
         {"profile_end", op_profile_end},
+        {"symbols", op_symbols},
         {"watch", op_watch},
         {"watch_end", op_watch_end},
         {"churn", op_churn},

@@ -1,7 +1,8 @@
 bpf_objects = []
 foreach name : ['blocklist', 'forward', 'lookup']
   object = custom_target(input: 'bpf' / name + '.bpf.c', output: name + '.bpf.o',
-    depend_files: ['bpf/forward.h', 'bpf/lookup.h'], command: compile_bpf)
+    depend_files: ['bpf/forward.h', 'bpf/lookup.h', '../src/common/marks.h'],
+    command: compile_bpf)
   bpf_objects += custom_target(input: object, output: name + '_object.c', capture: true,
     command: [embed, name + '_object', '@INPUT@'])
 endforeach

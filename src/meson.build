@@ -12,6 +12,7 @@ common_library = static_library('common', common_sources + agent_sources,
 common = declare_dependency(link_with: common_library, include_directories: '.')
 
 subdir('launcher')
+subdir('plugin')
 
 # Each folder adds its files and libraries.
 core_sources = []

@@ -25,6 +25,7 @@ PROGRAMS = [
      "src/host",
      "src/common"],
     ["src/launcher", "src/common"],
+    ["src/plugin", "src/common"],
     ["dut-config", "dut-config/boot", "dut-config/observe", "dut-config/path", "dut-config/route",
      "dut-config/link", "dut-config/bpf", *SHARED],
     ["traffic-gen", "traffic-gen/rx", "traffic-gen/tx", "traffic-gen/port", *SHARED],

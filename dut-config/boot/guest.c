@@ -12,6 +12,7 @@
 
 #include "common/file.h"
 #include "common/journal.h"
+#include "common/kernel_log.h"
 #include "common/memory.h"
 #include "common/stop.h"
 #include "link/devices.h"
@@ -23,7 +24,7 @@
 #define RENEWED "FWDLAB_RENEWED"
 #define DEVICE_TIMEOUT_NS (20 * SECOND_NS)
 #define LOOK_NS (2 * MILLISECOND_NS)
-enum { LOG_READ_ALL = 3, LOG_CONSOLE_LEVEL = 8, LOG_ERRORS_ONLY = 4, LOG_BYTES = 1 << 20 };
+enum { LOG_CONSOLE_LEVEL = 8, LOG_ERRORS_ONLY = 4 };
 
 static void mount_all(void)
 {
@@ -59,8 +60,7 @@ static void take_control_port(void)
 
 json_t *guest_describe_boot(void)
 {
-    AUTO_FREE char *log = allocate(LOG_BYTES + 1, 1);
-    klogctl(LOG_READ_ALL, log, LOG_BYTES);
+    AUTO_FREE char *log = kernel_log_read();
     AUTO_FREE char *cmdline = file_read_text("/proc/cmdline");
     return json_pack("{s:o, s:o}", "cmdline", json_text(cmdline ? cmdline : ""), "log",
                      json_text(log));

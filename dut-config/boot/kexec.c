@@ -7,7 +7,6 @@
 #include <linux/kexec.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/reboot.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -122,7 +121,7 @@ static bool open_initrd(const char *release, int *initrd)
 /* The kernel refuses a file that is open for writing. */
 static int open_image(const char *release, struct attachment image)
 {
-    AUTO_CLOSE int copy = memfd_create("kernel", MFD_CLOEXEC);
+    AUTO_CLOSE int copy = file_in_memory("kernel");
     AUTO_FREE char *path = image.bytes ? format_text("/proc/self/fd/%d", copy)
                                        : format_text("/boot/vmlinuz-%s", release);
     bool copied = write(copy, image.data, image.bytes) == (ssize_t)image.bytes;

@@ -4,6 +4,7 @@
 
 #include <bpf/bpf_helpers.h>
 
+#include "../../src/common/marks.h"
 #include "lookup.h"
 
 struct {
@@ -43,7 +44,10 @@ int time_lookup(struct __sk_buff *context)
 SEC("xdp")
 int count_lookup(struct xdp_md *context)
 {
-    return look_up(context);
+    MARK(MARK_BEGIN);
+    int result = look_up(context);
+    MARK(MARK_END);
+    return result;
 }
 
 char program_license[] SEC("license") = "Dual MIT/GPL";

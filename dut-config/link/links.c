@@ -1,6 +1,8 @@
 #include "links.h"
 
 #include <net/if.h>
+/* After that one, or the two collide. */
+#include <linux/if.h>
 #include <netlink/route/addr.h>
 #include <netlink/route/link/veth.h>
 #include <netlink/route/neighbour.h>
@@ -22,9 +24,24 @@ static bool describe_end(struct rtnl_link *link, const char *name, const char *m
     rtnl_link_set_addr(link, address);
     rtnl_link_set_name(link, name);
     rtnl_link_set_mtu(link, (unsigned)mtu);
+    if (namespace_dut() == DUT_GUEST) /* with one CPU it gets one queue; Linux 3.5 would refuse */
+        return true;
     rtnl_link_set_num_rx_queues(link, 1);
     rtnl_link_set_num_tx_queues(link, 1);
     return true;
+}
+
+/* Until Linux 3.9, NLA_F_NESTED on an outer attribute made its type an unknown one. */
+static int add_link(struct rtnl_link *link)
+{
+    struct nl_msg *request;
+    int result = rtnl_link_build_add_request(link, NLM_F_CREATE | NLM_F_EXCL, &request), left;
+    if (result < 0)
+        return result;
+    struct nlattr *attribute;
+    nlmsg_for_each_attr(attribute, nlmsg_hdr(request), sizeof(struct ifinfomsg), left)
+        attribute->nla_type &= (uint16_t)~NLA_F_NESTED;
+    return nl_send_sync(netlink_socket(), request);
 }
 
 bool pair_make(const char *name, const char *mac, const char *peer_name, const char *peer_mac,
@@ -34,8 +51,7 @@ bool pair_make(const char *name, const char *mac, const char *peer_name, const c
     AUTO_LINK struct rtnl_link *peer = rtnl_link_veth_get_peer(link);
     rtnl_link_set_ns_pid(peer, peer_pid);
     return describe_end(link, name, mac, mtu) && describe_end(peer, peer_name, peer_mac, mtu) &&
-           netlink_checked(rtnl_link_add(netlink_socket(), link, NLM_F_CREATE | NLM_F_EXCL),
-                           "make the veth pair", name);
+           netlink_checked(add_link(link), "make the veth pair", name);
 }
 
 /* A veth pair whose other end, of the same name, is in the namespace of process `peer_pid`. */
@@ -105,8 +121,8 @@ static bool all_links_work(uint32_t *carrier_changes)
         const char *name = rtnl_link_get_name(link);
         bool is_ours =
             !namespace_is_shared() || strcmp(name, "in") == 0 || strcmp(name, "out") == 0;
-        working &= !is_ours || !(rtnl_link_get_flags(link) & IFF_UP) ||
-                   (rtnl_link_get_flags(link) & IFF_RUNNING && rtnl_link_get_carrier(link));
+        unsigned flags = rtnl_link_get_flags(link); /* IFLA_CARRIER came with Linux 3.9 */
+        working &= !is_ours || !(flags & IFF_UP) || (flags & IFF_RUNNING && flags & IFF_LOWER_UP);
         uint32_t changes = 0;
         rtnl_link_get_carrier_changes(link, &changes);
         *carrier_changes += is_ours ? changes : 0;

@@ -8,6 +8,7 @@
 #include "common/nic_statistics.h"
 #include "common/stop.h"
 #include "cpu_clock.h"
+#include "cpu_events.h"
 #include "link/namespace.h"
 #include "link/netlink.h"
 #include "observe.h"
@@ -117,27 +118,6 @@ static void read_ipv6_table(json_t *counters)
     }
 }
 
-/* A line of names, then one of hexadecimal counts for each CPU. */
-static void read_stat_column(json_t *counters, const char *group, const char *file,
-                             const char *name)
-{
-    AUTO_FREE char *text = file_read_text("/proc/net/stat/%s", file);
-    char *rest = text, *names = strsep(&rest, "\n"), *place = NULL;
-    size_t column = 0;
-    const char *word = names ? strtok_r(names, " ", &place) : NULL;
-    for (; word && strcmp(word, name) != 0; word = strtok_r(NULL, " ", &place))
-        column++;
-    uint64_t sum = 0;
-    while (word && rest) {
-        char *next = strsep(&rest, "\n");
-        for (size_t i = 0; i < column; i++)
-            (void)strtoull(next, &next, 16);
-        sum += strtoull(next, NULL, 16);
-    }
-    if (word)
-        put(counters, group, name, sum);
-}
-
 /* "links" names them. With no "family", nothing else is read. With "after_frames" it first
  * waits for NICs that send their counters in their own time. */
 json_t *op_counters(const struct message *request)
@@ -156,17 +136,15 @@ json_t *op_counters(const struct message *request)
     if (family == 4) {
         read_ipv4_table(counters, "/proc/net/snmp");
         read_ipv4_table(counters, "/proc/net/netstat");
-        read_stat_column(counters, "ip", "rt_cache", "gc_dst_overflow");
     } else {
         read_ipv6_table(counters);
     }
-    read_stat_column(counters, "neighbor", family == 4 ? "arp_cache" : "ndisc_cache",
-                     "unresolved_discards");
     tables_read(counters, family);
     tables_count_unresolved(counters, family);
     xdp_count(counters);
     flower_count(counters);
     put(counters, "cpu", "busy_ns", (uint64_t)cpu_clock_busy_ns(threads));
+    cpu_events_read(counters, threads, json_is_true(json_object_get(request->body, "software")));
     if (forwarder_count(counters))
         return counters;
     json_decref(counters);

@@ -9,12 +9,14 @@
 #include <unistd.h>
 
 #include "common/mac.h"
+#include "common/marks.h"
 #include "link/guest_ports.h"
 #include "link/netlink.h"
 #include "observe.h"
 #include "packet/stamp.h"
 #include "path/xdp.h"
 #include "route/lookup.h"
+#include "tables.h"
 
 enum { FRAMES_MAX = 1 << 20, HARNESS_FRAMES = 128, HARNESS_PASSES = 3 };
 
@@ -24,6 +26,17 @@ struct injection {
     int socket;
 };
 
+/* The TSC counts the guest's instructions exactly. Its clock does only from Linux 5.8 on, which can
+ * be told the TSC's rate. */
+static int64_t ticks(void)
+{
+#ifdef __x86_64__
+    return (int64_t)__builtin_ia32_rdtsc();
+#else
+    return now_ns();
+#endif
+}
+
 /* Lowers each of `least_ns` to what its frame takes now. */
 static bool send_pass(struct injection *injection, const char *link, int64_t *least_ns,
                       size_t count)
@@ -32,11 +45,13 @@ static bool send_pass(struct injection *injection, const char *link, int64_t *le
     struct sockaddr_ll to = {.sll_family = AF_PACKET, .sll_ifindex = (int)if_nametoindex(link)};
     for (uint32_t number = 0; number < count; number++) {
         stamp_frames(&injection->stamper, number, 0, (void *[BATCH]){bytes}, 0, 1);
-        int64_t start_ns = now_ns();
+        MARK(MARK_BEGIN);
+        int64_t start_ns = ticks();
         ssize_t sent =
             sendto(injection->socket, bytes, template_size(&injection->frame, number)->length, 0,
                    (struct sockaddr *)&to, sizeof to);
-        int64_t taken_ns = now_ns() - start_ns;
+        int64_t taken_ns = ticks() - start_ns;
+        MARK(MARK_END);
         if (sent < 0)
             return fail("cannot send a frame into %s: %m", link);
         least_ns[number] = least_ns[number] ? MIN(least_ns[number], taken_ns) : taken_ns;
@@ -54,8 +69,8 @@ static int ascending(const void *left, const void *right)
 static json_t *time_frames(struct injection *injection, const char *link, size_t count, int passes)
 {
     AUTO_FREE int64_t *least_ns = allocate(count, sizeof *least_ns);
-    for (int pass = 0; pass < passes; pass++)
-        if (!send_pass(injection, link, least_ns, count))
+    for (int pass = 0; pass < passes; pass++) /* each meets a route cache as the first did */
+        if (!tables_flush_route_cache() || !send_pass(injection, link, least_ns, count))
             return NULL;
     qsort(least_ns, count, sizeof *least_ns, ascending);
     json_t *pairs = json_array();
@@ -85,8 +100,10 @@ static json_int_t frames_out(void)
 static json_t *measure(struct injection *injection, size_t count, int passes)
 {
     json_int_t before = frames_out();
+    MARK(MARK_WORK);
     json_auto_t *counts = time_frames(injection, "in" FAR_END, count, passes);
     json_int_t left = (frames_out() - before) / passes;
+    MARK(MARK_HARNESS);
     json_auto_t *harness =
         counts ? time_frames(injection, IDLE_LINK FAR_END, HARNESS_FRAMES, HARNESS_PASSES) : NULL;
     if (!harness)

@@ -8,5 +8,6 @@ json_t *op_describe(const struct message *request);
 json_t *op_inject(const struct message *request);
 json_t *op_profile(const struct message *request);
 json_t *op_profile_end(const struct message *request);
+json_t *op_symbols(const struct message *request);
 json_t *op_watch(const struct message *request);
 json_t *op_watch_end(const struct message *request);

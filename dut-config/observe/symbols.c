@@ -5,6 +5,7 @@
 
 #include "common/file.h"
 #include "common/memory.h"
+#include "observe.h"
 
 struct symbol {
     uint64_t address;
@@ -54,5 +55,20 @@ const char *symbols_find(const struct symbols *symbols, uint64_t address)
         else
             high = middle;
     }
+    while (low > 1 && symbols->entries[low - 2].address == symbols->entries[low - 1].address)
+        low--; /* the kernel lists a function before its aliases, such as __lock_text_start */
     return low ? symbols->entries[low - 1].name : "[unknown]";
+}
+
+/* The name for each of the attached 64-bit addresses. */
+json_t *op_symbols(const struct message *request)
+{
+    AUTO(symbols_free) struct symbols symbols = {0};
+    if (!symbols_read(&symbols))
+        return NULL;
+    const uint64_t *addresses = request->attachment.data;
+    json_t *names = json_array();
+    for (size_t i = 0; i < request->attachment.bytes / sizeof *addresses; i++)
+        json_array_append_new(names, json_text(symbols_find(&symbols, addresses[i])));
+    return names;
 }

@@ -5,7 +5,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/mount.h>
 #include <sys/param.h>
 #include <sys/wait.h>
@@ -85,9 +84,9 @@ json_t *op_forwarder(const struct message *request)
         setenv(name, json_string_value(value) ?: "", true);
     setenv("IN", link_own_name("in", (char[IF_NAMESIZE]){0}), true);
     setenv("OUT", link_own_name("out", (char[IF_NAMESIZE]){0}), true);
-    AUTO_CLOSE int script = memfd_create("script", MFD_CLOEXEC);
-    AUTO_CLOSE int nothing = memfd_create("input", MFD_CLOEXEC);
-    forwarder.log = memfd_create("log", MFD_CLOEXEC);
+    AUTO_CLOSE int script = file_in_memory("script");
+    AUTO_CLOSE int nothing = file_in_memory("input");
+    forwarder.log = file_in_memory("log");
     if (write(script, request->attachment.data, request->attachment.bytes) < 0)
         return result_of(fail("cannot keep the script: %m"));
     struct launch launch = {.argv = (const char *[]){"/bin/sh", "-e", "/dev/fd/3", NULL},

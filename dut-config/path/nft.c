@@ -6,6 +6,7 @@
 #include "common/journal.h"
 #include "common/memory.h"
 #include "common/process.h"
+#include "common/stop.h"
 #include "link/namespace.h"
 
 #define NFT_TIMEOUT_NS (120 * SECOND_NS)
@@ -37,6 +38,20 @@ static void restate_error(const char *file)
     explain_errno(failure_message());
 }
 
+/* A kernel that cannot even list its tables has no nftables, whatever the ruleset. */
+static void explain_refusal(const char *file)
+{
+    AUTO_FREE char *refusal = format_text("%s", failure_message());
+    AUTO_FREE char *tables = process_run((const char *[]){"nft", "list", "tables", NULL},
+                                         (struct attachment){0}, NFT_TIMEOUT_NS);
+    if (!tables && !stop_requested()) {
+        (void)fail_unsupported("the kernel has no nftables (Linux 3.13 or later, with NF_TABLES)");
+        return;
+    }
+    failure_set("%s", refusal);
+    restate_error(file);
+}
+
 /* The ruleset is attached, or nothing. The result is the one that the kernel then has, with its
  * "counters" or with its sets' elements. An error starts with "file", if that is given, and the
  * line. */
@@ -51,7 +66,7 @@ json_t *op_nft(const struct message *request)
                                           request->attachment, NFT_TIMEOUT_NS);
     if (!printed) {
         if (!failure_is_unsupported())
-            restate_error(file);
+            explain_refusal(file);
         return NULL;
     }
     AUTO_FREE char *ruleset =

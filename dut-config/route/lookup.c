@@ -9,6 +9,7 @@
 
 #include "bpf/lookup.h"
 #include "common/cpu.h"
+#include "common/marks.h"
 #include "common/memory.h"
 #include "common/stop.h"
 #include "packet/addresses.h"
@@ -66,7 +67,8 @@ static bool load_program(void)
     if (object && bpf_object__load(object) == 0)
         return true;
     failure_set("the kernel did not load a BPF program that calls bpf_fib_lookup (Linux 4.18 or "
-                "later, with CONFIG_BPF_SYSCALL): %m");
+                "later, with CONFIG_BPF_SYSCALL): %m. On any kernel, measure=load "
+                "clock=instructions profile=on counts the lookup's share of a packet");
     failure_mark(FAILURE_UNSUPPORTED);
     bpf_object__close(object);
     object = NULL;
@@ -138,10 +140,12 @@ static bool run_for(struct bench *bench, int64_t duration_ns)
     int64_t end_ns = now_ns() + duration_ns;
     do {
         for (int i = 0; i < ROUNDS_FOR_EACH_HARNESS_ROUND; i++) {
+            MARK(MARK_WORK);
             draw_round(bench);
             if (!run_round(bench, socket_family(addresses.destinations.family), &bench->lookups))
                 return false;
         }
+        MARK(MARK_HARNESS);
         if (!run_round(bench, AF_UNSPEC, &bench->harness))
             return false;
     } while (now_ns() < end_ns && !stop_requested());

@@ -113,6 +113,19 @@ bool folder_make(const char *path)
     return true;
 }
 
+/* memfd_create() came with Linux 3.17. An agent is root, and so may write to /run. */
+int file_in_memory(const char *name)
+{
+    int file = memfd_create(name, MFD_CLOEXEC);
+    if (file >= 0 || errno != ENOSYS)
+        return file;
+    char path[] = "/run/fwdlab.XXXXXX";
+    file = mkostemp(path, O_CLOEXEC);
+    if (file >= 0)
+        unlink(path);
+    return file;
+}
+
 bool descriptor_map(int descriptor, struct attachment *content)
 {
     struct stat status;

@@ -15,6 +15,9 @@ char *descriptor_read_text(int descriptor);
 /* Writes to a file that exists, in one call. Failure leaves errno set. */
 bool file_write_text(const char *text, const char *path_format, ...) PRINTF_LIKE(2);
 
+/* A new, empty file with no path, or -1. */
+int file_in_memory(const char *name);
+
 /* A hash of the content, to tell whether it has changed. It is no defence against forgery. */
 uint64_t bytes_digest(uint64_t digest, const void *data, size_t bytes);
 /* Another, for gigabytes: its steps do not wait for each other. */

@@ -9,6 +9,7 @@ common_sources += files(
   'histogram.c',
   'ipdv.c',
   'json.c',
+  'kernel_log.c',
   'mac.c',
   'machine.c',
   'memory.c',

@@ -5,7 +5,6 @@
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -151,9 +150,9 @@ static char *read_back(int descriptor)
 bool process_capture(struct launch launch, struct attachment input, int64_t timeout_ns,
                      struct printed *printed)
 {
-    AUTO_CLOSE int given = launch.input = memfd_create("input", MFD_CLOEXEC);
-    AUTO_CLOSE int output = launch.output = memfd_create("output", MFD_CLOEXEC);
-    AUTO_CLOSE int errors = launch.errors = memfd_create("errors", MFD_CLOEXEC);
+    AUTO_CLOSE int given = launch.input = file_in_memory("input");
+    AUTO_CLOSE int output = launch.output = file_in_memory("output");
+    AUTO_CLOSE int errors = launch.errors = file_in_memory("errors");
     if (pwrite(given, input.data ?: "", input.bytes, 0) != (ssize_t)input.bytes)
         return fail("cannot start %s: %m", launch.argv[0]);
     return process_complete(&launch, timeout_ns, &printed->status) &&

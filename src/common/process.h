@@ -6,12 +6,12 @@
 
 #include "channel.h"
 
-enum { LAUNCH_FIRST_FILE = 3, LAUNCH_FILES_MAX = 3 };
+enum { LAUNCH_FIRST_FILE = 3, LAUNCH_FILES_MAX = 5 };
 
 struct launch {
     const char *const *argv; /* argv[0] is looked up in PATH */
     int input, output, errors;
-    int files[LAUNCH_FILES_MAX]; /* become descriptors 3, 4 and 5; a 0 ends them */
+    int files[LAUNCH_FILES_MAX]; /* become descriptors 3 and up; a 0 ends them */
     /* If set, the child's process group gets this signal once the child has been waited for, or
      * when we end, by kill -9 too. The child must keep the descriptors that it inherits. */
     int death_signal;

@@ -51,6 +51,7 @@ struct lab {
     char *identity;      /* of the cell that its router was set up for */
     char *boot_identity; /* of the cell that its agents were started for */
     struct guest *guest;
+    int trace;          /* a file with the operations that the guest has marked; or 0 */
     int64_t slack_ns;   /* how much longer than usual the DUT may keep a frame */
     struct cores cores; /* a copy of its testbed's */
     struct agent tester, dut;

@@ -23,7 +23,13 @@ enum { SEND_RING_FRAMES = 1024 };
 #define add(command, option, ...) (command_add(command, option), command_add(command, __VA_ARGS__))
 
 /* QEMU is root, so it gets no path that the user chose, only files that we could open. */
-enum { INHERITED_IMAGE = LAUNCH_FIRST_FILE, INHERITED_INITRAMFS, INHERITED_CONSOLE };
+enum {
+    INHERITED_IMAGE = LAUNCH_FIRST_FILE,
+    INHERITED_INITRAMFS,
+    INHERITED_CONSOLE,
+    INHERITED_TRACE,
+    INHERITED_PLUGIN,
+};
 
 /* With no defaults there is no NIC, and so no way to the host's network. */
 static void add_machine(struct command *command, const struct machine *machine)
@@ -43,6 +49,8 @@ static void add_machine(struct command *command, const struct machine *machine)
     add(command, "-m", MEMORY);
     if (machine->counts_instructions) /* its clock follows the host's only while it is idle */
         add(command, "-icount", "shift=0,sleep=on");
+    if (machine->trace)
+        add(command, "-plugin", "/proc/self/fd/%d,fd=%d", INHERITED_PLUGIN, INHERITED_TRACE);
 }
 
 static void add_boot(struct command *command, const struct machine *machine)
@@ -70,17 +78,22 @@ static void add_nic(struct command *command, const struct machine *machine, enum
 
 static bool launch(const struct machine *machine, int image, int initramfs, struct agent *agent)
 {
+    AUTO_FREE char *path = shipped_path("src/plugin/fwdlab-trace.so");
+    AUTO_CLOSE int plugin = open(path, O_RDONLY | O_CLOEXEC);
+    if (machine->trace && plugin < 0)
+        return fail("cannot read %s: %m", path);
     AUTO(command_free) struct command command = {0};
     add_machine(&command, machine);
     add_boot(&command, machine);
     for (enum side side = 0; machine->sockets && side < SIDE_COUNT; side++)
         add_nic(&command, machine, side);
-    return agent_start(agent, "the guest",
-                       (struct job){.program = PROGRAM_QEMU,
-                                    .arguments = command.argv,
-                                    .joins = namespace_join(machine->namespace).joins,
-                                    .cpu = machine->host_cpu < 0 ? NULL : &machine->host_cpu,
-                                    .files = {image, initramfs, machine->console}});
+    return agent_start(
+        agent, "the guest",
+        (struct job){.program = PROGRAM_QEMU,
+                     .arguments = command.argv,
+                     .joins = namespace_join(machine->namespace).joins,
+                     .cpu = machine->host_cpu < 0 ? NULL : &machine->host_cpu,
+                     .files = {image, initramfs, machine->console, machine->trace, plugin}});
 }
 
 bool qemu_start(const struct machine *machine, struct agent *agent)

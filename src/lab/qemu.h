@@ -14,6 +14,7 @@ struct machine {
     const char *sockets; /* a folder with a vhost-user socket for each side; NULL for no NICs */
     const struct agent *namespace; /* the isolated one that QEMU joins */
     int host_cpu;                  /* to pin QEMU to, or -1 */
+    int trace;                     /* a file for the plugin of src/plugin to write to, or 0 */
     int console;                   /* a file for what the guest prints */
 };
 

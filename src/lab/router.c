@@ -1,5 +1,6 @@
 #include "router.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -190,12 +191,30 @@ bool router_apply_settings(struct lab *lab, const struct cell *cell)
     return found;
 }
 
+/* Newer kernels still take these settings, and do nothing with them. */
+static bool check_route_cache(struct lab *lab, const struct cell *cell)
+{
+    json_auto_t *settings = cell_group(cell, "sysctl");
+    bool is_needed = false;
+    const char *name;
+    json_t *unused;
+    json_object_foreach(settings, name, unused)
+        is_needed |= fnmatch("net.ipv4.route.@(max_size|gc_@(thresh|elasticity|*interval*))", name,
+                             FNM_EXTMATCH) == 0;
+    json_auto_t *dut = is_needed ? agent_ask(&lab->dut, "describe", NULL) : NULL;
+    return !is_needed || json_is_true(json_object_get(dut, "route_cache")) ||
+           (dut && fail_unsupported("this kernel has no route cache to tune: since Linux 3.6 each "
+                                    "packet is looked up in the FIB, and only conntrack keeps "
+                                    "state for a flow"));
+}
+
 bool router_set_up(struct lab *lab, const struct cell *cell)
 {
     lab->links = cell->links;
     lab->dut_facts = json_pack("{s:i}", "rules", (int)cell->rules);
-    if (!config_name_ports(lab, cell) || !enable_forwarding(lab, cell) ||
-        !router_apply_ethtool(lab, cell) || !raise_links(lab, cell))
+    if (!check_route_cache(lab, cell) || !config_name_ports(lab, cell) ||
+        !enable_forwarding(lab, cell) || !router_apply_ethtool(lab, cell) ||
+        !raise_links(lab, cell))
         return false;
     if (!add_rules(lab, cell) || !install_routes(lab) || !route_back(lab, cell) ||
         (cell->replay && !route_the_rest(lab)))

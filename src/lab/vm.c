@@ -83,6 +83,7 @@ static bool boot(struct lab *lab, const struct cell *cell, const struct kernel *
         .namespace = &guest->namespace,
         .host_cpu = cell->counts_instructions ? -1 : lab->cores.cpus[CORE_DUT],
         .console = guest->console,
+        .trace = lab->trace,
     };
     progress_activity("booting Linux %s", kernel->release);
     int64_t start_ns = now_ns();
@@ -107,6 +108,8 @@ static bool start(struct lab *lab, const struct cell *cell)
 {
     struct guest *guest = lab->guest = allocate(1, sizeof *guest);
     guest->console = memfd_create("console", MFD_CLOEXEC);
+    if (cell_is_traced(cell))
+        lab->trace = memfd_create("trace", MFD_CLOEXEC);
     AUTO(kernel_free) struct kernel kernel = {0};
     return kernel_obtain(cell->kernel, cell->kernel_repo, &kernel) &&
            namespace_start_agent(&guest->namespace, "the guest's namespace") &&
@@ -154,6 +157,8 @@ static void stop(struct lab *lab)
     agent_stop(&lab->dut);
     agent_stop(&guest->namespace);
     close(guest->console);
+    if (lab->trace)
+        close(lab->trace);
     json_decref(guest->greeting);
     json_decref(guest->facts);
     free(guest);

@@ -1,6 +1,7 @@
 #include "evidence.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <sys/param.h>
 
 #include "common/cpu_times.h"
@@ -45,9 +46,10 @@ static bool read_all(const struct measurement *measurement, bool after_frames,
     struct lab *lab = measurement->lab;
     counters->steal_ns = steal_ns(lab);
     return ask_counters(&lab->dut, measurement->cell,
-                        json_pack("{s:b, s:i, s:[i, i]}", "after_frames", after_frames, "family",
-                                  lab->space.family, "threads", lab->napi_threads[SIDE_IN],
-                                  lab->napi_threads[SIDE_OUT]),
+                        json_pack("{s:b, s:i, s:[i, i], s:b}", "after_frames", after_frames,
+                                  "family", lab->space.family, "threads",
+                                  lab->napi_threads[SIDE_IN], lab->napi_threads[SIDE_OUT],
+                                  "software", getenv("FWDLAB_TEST_SOFTWARE_EVENTS") != NULL),
                         &counters->dut) &&
            ask_counters(&lab->far_ends, measurement->cell, json_object(), &counters->far_ends);
 }
@@ -222,6 +224,8 @@ void trial_evaluate(const struct lab *lab, const struct trial_request *request,
         .cut_short = report->cut_short,
         .gap_ns = report->gap_ns,
         .busy_ns = dut->busy_ns,
+        .cpu = dut->cpu,
+        .route_cache = route_cache_of(dut->route_cache),
         .steal_ns = evidence->moved.steal_ns,
         .stack_frames = dut->ip.forwarded,
         .surge = 1,

@@ -33,6 +33,9 @@ static void narrow_to_flood(const struct measurement *measurement,
         counts->received = (int64_t)(flood_received(flood, STREAM_VALID, span) +
                                      flood_received(flood, STREAM_FLOOD, span));
     counts->sustained = flood_sustained(flood, span);
+    double share = 1 - outside / trial->processed; /* the CPU's counters know no phases */
+    trial->cpu = (struct cpu_events){share * trial->cpu.cycles, share * trial->cpu.instructions,
+                                     share * trial->cpu.cache_misses};
     trial->processed -= outside;
     trial->elapsed_ns = cell->duration_ns;
     trial->plan.rate_pps = traffic_rate_pps(cell, &cell->flood);
@@ -77,6 +80,7 @@ static void add_findings(struct measurement *measurement, const struct flood_tim
         .recovery_ms = flood_recovery_ms(flood),
         .losses = trial->losses,
         .neighbor_refusals = moved->neighbor.table_fulls,
+        .route_cache = trial->route_cache,
         .health = flood_health(flood, during(flood)),
         .eviction_ns = flood_eviction_ns(flood),
     };
@@ -102,6 +106,7 @@ static void add_metrics(struct measurement *measurement, const struct flood_time
                         struct trial *trial, const struct dut_counters *moved)
 {
     judge(measurement, trial);
+    trial->route_cache.entries = flood_health(flood, during(flood)).route_cache.entries;
     measurement_add(measurement, trial_metrics(trial));
     narrow_to_flood(measurement, flood, trial);
     if (trial_was_preempted(trial))
@@ -197,6 +202,7 @@ static const struct table_column columns[] = {
     {.path = "processed_pps"},
     {"dropped_pps", .only_with = "processed_pps"},
     {"ns_per_packet", .only_with = "processed_pps"},
+    PACKET_COST_COLUMNS,
     {.path = "valid_latency_ns.p50"},
     {.path = "tester_latency_ns.p50"},
     {.path = "idle_ratio"},

@@ -139,6 +139,8 @@ static json_t *row_json(const struct flood_timeline *flood, struct span span)
                                           json_rounded(health.conntrack_entries),
                                           "neighbor_entries", json_rounded(health.neighbor_entries),
                                           "memory_bytes", json_rounded(health.memory_bytes)));
+    if (!isnan(health.route_cache.entries))
+        json_object_set_new(row, "route_cache", route_cache_json(&health.route_cache));
     return row;
 }
 

@@ -10,6 +10,7 @@
 #define CHANCE_SIGMAS 4     /* a filter that drops a share of all frames has varying luck */
 #define DEAD_USERLAND_NS 500e6
 #define SATURATED_IDLE_MAX 0.1
+#define NOTABLE_MISSES 0.1
 
 static bool is(const char *name, const char *other)
 {
@@ -33,6 +34,8 @@ static const char *selective_cause(const struct flood_findings *findings, double
     struct losses inside = findings->losses;
     inside.counts[CAUSE_DUT_RING_FULL] = 0;
     double least = fmax(1, harm * findings->valid_frames / 2);
+    if ((double)inside.counts[CAUSE_ROUTE_CACHE_FULL] >= least)
+        return "route_cache";
     if ((double)inside.counts[CAUSE_CONNTRACK_FULL] >= least)
         return "conntrack";
     if (findings->neighbor_refusals >= least)
@@ -66,6 +69,9 @@ const char *flood_gave_way(const struct flood_findings *findings)
         return findings->health.delay_ns > DEAD_USERLAND_NS ? "userland" : NULL;
     if (2 * before * ring_share(findings) < harm && !defence_hides_ring(findings, harm))
         return selective_cause(findings, harm);
+    if (2 * (double)findings->losses.counts[CAUSE_ROUTE_CACHE_FULL] >
+        findings->offered - (double)findings->losses.not_admitted)
+        return "route_cache"; /* it refused most of what the ring let in */
     return findings->health.idle_ratio <= SATURATED_IDLE_MAX ? "cpu"
                                                              : cause_names[CAUSE_DUT_RING_FULL];
 }
@@ -80,11 +86,36 @@ static char *ring_clause(const struct flood_findings *findings, const char *name
                        isnan(findings->health.idle_ratio) ? "" : idle);
 }
 
+static char *overflow_text(const struct flood_findings *findings)
+{
+    return format_text("full at %.0f entries, it refused %jd packets", findings->route_cache.limit,
+                       (intmax_t)findings->losses.counts[CAUSE_ROUTE_CACHE_FULL]);
+}
+
+/* Misses and collections are where the CPU's time went, whatever gave way. */
+static char *route_cache_clause(const struct flood_findings *findings, const char *name)
+{
+    const struct route_cache *cache = &findings->route_cache;
+    double missed = cache->misses / (cache->hits + cache->misses);
+    bool refused = findings->losses.counts[CAUSE_ROUTE_CACHE_FULL] && !is(name, "route_cache");
+    if (!(missed >= NOTABLE_MISSES) && !refused)
+        return format_text("%s", "");
+    AUTO_FREE char *overflow = overflow_text(findings);
+    return format_text("; the route cache missed for %s of the packets, with %.0f garbage "
+                       "collections%s%s",
+                       quantity(missed, UNIT_RATIO).text, cache->collections, refused ? "; " : "",
+                       refused ? overflow : "");
+}
+
 static char *cause_clause(const struct flood_findings *findings, const char *name)
 {
     const struct health *health = &findings->health;
     if (!name)
         return format_text("Nothing gave way");
+    if (is(name, "route_cache")) {
+        AUTO_FREE char *overflow = overflow_text(findings);
+        return format_text("The route cache gave way: %s", overflow);
+    }
     if (is(name, "conntrack"))
         return format_text(
             "The conntrack table gave way: full at %.0f entries, it refused %jd packets",
@@ -112,6 +143,7 @@ static char *other_causes_clause(const struct flood_findings *findings, const ch
     struct losses others = *losses;
     for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
         if (is(name, cause_names[cause]) || (cause == CAUSE_DUT_RING_FULL && is(name, "cpu")) ||
+            cause == CAUSE_ROUTE_CACHE_FULL || /* it has a clause of its own */
             (cause == CAUSE_CONNTRACK_FULL && is(name, "conntrack")) ||
             (cause == CAUSE_NEIGHBOR && is(name, "neighbor_table")))
             others.counts[cause] = 0;
@@ -141,10 +173,11 @@ char *flood_verdict(const struct flood_findings *findings)
     const char *name = flood_gave_way(findings);
     AUTO_FREE char *cause = cause_clause(findings, name), *evictions = eviction_clause(findings);
     AUTO_FREE char *others = other_causes_clause(findings, name);
+    AUTO_FREE char *cache = route_cache_clause(findings, name);
     AUTO_FREE char *userland =
         format_text("; userland woke up to %.1f s late", findings->health.delay_ns / 1e9);
-    return format_text("%s%s; %s of the valid frames survived%s%s%s.", cause, others,
-                       quantity(findings->survival, UNIT_RATIO).text, evictions,
+    return format_text("%s%s; %s of the valid frames survived%s%s%s%s.", cause, others,
+                       quantity(findings->survival, UNIT_RATIO).text, cache, evictions,
                        findings->health.delay_ns > DEAD_USERLAND_NS ? userland : "",
                        isnan(findings->recovery_ms) ? "; it had not recovered by the end" : "");
 }

@@ -12,11 +12,13 @@ struct flood_findings {
     double recovery_ms;
     struct losses losses; /* of both streams */
     double neighbor_refusals;
+    struct route_cache route_cache;
     struct health health; /* during the flood */
     double eviction_ns;   /* the CPU time that a packet took more once conntrack was evicting */
 };
 
-/* "conntrack", "neighbor_table", "cpu", "userland", a cause of loss, "unknown", or NULL. */
+/* "route_cache", "conntrack", "neighbor_table", "cpu", "userland", a cause of loss, "unknown", or
+ * NULL. */
 const char *flood_gave_way(const struct flood_findings *findings);
 /* One sentence, which the caller frees. */
 char *flood_verdict(const struct flood_findings *findings);

@@ -58,7 +58,9 @@ static void add_cores(const struct health_sample *first, const struct health_sam
 struct health health_between(const struct health_samples *all, int64_t from_ns, int64_t end_ns,
                              json_t *cores)
 {
-    struct health health = {NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
+    struct health health = {
+        NAN, NAN, NAN, NAN, NAN,
+        NAN, NAN, NAN, NAN, route_cache_of(dut_counters_decode(NULL).route_cache)};
     if (all->count < 2)
         return health;
     /* Where the thread was starved, one late sample covers all of the time that it missed. */
@@ -70,7 +72,9 @@ struct health health_between(const struct health_samples *all, int64_t from_ns, 
     const struct health_sample *start = &all->samples[first], *end = &all->samples[last];
     health.busy_ns = (double)(end_ns - from_ns);
     add_cores(start, end, all->core_count, &health, cores);
+    health.route_cache = route_cache_of(route_cache_moved(start->route_cache, end->route_cache));
     for (const struct health_sample *sample = start + 1; sample <= end; sample++) {
+        health.route_cache.entries = fmax(health.route_cache.entries, sample->route_cache.entries);
         health.delay_ns = fmax(health.delay_ns, sample->delay_ns);
         health.conntrack_entries = fmax(health.conntrack_entries, sample->conntrack.entries);
         health.neighbor_entries = fmax(health.neighbor_entries, sample->neighbor.entries);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lab/lab.h"
-#include "model/dut_counters.h"
+#include "route_cache.h"
 
 #define HEALTH_PERIOD_NS (100 * MILLISECOND_NS)
 
@@ -17,6 +17,7 @@ struct health {
     double delay_ns;   /* how late the userland thread woke, at worst */
     double conntrack_entries, conntrack_limit, evictions, neighbor_entries, neighbor_limit;
     double memory_bytes;
+    struct route_cache route_cache;
 };
 
 /* `cores` may be NULL; otherwise it gets "idle" and "softirq", each a share for every core. */

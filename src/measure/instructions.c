@@ -5,6 +5,7 @@
 #include "common/memory.h"
 #include "destinations.h"
 #include "evidence.h"
+#include "functions.h"
 #include "host/progress.h"
 #include "timings.h"
 
@@ -14,7 +15,8 @@ bool instructions_prepare(struct lab *lab)
 {
     char text[PREFIX_TEXT_BYTES];
     struct prefix gateway = space_host(&lab->space, SIDE_OUT, HOST_TESTER);
-    return agent_tell(&lab->dut, "neighbor",
+    return functions_forget(lab) &&
+           agent_tell(&lab->dut, "neighbor",
                       json_pack("{s:s, s:i, s:s, s:s}", "name", "out", "family", lab->space.family,
                                 "address", prefix_format(&gateway, lab->space.family, text), "mac",
                                 lab_mac(SIDE_OUT, HOST_TESTER)));
@@ -87,7 +89,7 @@ static bool warm_up(struct measurement *measurement, bool *by_stack)
     struct counters moved;
     json_auto_t *report = send_watched(measurement, lab->filters ? &other : NULL, 1, false, &moved);
     *by_stack = report && 2 * moved.dut.ip.in_receives > FRAMES;
-    return report;
+    return report && functions_forget(lab);
 }
 
 /* Under a ruleset each frame is counted once. */

@@ -25,6 +25,7 @@ static const struct table_column columns[] = {
     {"offered_pps", .is_headline = true},
     {.path = "processed_pps"},
     {"ns_per_packet", .only_with = "processed_pps"},
+    PACKET_COST_COLUMNS,
     {"instructions.p50", .is_headline = true},
     {.path = "latency_ns.p50"},
     {.path = "latency_ns.p99"},

@@ -64,7 +64,7 @@ static double count_in_ip(const struct dut_counters *dut, double *counts)
     counts[CAUSE_BAD_HEADER] = proven(ip->in_hdr_errors) + proven(ip->in_truncated);
     counts[CAUSE_NO_ROUTE] = proven(ip->in_no_routes);
     counts[CAUSE_RP_FILTER] = proven(ip->reverse_path_filter);
-    counts[CAUSE_ROUTE_CACHE_FULL] = proven(ip->dst_overflows);
+    counts[CAUSE_ROUTE_CACHE_FULL] = proven(dut->route_cache.gc_dst_overflow);
     counts[CAUSE_NOT_FORWARDING] = proven(ip->in_addr_errors);
     counts[CAUSE_TOO_BIG] = proven(ip->frag_fails);
     counts[CAUSE_IP_DISCARD] = proven(ip->in_discards) + proven(ip->out_discards);

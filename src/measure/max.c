@@ -232,6 +232,7 @@ static const struct table_column columns[] = {
     {.path = "overload_pps"},
     {.path = "processed_pps"},
     {.path = "ns_per_packet"},
+    PACKET_COST_COLUMNS,
     {"instructions.p50", .is_headline = true},
     {.path = "light_latency_ns.p50"},
     {.path = "light_latency_ns.p99"},

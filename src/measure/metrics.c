@@ -94,6 +94,10 @@ void trial_add(struct trial *sum, const struct trial *slice)
     sum->lag_ns = MAX(sum->lag_ns, slice->lag_ns);
     sum->steal_ns += slice->steal_ns;
     sum->busy_ns += slice->busy_ns;
+    sum->cpu.cycles += slice->cpu.cycles;
+    sum->cpu.instructions += slice->cpu.instructions;
+    sum->cpu.cache_misses += slice->cpu.cache_misses;
+    route_cache_add(&sum->route_cache, &slice->route_cache);
     if (slice->shortfall.asked_pps > 0)
         sum->shortfall = slice->shortfall;
     sum->cut_short |= slice->cut_short;
@@ -121,6 +125,13 @@ json_t *trial_ns_per_packet(const struct trial *trial)
     return json_measured(round(trial->busy_ns / trial->processed * 10) / 10);
 }
 
+/* Where the busy time tells nothing, as of a forwarder that polls in vain, nor do these. */
+static json_t *events_per_packet(const struct trial *trial, double events)
+{
+    return json_measured(isnan(trial->busy_ns) ? NAN
+                                               : round(events / trial->processed * 1e3) / 1e3);
+}
+
 static json_t *counted(const struct trial *trial, int64_t count)
 {
     return trial->receives ? json_integer(count) : json_null();
@@ -136,9 +147,12 @@ json_t *trial_processed(const struct trial *trial)
 {
     bool is_bound =
         trial->plan.rate_pps == 0 && !isnan(trial->processed) && !trial_filled_ring(trial);
-    return json_pack("{s:o, s:s?, s:o}", "processed_pps", rate_json(trial->processed_pps),
-                     "processed_limited_by", is_bound ? "tester" : NULL, "ns_per_packet",
-                     trial_ns_per_packet(trial));
+    return json_pack("{s:o, s:s?, s:o, s:o, s:o, s:o}", "processed_pps",
+                     rate_json(trial->processed_pps), "processed_limited_by",
+                     is_bound ? "tester" : NULL, "ns_per_packet", trial_ns_per_packet(trial),
+                     "cycles_per_packet", events_per_packet(trial, trial->cpu.cycles),
+                     "instructions_per_packet", events_per_packet(trial, trial->cpu.instructions),
+                     "cache_misses_per_packet", events_per_packet(trial, trial->cpu.cache_misses));
 }
 
 json_t *trial_summary(const struct trial *trial)
@@ -212,6 +226,7 @@ json_t *trial_metrics(const struct trial *trial)
         {"latency_ns", trial_latency(trial)},
         {"dut_busy_ratio",
          json_measured(round(1e3 * trial->busy_ns / (double)trial->elapsed_ns) / 1e3)},
+        {"route_cache", route_cache_json(&trial->route_cache)},
         {"fast_path_ratio", json_measured(trial->fast_path_ratio)},
         {"tester_stalled_ns", json_integer(trial->stalled_ns)},
         {"tester_lag_ns", trial->plan.rate_pps > 0 ? json_integer(trial->lag_ns) : json_null()},

@@ -4,6 +4,7 @@
 
 #include "common/memory.h"
 #include "destinations.h"
+#include "functions.h"
 #include "jitter.h"
 #include "lab/paths.h"
 #include "load_facts.h"
@@ -61,7 +62,8 @@ static bool take(struct measurement *measurement, const char *folder, unsigned r
     AUTO_FREE char *name = format_text("profiles/%zu-%u.folded", cell->index, repeat);
     return run_measure(measurement) &&
            (!cell->sends || !agent_running(&measurement->lab->dut) || add_offloads(measurement)) &&
-           (!cell->profiles || profile_take(measurement, folder, name)) &&
+           (!cell->profiles || (cell_is_traced(cell) ? functions_count(measurement)
+                                                     : profile_take(measurement, folder, name))) &&
            rule_hits_take(measurement);
 }
 

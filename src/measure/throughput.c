@@ -246,6 +246,7 @@ static const struct table_column columns[] = {
     {.path = "ndr_pps"},
     {"pdr_pps", .is_headline = true},
     {.path = "ns_per_packet"},
+    PACKET_COST_COLUMNS,
     {.path = "latency_at.10.p50"},
     {.path = "latency_at.50.p50"},
     {.path = "hardware_latency_at.50.p50"},

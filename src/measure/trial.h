@@ -4,6 +4,7 @@
 #include "lab/tester.h"
 #include "loss.h"
 #include "measure.h"
+#include "route_cache.h"
 
 struct trial_plan {
     double rate_pps; /* 0 for as fast as the tester can */
@@ -57,6 +58,8 @@ struct trial {
     int64_t stalled_ns, lag_ns; /* the tester's time off its core; its worst delay */
     int64_t steal_ns;           /* by a hypervisor, from the DUT's core */
     double busy_ns;
+    struct cpu_events cpu;
+    struct route_cache route_cache;
     double gap_ns; /* since the last frame of the trial before */
     struct shortfall {
         double offered_pps, asked_pps; /* of a stream that missed its rate; or 0 */

@@ -124,6 +124,12 @@ static inline const char *cell_port_name(const struct cell *cell, enum side side
     return *cell->port_names[side] ? cell->port_names[side] : side == SIDE_IN ? "in" : "out";
 }
 
+/* Whether its guest runs under the plugin that counts each function's instructions. */
+static inline bool cell_is_traced(const struct cell *cell)
+{
+    return cell->profiles && cell->counts_instructions;
+}
+
 static inline double traffic_rate_pps(const struct cell *cell, const struct traffic *traffic)
 {
     return rate_pps(traffic->rate, shape_mean_bytes(&traffic->shape, cell->table.family));

@@ -45,7 +45,6 @@ static const struct field fields[] = {
     IP("OutDiscards", out_discards),
     IP("FragFails", frag_fails),
     IP("IPReversePathFilter", reverse_path_filter),
-    IP("gc_dst_overflow", dst_overflows),
     FIELD(conntrack.entries, LEVEL),
     FIELD(conntrack.limit, LEVEL),
     FIELD(conntrack.drop, LAZY_COUNT),
@@ -56,6 +55,17 @@ static const struct field fields[] = {
     FIELD(neighbor.table_fulls, COUNT),
     FIELD(neighbor.res_failed, COUNT),
     FIELD(neighbor.unresolved_discards, COUNT),
+    FIELD(route_cache.entries, LEVEL),
+    FIELD(route_cache.limit, LEVEL),
+    FIELD(route_cache.in_hit, COUNT),
+    FIELD(route_cache.in_slow_tot, COUNT),
+    FIELD(route_cache.in_no_route, COUNT),
+    FIELD(route_cache.gc_total, COUNT),
+    FIELD(route_cache.gc_ignored, COUNT),
+    FIELD(route_cache.gc_dst_overflow, COUNT),
+    FIELD(cpu.cycles, COUNT),
+    FIELD(cpu.instructions, COUNT),
+    FIELD(cpu.cache_misses, COUNT),
     {"path.carried", offsetof(struct dut_counters, path_carried), COUNT},
 };
 
@@ -107,6 +117,14 @@ struct dut_counters dut_counters_moved(const struct dut_counters *before,
     return moved;
 }
 
+struct route_cache_counters route_cache_moved(struct route_cache_counters before,
+                                              struct route_cache_counters after)
+{
+    return dut_counters_moved(&(struct dut_counters){.route_cache = before},
+                              &(struct dut_counters){.route_cache = after})
+        .route_cache;
+}
+
 static struct health_sample decode_sample(const json_t *reply, size_t core_count)
 {
     struct dut_counters tables = dut_counters_decode(reply);
@@ -116,6 +134,7 @@ static struct health_sample decode_sample(const json_t *reply, size_t core_count
         .memory_bytes = json_get_number(reply, "memory_bytes"),
         .conntrack = tables.conntrack,
         .neighbor = tables.neighbor,
+        .route_cache = tables.route_cache,
         .cores = allocate(core_count, sizeof *sample.cores),
     };
     for (size_t i = 0; i < core_count; i++) {

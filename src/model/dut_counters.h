@@ -16,7 +16,6 @@ struct ip_counters {
     double in_receives, in_delivers, forwarded, out_requests, out_transmits;
     double in_hdr_errors, in_truncated, in_no_routes, in_addr_errors, in_discards, out_discards;
     double frag_fails, reverse_path_filter;
-    double dst_overflows; /* gc_dst_overflow of /proc/net/stat/rt_cache */
 };
 
 struct conntrack_counters {
@@ -29,11 +28,24 @@ struct neighbor_counters {
     double table_fulls, res_failed, unresolved_discards;
 };
 
+/* IPv4's, before Linux 3.6. Named as in /proc/net/stat/rt_cache. */
+struct route_cache_counters {
+    double entries, limit; /* levels */
+    double in_hit, in_slow_tot, in_no_route, gc_total, gc_ignored, gc_dst_overflow;
+};
+
+/* By the CPU's own counters, where it forwards. */
+struct cpu_events {
+    double cycles, instructions, cache_misses;
+};
+
 struct dut_counters {
     struct link_counters links[LAB_PORTS_MAX];
     struct ip_counters ip;
     struct conntrack_counters conntrack;
     struct neighbor_counters neighbor;
+    struct route_cache_counters route_cache;
+    struct cpu_events cpu;
     double path_carried; /* by our XDP programs or tc rules */
     double busy_ns;
 };
@@ -44,6 +56,10 @@ struct dut_counters dut_counters_decode(const json_t *reply);
 struct dut_counters dut_counters_moved(const struct dut_counters *before,
                                        const struct dut_counters *after);
 
+/* The same for one table. */
+struct route_cache_counters route_cache_moved(struct route_cache_counters before,
+                                              struct route_cache_counters after);
+
 /* The DUT at one moment of a flood. */
 struct health_sample {
     double t_ns;
@@ -51,6 +67,7 @@ struct health_sample {
     double memory_bytes;
     struct conntrack_counters conntrack;
     struct neighbor_counters neighbor;
+    struct route_cache_counters route_cache;
     struct core_times {
         double idle_ns, softirq_ns;
     } * cores;

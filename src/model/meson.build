@@ -5,4 +5,5 @@ core_sources += files(
   'reading.c',
   'tester_report.c',
   'table.c',
+  'trace.c',
 )

@@ -219,7 +219,7 @@ const struct key keys[] = {
      AT(egress), .least = 1, .most = 8, .needs = CAN_FAN_OUT, .cost = COST_NAMESPACE},
     {"ethtool.", "", "on, off, N", "feature.NAME, ring.NAME, channel.NAME or coalesce.NAME of both ports",
      as_switch, .needs = CAN_CONFIGURE, .cost = COST_NAMESPACE},
-    {"profile", "off", NULL, "sample the DUT's kernel in a further trial",
+    {"profile", "off", NULL, "sample the DUT's kernel in a further trial, or count each function's instructions",
      as_choice, AT(profiles), CHOICES("off", "on"), .needs = CAN_CONFIGURE},
     {"sysctl.", "", "VALUE", "a sysctl of the DUT, whose ports are named in and out",
      as_line, .needs = CAN_CONFIGURE, .cost = COST_NAMESPACE},

@@ -125,8 +125,6 @@ static bool choose_measure(struct cell *cell, json_t *given, bool repeats_are_sl
     cell->sends = cell->measure->sends;
     cell->leaves_state = cell->measure->changes_dut || cell->nft || cell->iptables || cell->setup ||
                          cell->path->has_flows || cell->path_file;
-    if (cell->profiles && cell->counts_instructions)
-        return fail("profile=on needs clock=time");
     /* The interval of a paired difference comes from the repeats, so more and shorter is better. */
     bool is_sliced = cell->measure->slice_ns && !cell->counts_instructions && real_clock;
     if (is_sliced && !(prefer(cell, given, "repeats", repeats_are_slow ? NULL : "5") &&
@@ -277,13 +275,15 @@ static char *identity(json_t *changed, enum cost least, enum cost most, json_t *
 static void identify(struct cell *cell)
 {
     json_auto_t *changed = changed_params(cell);
-    cell->boot_identity = identity(changed, COST_BOOT, COST_BOOT, json_object());
+    const char *traced = cell_is_traced(cell) ? "on" : NULL;
+    cell->boot_identity =
+        identity(changed, COST_BOOT, COST_BOOT, json_pack("{s:s*}", "traced", traced));
     cell->table_identity =
         identity(changed, COST_TABLE, COST_TABLE, json_pack("{s:b}", "folded", cell->table.folded));
-    cell->settings_identity =
-        identity(changed, COST_NAMESPACE, COST_BOOT,
-                 json_pack("{s:b, s:i, s:s*}", "sends", cell->sends, "mtu", lab_mtu(cell),
-                           "routed_back", cell->replies ? cell->traffic.source.list : NULL));
+    cell->settings_identity = identity(
+        changed, COST_NAMESPACE, COST_BOOT,
+        json_pack("{s:s*, s:b, s:i, s:s*}", "traced", traced, "sends", cell->sends, "mtu",
+                  lab_mtu(cell), "routed_back", cell->replies ? cell->traffic.source.list : NULL));
     cell->router_identity = format_text("%s%s", cell->settings_identity, cell->table_identity);
 }
 

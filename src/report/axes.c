@@ -3,6 +3,7 @@
 #include "common/memory.h"
 #include "common/text.h"
 #include "results/render/labels.h"
+#include "results/stats/function_counts.h"
 #include "results/store/members.h"
 
 static json_t *describe_value(const char *value, json_t *text)
@@ -32,11 +33,12 @@ static json_t *list_changes(const struct section *section, const struct comparis
         const struct finding *finding = &comparison->findings[i];
         if (finding->metric)
             json_array_append_new(
-                changes, json_pack("{sI sI ss ss so}", "before",
+                changes, json_pack("{sI sI ss ss so so*}", "before",
                                    (json_int_t)(finding->pair.before - section->cells), "after",
                                    (json_int_t)(finding->pair.after - section->cells), "metric",
                                    finding->metric->path, "verdict", finding_direction(finding),
-                                   "cost", describe_cost(finding)));
+                                   "cost", describe_cost(finding), "functions",
+                                   pair_function_changes(finding->pair)));
     }
     return changes;
 }

@@ -31,6 +31,7 @@ page_parts = files('page/page.html', 'page/page.css', 'page/modules.js') + files
   'page/timeline.js',
   'page/past.js',
   'page/inside.js',
+  'page/functions.js',
   'page/table.js',
   'page/conditions.js',
   'page/rfc2544.js',

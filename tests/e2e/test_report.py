@@ -71,9 +71,10 @@ def test_findings_name_the_setting_and_what_changed_along(fwdlab):
     assert [axis["key"] for axis in section["axes"] if not axis["free"]] == ["family"]
     assert section["findings"][2] == (
         "Going from mitigations=off to mitigations=auto raises the lookup time by 50.0% (200 ns "
-        "more per lookup), with routes=view6:40k kernel=debian:bullseye.\nMeasured +50.0%; 95% "
-        "interval +43.9% to +56.3%. This is the largest proven change of 7 comparisons, all worse. "
-        "Over its 7 pairs, mitigations=auto averages +42.4% (127 ns more per lookup): slower.")
+        "more per lookup), with routes=view6:40k kernel=6.0 (debian:bullseye).\nMeasured +50.0%; "
+        "95% interval +43.9% to +56.3%. This is the largest proven change of 7 comparisons, all "
+        "worse. Over its 7 pairs, mitigations=auto averages +42.4% (127 ns more per lookup): "
+        "slower.")
     assert "to routes=view6:40k family=6 raises" in section["findings"][3]
 
 

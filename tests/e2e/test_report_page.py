@@ -13,6 +13,7 @@ from conftest import ROOT
 from report_browser import PAPER_INCHES, Browser
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.select import Select
+from test_kernel_results import changed_functions
 
 pytestmark = pytest.mark.once
 
@@ -124,12 +125,23 @@ def test_it_fits_a_phone(fwdlab, browser, view, campaign):
     check_layout(browser)
 
 
+def test_the_functions_that_changed_are_drawn(fwdlab, browser, view):
+    view(changed_functions(fwdlab))
+    assert [(row["label"], row["value"], row["text"])
+            for row in browser.rows("The functions that changed", "rows")] == [
+        ("came", 30, "+30, added"), ("grew", 12.5, "+12.5"), ("left", -7, "−7, gone")]
+    assert [row["value"] for row in browser.rows("Instructions by function", "rows")] == [
+        400, 50, 7]
+    check_layout(browser)
+
+
 def test_kernels_get_lines_and_mitigations_a_cost(fwdlab, browser, view):
     view(samples.kernels(fwdlab))
     points = browser.rows("The lookup time across kernels", "points")
     assert [(point["x"], point["value"] and round(point["value"])) for point in points
             if point["series"] == "routes=view4:40k mitigations=auto"] == list(
-                zip(samples.KERNELS, (130, 150, None, 190)))
+                zip((f"6.{age} ({name})" for age, name in enumerate(samples.KERNELS)),
+                    (130, 150, None, 190)))
     costs = browser.rows("The cost of “mitigations”, in time per lookup", "rows")
     assert [round(row["value"]) for row in costs] == [30, 200, 30, 200, 200, 30, 200]
     assert all(0 < row["low"] < row["value"] < row["high"] for row in costs)
@@ -232,7 +244,7 @@ def test_the_command_and_the_dut_are_one_click_away(fwdlab, browser, view):
     browser.click("dialog button")
     browser.click("figure .mark-symbol.role-mark path", 3)
     assert browser.texts("dialog[open] h3") == [
-        "routes=view4:40k kernel=debian:forky mitigations=off"]
+        "routes=view4:40k kernel=6.3 (debian:forky) mitigations=off"]
 
 
 def test_a_cells_command_plans_the_same_cell(fwdlab, browser, view):

@@ -3,6 +3,7 @@ fuzz_targets = files(
   'channel.c',
   'cpu_times.c',
   'dissect.c',
+  'kernel_log.c',
   'keys.c',
   'map_file.c',
   'neighbor.c',
@@ -10,6 +11,7 @@ fuzz_targets = files(
   'replay.c',
   'routes.c',
   'ruleset.c',
+  'trace.c',
 )
 
 fuzz_checks = ['-fsanitize=address,undefined', '-fno-sanitize-recover=all']

@@ -2,7 +2,7 @@
 /* exported list */
 /* global pastSections, report, loadReport, startVega, frameFigure, levelFigures, costFigures, trafficFigures,
    timelineFigures, insideFigures, cellTable, element, menu, counted, distinct, SERIES_MAX, standardParts,
-   deviationsCard, conditionsCard */
+   deviationsCard, conditionsCard, functionFigures */
 "use strict";
 
 const LEADING_FINDINGS = 6;
@@ -81,7 +81,7 @@ function widenLoners(frames) {
 }
 
 function fillBody(body, section, cells) {
-    const usual = [timelineFigures, levelFigures, costFigures, trafficFigures, insideFigures];
+    const usual = [timelineFigures, levelFigures, costFigures, functionFigures, trafficFigures, insideFigures];
     const {figures = usual, tables = [cellTable]} = standardParts(section) || {};
     const frames = [figures].flat().flatMap(figuresOf => figuresOf(section, cells)).filter(Boolean).map(frameFigure);
     widenLoners(frames);

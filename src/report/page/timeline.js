@@ -10,6 +10,10 @@ function worstCore(sample, name, end) {
     return Array.isArray(sample[name]) && sample[name].every(isNumber) && extent(sample[name])[end];
 }
 
+function ofRouteCache(name) {
+    return sample => sample.route_cache && sample.route_cache[name];
+}
+
 /* A panel's lines are read from a sample by a member's name, or by a function. */
 const PANELS = [
     {title: "Rate", unit: "pps", lines: {forwarded: "forwarded_pps", offered: "offered_pps"}},
@@ -21,6 +25,11 @@ const PANELS = [
         idle: sample => worstCore(sample, "idle", 0),
         softirq: sample => worstCore(sample, "softirq", 1)}},
     {title: "Scheduling delay", unit: "ns", lines: {"": "userland_delay_ns"}},
+    {title: "Route cache entries", unit: "count", lines: {"": ofRouteCache("entries")}},
+    {title: "Route cache lookups in 100 ms", unit: "count", lines: {
+        hits: ofRouteCache("hits"), misses: ofRouteCache("misses")}},
+    {title: "Route cache overflows in 100 ms", unit: "count", lines: {"": ofRouteCache("overflows")}},
+    {title: "Garbage collections in 100 ms", unit: "count", lines: {"": ofRouteCache("collections")}},
     {title: "Conntrack entries", unit: "count", lines: {"": "conntrack_entries"}},
     {title: "Neighbor entries", unit: "count", lines: {"": "neighbor_entries"}},
     {title: "Memory", unit: "bytes", lines: {"": "memory_bytes"}},

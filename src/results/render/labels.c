@@ -13,6 +13,14 @@ static const char *without_folder(const char *value)
     return is_path ? name : value;
 }
 
+/* "6.1 (debian:bookworm)" */
+static json_t *with_version(const char *text, const char *version)
+{
+    const char *minor = strchr(version, '.'), *patch = minor ? strchr(minor + 1, '.') : NULL;
+    return json_sprintf("%.*s (%s)", (int)(patch ? (size_t)(patch - version) : strlen(version)),
+                        version, text);
+}
+
 static void abbreviate(json_t *values)
 {
     json_auto_t *names = json_object();
@@ -21,9 +29,12 @@ static void abbreviate(json_t *values)
     json_object_foreach(values, value, unused)
         member_ensure(names, without_folder(value), json_true);
     bool distinct = json_object_size(names) == json_object_size(values);
-    json_object_foreach(values, value, unused) {
-        const char *text = distinct ? without_folder(value) : value;
-        json_object_set_new(values, value, json_string(value_text(text)));
+    json_t *version;
+    json_object_foreach(values, value, version) {
+        const char *text = value_text(distinct ? without_folder(value) : value);
+        json_object_set_new(values, value,
+                            json_is_string(version) ? with_version(text, json_string_value(version))
+                                                    : json_string(text));
     }
 }
 

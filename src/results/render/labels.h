@@ -11,7 +11,8 @@ static inline const char *value_text(const char *value)
 }
 
 /* Gives each value in `axes`, a result of results_axes(), the text to show for it: a file's name
- * without its folder where that stays unambiguous, and otherwise its value_text(). */
+ * without its folder where that stays unambiguous, and otherwise its value_text(). A kernel's
+ * version goes before that. Call it once. */
 void axes_abbreviate(json_t *axes);
 
 /* A column's title: "rp_filter" for a sysctl whose last part no other key in `axes` shares. */

@@ -4,6 +4,7 @@ core_sources += files(
   'export.c',
   'faults.c',
   'footnotes.c',
+  'functions.c',
   'grid.c',
   'histogram.c',
   'junit.c',

@@ -6,6 +6,7 @@
 #include "common/memory.h"
 #include "faults.h"
 #include "footnotes.h"
+#include "functions.h"
 #include "histogram.h"
 #include "labels.h"
 #include "results/stats/campaigns.h"
@@ -223,6 +224,7 @@ static void write_table(const struct result *cells, size_t count, const json_t *
     view.has_answers = answers_write(cells, count, axes, footnotes, format, out);
     write_legend(&view, format, out);
     grid_free(&view.grid);
+    function_counts_write(cells, count, axes, format, out);
     if (format == OUTPUT_TABLE)
         histograms_write(cells, count, axes, out);
 }

@@ -6,6 +6,7 @@
 #include "changes.h"
 #include "common/memory.h"
 #include "footnotes.h"
+#include "functions.h"
 #include "labels.h"
 #include "results/stats/differences.h"
 #include "results/stats/growth.h"
@@ -261,5 +262,6 @@ void verdicts_write(const struct comparison *comparison, const char *heading, co
     footnotes_write(footnotes, format, out);
     write_unpaired(comparison->pairing, "baseline", by, format, out);
     write_unpaired(comparison->pairing, "candidate", by, format, out);
+    function_changes_write(comparison, format, out);
     write_differences(comparison, by, format, out);
 }

@@ -4,6 +4,7 @@
 #include "changes.h"
 #include "common/memory.h"
 #include "results/stats/differences.h"
+#include "results/stats/function_counts.h"
 #include "results/stats/growth.h"
 #include "results/store/members.h"
 
@@ -19,7 +20,7 @@ static json_t *describe_finding(const struct finding *finding)
     const struct change *change = &finding->change;
     struct estimate ns = finding_ns(finding);
     /* clang-format off */
-    return json_pack("{ss sb sb ss? so s[oo] so s[oo] so ss? so so so}",
+    return json_pack("{ss sb sb ss? so s[oo] so s[oo] so ss? so so? so so}",
         "verdict", finding_verdict(finding),
         "proven", change->proven,
         "paired", finding->took_turns,
@@ -31,6 +32,7 @@ static json_t *describe_finding(const struct finding *finding)
         "repeats_needed", change->repeats_needed ? json_integer(change->repeats_needed) : json_null(),
         "remark", finding->remark,
         "grown_symbols", pair_growth(finding->pair),
+        "functions", pair_function_changes(finding->pair),
         "baseline", describe_side(finding->pair.before, change->before, finding->before_is_bound),
         "candidate", describe_side(finding->pair.after, change->after, finding->after_is_bound));
     /* clang-format on */

@@ -29,6 +29,13 @@ struct table_column {
     const char *only_with;   /* no column unless this other metric has one */
 };
 
+/* What stands beside a packet's time, where the DUT counts it. */
+/* clang-format off */
+#define PACKET_COST_COLUMNS \
+    {.path = "cycles_per_packet"}, {.path = "instructions_per_packet"}, \
+    {.path = "cache_misses_per_packet"}, {.path = "route_cache.miss_ratio"}
+/* clang-format on */
+
 /* How the report draws forwarded against offered load. */
 enum trial_chart {
     TRIALS_JOINED,

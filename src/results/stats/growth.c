@@ -2,28 +2,12 @@
 
 #include <math.h>
 
+#include "common/json.h"
+#include "function_counts.h"
 #include "metric.h"
-#include "results/store/members.h"
 
 #define NOTABLE_SHARE 0.005 /* of the candidate's time */
 enum { SYMBOLS_SHOWN = 8 };
-
-/* By symbol. Empty if no repeat has a profile. */
-static json_t *mean_shares(const struct result *cell)
-{
-    json_t *shares = json_object(), *record, *entry;
-    size_t repeat, i;
-    json_array_foreach(cell->ok, repeat, record)
-        json_array_foreach(member_at(record, "metrics.profile.top"), i, entry) {
-            const char *symbol = member_text(entry, "symbol");
-            double share = json_number_value(json_object_get(entry, "share")) /
-                           (double)json_array_size(cell->ok);
-            json_object_set_new(
-                shares, symbol,
-                json_real(share + json_number_value(json_object_get(shares, symbol))));
-        }
-    return shares;
-}
 
 static double cost_ns(const struct result *cell)
 {
@@ -33,7 +17,8 @@ static double cost_ns(const struct result *cell)
 
 json_t *pair_growth(struct pair pair)
 {
-    json_auto_t *before = mean_shares(pair.before), *after = mean_shares(pair.after);
+    json_auto_t *before = symbol_means(pair.before, "metrics.profile.top", "share");
+    json_auto_t *after = symbol_means(pair.after, "metrics.profile.top", "share");
     json_t *grown = json_array(), *value;
     if (!json_object_size(before) || !json_object_size(after))
         return grown;

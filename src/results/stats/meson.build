@@ -10,6 +10,7 @@ core_sources += files(
   'differences.c',
   'drift.c',
   'estimate.c',
+  'function_counts.c',
   'growth.c',
   'history.c',
   'metric.c',

@@ -156,10 +156,19 @@ static bool fail_not_an_axis(json_t *axes, const char *key)
                 *list ? "these do: " : "none does", list);
 }
 
-static void pair_within(struct pairing *pairing, const struct campaign *campaign,
-                        const json_t *group, const char *key)
+/* Kernels may have been put in another order since. */
+static const struct result *first_planned(const struct campaign *campaign)
 {
-    const char *first_value = member_text(campaign->cells[0].params, key);
+    const struct result *first = campaign->cells;
+    for (size_t i = 1; i < campaign->cell_count; i++)
+        if (campaign->cells[i].plan == first->plan && campaign->cells[i].index < first->index)
+            first = &campaign->cells[i];
+    return first;
+}
+
+static void pair_within(struct pairing *pairing, const struct campaign *campaign,
+                        const json_t *group, const char *key, const char *first_value)
+{
     const struct result *baseline = NULL;
     size_t count = json_array_size(group);
     for (size_t i = 0; i < count && !baseline; i++)
@@ -186,8 +195,9 @@ bool pair_along(struct pairing *pairing, const struct campaign *campaign, const 
         if (!determines(campaign, key, name))
             json_object_set(pairing->keys, name, json_true());
     json_auto_t *groups = group_cells(campaign, pairing->keys);
+    const char *first_value = member_text(first_planned(campaign)->params, key);
     json_object_foreach(groups, name, member)
-        pair_within(pairing, campaign, member, key);
+        pair_within(pairing, campaign, member, key, first_value);
     return finish_pairing(pairing);
 }
 

@@ -10,6 +10,7 @@
 #include "baseline.h"
 #include "common/memory.h"
 #include "folder.h"
+#include "kernel_order.h"
 #include "members.h"
 #include "resume.h"
 
@@ -226,6 +227,7 @@ bool campaign_load(struct campaign *campaign, const char *const *paths, size_t c
         pick_ok(&campaign->cells[i]);
     find_grids(campaign);
     baselines_link(campaign->cells, campaign->cell_count);
+    cells_order_kernels(campaign->cells, campaign->cell_count);
     return true;
 }
 

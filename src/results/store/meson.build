@@ -3,6 +3,7 @@ core_sources += files(
   'campaign.c',
   'collection.c',
   'folder.c',
+  'kernel_order.c',
   'members.c',
   'parse.c',
   'result.c',

@@ -27,11 +27,27 @@ static void add_values(json_t *keys, json_t *params, json_t *previous)
             member_ensure(values, "", json_true);
 }
 
+json_t *results_kernel_versions(const struct result *cells, size_t count)
+{
+    json_t *versions = json_object();
+    for (const struct result *cell = cells; cell < cells + count; cell++) {
+        const char *kernel = member_text(cell->params, "kernel");
+        const char *release = member_text(result_machine(cell, "dut"), "kernel");
+        json_auto_t *version = json_stringn(release, strspn(release, "0123456789."));
+        const json_t *known = json_object_get(versions, kernel);
+        if (*kernel && json_string_length(version) && !json_equal(known, version))
+            json_object_set(versions, kernel, known ? json_null() : version);
+    }
+    return versions;
+}
+
 json_t *results_values(const struct result *cells, size_t count)
 {
     json_t *keys = json_object();
     for (size_t i = 0; i < count; i++)
         add_values(keys, cells[i].params, i ? cells[i - 1].params : NULL);
+    json_auto_t *versions = results_kernel_versions(cells, count);
+    json_object_update_existing(json_object_get(keys, "kernel"), versions);
     return keys;
 }
 

@@ -27,8 +27,13 @@ static inline bool result_is_baseline(const struct result *cell)
 /* A key's value in the cell's records, even if its own `params` were narrowed; "" if unset. */
 const char *result_key(const struct result *cell, const char *key);
 
+/* An object from values of `kernel` to the version that their DUTs ran, such as "6.1.0", or to null
+ * if they ran several. */
+json_t *results_kernel_versions(const struct result *cells, size_t count);
+
 /* An object with a member for each key of these cells, which holds the set of its values, both in
- * order of appearance. A cell that lacks a key has the value "". */
+ * order of appearance. A cell that lacks a key has the value "". In the set, a kernel maps to its
+ * version if that is known. */
 json_t *results_values(const struct result *cells, size_t count);
 /* The same, for only the keys that have several values, or that the plan lists twice. */
 json_t *results_axes(const struct result *cells, size_t count);

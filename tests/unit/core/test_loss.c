@@ -84,7 +84,8 @@ static void an_old_kernel_names_only_what_it_counts(void **state)
     assert_explained(router(50, "", "'ip.InReceives': 90, 'ip.ForwDatagrams': 50"),
                      "{'dut_ring_full':10}", 40);
     assert_explained(
-        router(50, "", "'ip.InReceives': 90, 'ip.ForwDatagrams': 50, 'ip.gc_dst_overflow': 38"),
+        router(50, "",
+               "'ip.InReceives': 90, 'ip.ForwDatagrams': 50, 'route_cache.gc_dst_overflow': 38"),
         "{'dut_ring_full':10,'route_cache_full':38}", 2);
     struct loss_evidence evidence =
         router(50, "", "'ip.InReceives': 90, 'ip.ForwDatagrams': 80, 'neighbor.unresolved': 1");
