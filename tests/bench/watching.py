@@ -15,7 +15,7 @@ from pathlib import Path
 from results import write_campaign
 from running import ANY_VERDICT, Row, cost
 
-PAIRS = 20
+SECONDS = 20
 SAMPLE_S = 0.02
 LEAD_S = 0.08  # from the generator's reading to the promptest drawing, at most
 CAMPAIGNS, CELLS, REPEATS = 1000, 2, 5
@@ -42,7 +42,7 @@ def observe(live: int, screen: int) -> tuple[list[tuple[float, int]], list[float
         pass
     [tester] = (pid for pid in descendants(live)
                 if Path(f"/proc/{pid}/comm").read_text() == "fwdlab-gen\n")
-    samples, drawings, end = [], [], time.monotonic() + PAIRS + 0.8
+    samples, drawings, end = [], [], time.monotonic() + SECONDS + 0.8
     while time.monotonic() < end:
         time.sleep(SAMPLE_S)
         samples.append(forwarded(tester))
@@ -53,18 +53,19 @@ def observe(live: int, screen: int) -> tuple[list[tuple[float, int]], list[float
 
 def pairs_of(samples: list[tuple[float, int]], drawings: list[float]) -> Iterator[list[float]]:
     """For each second: how long the view's work may have lasted, from before the reading to after
-    the drawing; the rate then; and the rate in as long a time before or after that."""
+    the drawing; the rate then; and the rate in the rest of the time before or after that."""
     def rate(first: int, last: int) -> float:
         return (samples[last][1] - samples[first][1]) / (samples[last][0] - samples[first][0])
 
     seconds = {round(moment - drawings[0]): moment for moment in drawings}
     phase = min(moment - second for second, moment in seconds.items())
-    for second, drawn in seconds.items():
-        first, last = (bisect.bisect(samples, (moment,))
-                       for moment in (phase + second - LEAD_S, drawn + SAMPLE_S))
-        if samples[last][0] - samples[first][0] > 0.45:
+    windows = [[bisect.bisect(samples, (moment,))
+                for moment in (phase + second - LEAD_S, drawn + SAMPLE_S)]
+               for second, drawn in seconds.items()]
+    for number, (before, (first, last), after) in enumerate(zip(windows, windows[1:], windows[2:])):
+        if min(first - before[1], after[0] - last) < 5:
             raise RuntimeError("the view took so long to draw that no time is left beside it")
-        beside = (last, 2 * last - first) if second % 2 else (2 * first - last, first)
+        beside = (last, after[0]) if number % 2 else (before[1], first)
         yield [samples[last][0] - samples[first][0], rate(first, last), rate(*beside)]
 
 
@@ -73,7 +74,7 @@ def live_view(fwdlab: Path) -> Row:
     second, so the time that holds that work is set against its neighbor with none."""
     screen, theirs = pty.openpty()
     with tempfile.TemporaryDirectory() as folder, subprocess.Popen(
-            [fwdlab, "live", "rate=max", f"duration={PAIRS + 2}s"], cwd=folder, stdin=theirs,
+            [fwdlab, "live", "rate=max", f"duration={SECONDS + 2}s"], cwd=folder, stdin=theirs,
             stdout=theirs, stderr=subprocess.DEVNULL, env=os.environ | {"TERM": "xterm"}) as live:
         os.close(theirs)
         os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(1))  # so that it wakes on time

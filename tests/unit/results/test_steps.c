@@ -58,6 +58,9 @@ static void a_step_of_five_percent_is_found_at_its_campaign(void **state)
 {
     (void)state;
     assert_true(try_histories("a shared host", shared_host, -0.05).exact >= 0.9);
+    struct world busy = shared_host;
+    busy.noise = 0.04;
+    assert_true(try_histories("a busy host", busy, -0.05).reported >= 0.9);
 }
 
 static void flat_histories_seldom_get_a_step(void **state)
