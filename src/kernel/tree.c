@@ -23,6 +23,14 @@ static bool install(const char *tree, const char *folder)
                     tree);
 }
 
+/* Older kernels list a module by where it is installed, under "kernel/". */
+static bool find_module(const char *tree, const char *name, struct stat *status)
+{
+    AUTO_FREE char *path = format_text("%s/%s", tree, name);
+    AUTO_FREE char *older = format_text("%s%s", tree, strchrnul(name, '/'));
+    return stat(path, status) == 0 || (strstr(name, "kernel/") == name && stat(older, status) == 0);
+}
+
 /* A module can be rebuilt while the image stays as it is. Returns whether there is any. */
 static bool mix_in_modules(const char *tree, uint64_t *digest)
 {
@@ -30,10 +38,10 @@ static bool mix_in_modules(const char *tree, uint64_t *digest)
     bool found = false;
     for (char *rest = order; rest;) {
         char *line = strsep(&rest, "\n"), *extension = strrchr(line, '.'); /* .ko, or .o */
-        AUTO_FREE char *path =
-            format_text("%s/%.*s.ko", tree, extension ? (int)(extension - line) : 0, line);
+        AUTO_FREE char *name =
+            format_text("%.*s.ko", extension ? (int)(extension - line) : 0, line);
         struct stat status;
-        if (stat(path, &status) < 0)
+        if (!find_module(tree, name, &status))
             continue;
         found = true;
         *digest += (uint64_t)status.st_mtim.tv_sec << 30 | (uint64_t)status.st_mtim.tv_nsec;

@@ -138,6 +138,9 @@ static void a_build_tree_installs_its_modules(void **state)
     AUTO(kernel_free) struct kernel kernel = {0};
     assert_true(kernel_obtain("tree", NULL, &kernel));
     assert_true(kernel.modules && strstr(kernel.modules, "/kernels/tree-"));
+    write_file("tree/modules.order", "kernel/veth.ko", 14); /* as Linux 3.x has it */
+    AUTO(kernel_free) struct kernel older = {0};
+    assert_true(kernel_obtain("tree", NULL, &older) && older.modules);
 }
 
 static json_t *list_archive(int file)
