@@ -35,8 +35,10 @@ def test_flows_between_fixed_addresses_spread_over_the_duts_cores(guest, ports, 
 
 
 def test_one_flow_is_said_to_load_one_core_after_xdp_has_reset_the_ports(guest):
-    """igb closes and opens a port for its first XDP program, and the link takes a while."""
-    record = record_of(guest, f"{LOAD} dst=valid forward=xdp", PCI, MANAGED)
+    """igb closes and opens a port for its first XDP program. The script makes it take new
+    interrupts too, as ixgbe does then."""
+    guest("echo 'for n in 1 2; do /usr/sbin/ethtool -L $IN combined $n; done' >reset.sh")
+    record = record_of(guest, f"{LOAD} dst=valid forward=xdp setup=reset.sh", PCI, MANAGED)
     assert_all_returned(record)
     assert record["metrics"]["fast_path_ratio"] == 1
     assert "got 100% of its frames" in record["note"]
