@@ -30,6 +30,7 @@ static __always_inline int is_probe(const char *message, const char *end)
 SEC("xdp")
 int pass_probes(struct xdp_md *context)
 {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
     char *frame = (char *)(long)context->data, *end = (char *)(long)context->data_end;
     if (!is_probe(frame + PTP_IN_ETHERNET_AT, end) && !is_probe(frame + PTP_IN_IPV4_AT, end) &&
         !is_probe(frame + PTP_IN_IPV6_AT, end))
