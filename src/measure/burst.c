@@ -12,6 +12,7 @@
 #define FILLS_LINK_SHARE 0.95 /* a tester that holds this much for long can fill it for a burst */
 #define GAP_SHARE_MAX 0.01    /* of such a burst's time, */
 #define GAP_NS_MAX 10e3       /* and this much more for cold caches */
+enum { GAP_TRIES = 4 };
 enum { TIMED_BURST_FRAMES = 256 }; /* a shorter one is over too soon for its rate to be known */
 
 /* Refused frames inflate the tester's full speed, so then a burst need only outrun the DUT. */
@@ -57,6 +58,8 @@ static bool run(struct measurement *measurement)
     /* In a burst the DUT is seldom disturbed, and never short of frames. */
     double handled_pps = top.offered_pps * top.counts.plateau / (double)top.counts.sent;
     double held_frames = NAN;
+    bool fills_link = top.offered_pps >= FILLS_LINK_SHARE * link_pps;
+    unsigned gaps = 0;
     plan.duration_ns = 2 * cell->duration_ns; /* only a bound; the count ends each burst */
     while ((plan.burst_frames = burst_next(&search))) {
         if (!trial_await_turn(measurement, 0) || !trial_run(measurement, plan, &trial))
@@ -68,7 +71,10 @@ static bool run(struct measurement *measurement)
             held_frames = fmax(held_frames,
                                burst_buffer_ns((double)plan.burst_frames, burst_pps, handled_pps) *
                                    burst_pps / 1e9);
-        burst_report(&search, outcome);
+        /* One interrupt leaves a gap on a full link, and another try costs little. */
+        bool is_retried = fills_link && outcome == BURST_TESTER_SHORT && ++gaps % GAP_TRIES;
+        if (!is_retried)
+            burst_report(&search, outcome);
         json_array_append_new(trials, trial_summary(&trial));
     }
     measurement_set(measurement, "fast_path_ratio", json_measured(top.fast_path_ratio));
@@ -76,15 +82,16 @@ static bool run(struct measurement *measurement)
     bool by_dut = burst_limit(&search) == SEARCH_LIMIT_DUT;
     if (!by_dut || !dut_was_the_limit(&top, NULL))
         held_frames = NAN;
-    bool fills_link = top.offered_pps >= FILLS_LINK_SHARE * link_pps;
     double buffer_ns =
         burst_implied_ns(held_frames, fills_link ? fmax(link_pps, burst_pps) : burst_pps);
+    const char *limit =
+        !by_dut && search.failed_frames ? "tester" : limit_name(measurement, by_dut, burst_pps);
     measurement_set(measurement, "buffer_frames", json_rounded(held_frames));
-    measurement_add(
-        measurement,
-        json_pack("{s:I, s:o, s:o, s:s, s:O}", "burst_frames", (json_int_t)search.passed_frames,
-                  "buffer_ns", json_rounded(buffer_ns), "burst_pps", json_rounded(burst_pps),
-                  "limited_by", limit_name(measurement, by_dut, burst_pps), "trials", trials));
+    measurement_add(measurement,
+                    json_pack("{s:I, s:o, s:o, s:s, s:O}", "burst_frames",
+                              (json_int_t)search.passed_frames, "buffer_ns",
+                              json_rounded(buffer_ns), "burst_pps", json_rounded(burst_pps),
+                              "limited_by", limit, "trials", trials));
     return true;
 }
 

@@ -5,6 +5,10 @@
 #include "common/memory.h"
 #include "run_trial.h"
 
+#define STALLED_SHARE                                                          \
+    0.95 /* a tester that reaches this much of the link lacks quiet, not cores \
+          */
+
 double cores_to_fill(double link_pps, double pps, size_t cores)
 {
     return ceil(link_pps / pps * (double)cores);
@@ -18,7 +22,9 @@ static void add_cores_needed(struct measurement *measurement)
     const char *limit = json_string_value(json_object_get(metrics, "limited_by"));
     double cores = cores_to_fill(measurement_link_pps(measurement),
                                  json_get_number(metrics, "offered_pps"), cell->tester_cores.count);
-    if (!isfinite(cores) || cell->traffic.rate.unit != RATE_MAX || !limit ||
+    if (json_get_number(metrics, "offered_pps") >=
+            STALLED_SHARE * measurement_link_pps(measurement) ||
+        !isfinite(cores) || cell->traffic.rate.unit != RATE_MAX || !limit ||
         strcmp(limit, "tester") != 0 || json_get_number(metrics, "lost") != 0)
         return;
     measurement_set(measurement, "tester_cores_needed", json_rounded(cores));

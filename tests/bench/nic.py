@@ -13,7 +13,7 @@ LINKS = [(10, 64, "one-way"), (10, 1518, "one-way"), (25, 64, "one-way"), (25, 6
 DUT_PPS, BUFFER_FRAMES = 5_000_000, 900
 
 
-def quietest_second(fwdlab: Path, *keys: str) -> Any:
+def quietest(fwdlab: Path, *keys: str) -> Any:
     found = records(fwdlab, "measure=load", "rate=max", "src=random", f"repeats={ROUNDS}", *keys)
     return max((record["metrics"] for record in found), key=lambda found: found["forwarded_pps"])
 
@@ -21,7 +21,7 @@ def quietest_second(fwdlab: Path, *keys: str) -> Any:
 def link_rows(fwdlab: Path) -> Iterator[Row]:
     for gbps, size, direction in LINKS:
         keys = f"lab=nic:{gbps}Gbps", f"size={size}", f"direction={direction}"
-        found = quietest_second(fwdlab, *keys)
+        found = quietest(fwdlab, *keys, "duration=1s" if gbps == 10 else "duration=200ms")
         link_pps = gbps * 1e9 / 8 / (size + 20) * found["directions"]
         yield (f"`{' '.join(keys)}`",
                f"{found['forwarded_pps']:,} pps, {found['lost']} lost, "

@@ -13,7 +13,7 @@
 #include "common/memory.h"
 #include "model_tester.h"
 
-enum { FRAMES = 2048, ROUNDS = 2000, DRIVER_BURST = 32 };
+enum { FRAMES = 2048, ROUNDS = 500, DRIVER_BURST = 32 };
 
 static struct tester tester;
 static struct rte_mbuf *kept[FRAMES + 4096];

@@ -144,8 +144,8 @@ static int start(uint16_t id)
     if (cable->dut_frames) {
         cable->places = cable->dut_frames + 2 * BATCH;
         cable->held = allocate(cable->places, sizeof *cable->held);
-        cable->room = memset(allocate_huge(cable->places * nic->length_max), 0,
-                             cable->places * nic->length_max);
+        cable->room_bytes = (cable->places + 2) * nic->length_max;
+        cable->room = memset(allocate_huge(cable->room_bytes), 0, cable->room_bytes);
     }
     return 0;
 }

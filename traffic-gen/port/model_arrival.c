@@ -2,7 +2,8 @@
 #include "model_parts.h"
 #include "packet/bytes.h"
 
-enum { LINE_BYTES = 64 }; /* which every buffer has room for */
+enum { CACHING_CORES_MAX = 4 }; /* the caches of more would leave a queue's pool too few buffers */
+enum { LINE_BYTES = 64 };       /* which every buffer has room for */
 
 void model_set_rss(struct model *nic, const uint8_t *key)
 {
@@ -36,16 +37,20 @@ static unsigned queue_of(const struct model *nic, const uint8_t *frame)
     return nic->rss_table[hash];
 }
 
-/* With several cores, each would keep buffers of every queue in a cache of its own. */
 FOR_EACH_CPU static void enqueue(struct model_rxq *rxq, const struct descriptor *frames,
                                  unsigned count)
 {
     struct rte_mbuf *buffers[BATCH];
-    struct rte_mempool_cache *cache =
-        rxq->nic->rx_count == 1 ? rte_mempool_default_cache(rxq->pool, rte_lcore_id()) : NULL;
+    struct rte_mempool_cache *cache = rxq->nic->rx_count <= CACHING_CORES_MAX
+                                          ? rte_mempool_default_cache(rxq->pool, rte_lcore_id())
+                                          : NULL;
     unsigned room = RTE_MIN(count, rte_ring_free_count(rxq->ring)), filled = 0;
     if (room && rte_mempool_generic_get(rxq->pool, (void **)buffers, room, cache) < 0)
         room = 0;
+    for (unsigned i = 0; rxq->nic->rss && i < room; i++) { /* another core may have had them last */
+        __builtin_prefetch(buffers[i], 1);
+        __builtin_prefetch((uint8_t *)(buffers[i] + 1) + RTE_PKTMBUF_HEADROOM, 1);
+    }
     const size_t length_max = rxq->nic->length_max;
     for (const struct descriptor *frame = frames; frame < frames + room; frame++) {
         struct rte_mbuf *buffer = buffers[filled];

@@ -44,7 +44,10 @@ static void enter_dut(struct model *nic, const struct descriptor *frame)
         frame->length > nic->length_max || cable->entered - cable->left == cable->places)
         return;
     size_t at = cable->entered++ % cable->places;
-    uint8_t *room = cable->room + at * nic->length_max;
+    if (cable->entered - cable->left == 1 || cable->room_used + nic->length_max > cable->room_bytes)
+        cable->room_used = 0;
+    uint8_t *room = cable->room + cable->room_used;
+    cable->room_used += frame->length;
     cable->dut_free_at = start + cable->service_ticks;
     cable->held[at] = (struct descriptor){memcpy(room, frame->data, frame->length), frame->length,
                                           cable->dut_free_at};

@@ -46,7 +46,8 @@ struct cable {
     double service_ticks, dut_free_at;
     uint64_t dut_frames, places, entered, left;
     struct descriptor *held;
-    uint8_t *room;
+    uint8_t *room; /* for their bytes, which lie end to end */
+    size_t room_bytes, room_used;
 };
 
 struct model {

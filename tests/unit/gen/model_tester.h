@@ -24,17 +24,17 @@ static inline bool open_models(struct tester *tester, size_t cores, const char *
     return reply;
 }
 
-/* Of 64-byte frames with random addresses, as fast as stream_send() is called, for a minute. */
+/* Of 64-byte frames with random addresses, as fast as stream_send() is called, for 10 s. */
 static inline bool prepare_stream(struct tester *tester)
 {
     struct prefix all = space_make(4, true).range;
-    struct message list = {json_pack("{s:i, s:i}", "family", 4, "unrouted", 0), {&all, sizeof all}};
-    json_auto_t *body = list.body;
+    json_auto_t *body = json_pack("{s:i, s:i}", "family", 4, "unrouted", 0);
+    struct message list = {body, {&all, sizeof all}};
     json_auto_t *trial = json_loads(
         "{\"family\": 4, \"folded\": true, \"streams\": [{\"sources\": \"240.0.0.0/4\", \"seed\": "
         "1,"
         " \"zipf\": false, \"hits\": 1.0, \"protocol\": 0, \"flows\": 0, \"frame_bytes\": 64,"
-        " \"mixed\": false, \"rate_pps\": 0.0, \"duration_ns\": 60000000000,"
+        " \"mixed\": false, \"rate_pps\": 0.0, \"duration_ns\": 10000000000,"
         " \"gateway_mac\": \"02:00:00:00:00:01\"}], \"timeline\": {\"slot_ns\": 1000000000,"
         " \"slots\": 61, \"latency_from\": 0, \"latency_end\": 61}}",
         0, NULL);

@@ -44,7 +44,7 @@ static void frames_spread_by_the_toeplitz_hash_and_buffers_come_back_late(void *
     await_wire();
     const struct stream *stream = tester.workers[0].streams[0];
     uint64_t arrived = 0;
-    for (uint16_t queue = 0; queue < CORES; queue++)
+    for (uint16_t queue = 0; queue < out->queues; queue++)
         for (struct rte_mbuf *frame; rte_eth_rx_burst(out->id, queue, &frame, 1); arrived++) {
             const unaligned_uint32_t *words = rte_pktmbuf_mtod_offset(frame, void *, 26);
             uint32_t input[] = {be32toh(words[0]), be32toh(words[1]), be32toh(words[2])};
