@@ -36,7 +36,7 @@ def receive_rows(fwdlab: Path) -> Iterator[Row]:
                for count in counts] for _ in range(ROUNDS)]
     costs = list(map(statistics.median, zip(*rounds)))
     for count, cost in zip(counts, costs):
-        yield (f"Receiving and checking a frame of {count} senders", f"{cost:.1f} ns",
+        yield (f"Receiving and checking a frame, senders: {count}", f"{cost:.1f} ns",
                f"of one {costs[0]:.1f} ns", f"{cost / costs[0]:.2f}x")
 
 
