@@ -61,7 +61,7 @@ def changed_functions(fwdlab):
 def test_compare_lists_what_changed_came_and_went(fwdlab):
     changed_functions(fwdlab)
     lines = words(fwdlab("compare", "functions", "--by", "label", status=1).stdout)
-    start = lines.index("Functions that changed, in instructions for a lookup: label=b")
+    start = lines.index("Functions that changed, in instructions for a lookup")
     assert [line for line in lines[start + 1:] if line] == [
         "function baseline candidate change", "came - 30 +30 added", "grew 50 62.5 +12.5",
         "left 7 - -7 gone"]

@@ -86,7 +86,7 @@ void function_changes_write(const struct comparison *comparison, enum output_for
         json_auto_t *changes = pair_function_changes(pair);
         if (!changes)
             continue;
-        axes = axes ?: axes_of(comparison);
+        axes = axes ?: comparison->count > 1 ? axes_of(comparison) : json_object();
         write_heading(json_array_size(changes) ? "Functions that changed" : "No function changed",
                       pair.after, axes, format, out);
         AUTO(grid_free) struct grid grid = {0};
