@@ -24,7 +24,7 @@ def favor_session() -> None:
 def flowgen(cpu: int, *environment: str) -> Iterator[Callable[[float], float]]:
     """Gives a function that sends from that CPU for so many seconds, and returns the rate."""
     other = min(os.sched_getaffinity(0) - {cpu})
-    command = ["timeout", str(LIFETIME_S), "stdbuf", "-oL", "env", *environment, "dpdk-testpmd",
+    command = ["timeout", str(LIFETIME_S), "env", *environment, "stdbuf", "-oL", "dpdk-testpmd",
                f"--lcores=0@{other},1@{cpu}", *OPTIONS.split()]
     with subprocess.Popen(command, text=True, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
                           stderr=subprocess.STDOUT, start_new_session=True,

@@ -1,6 +1,7 @@
 /* Preloaded into testpmd and fwdlab-gen alike, this makes each port copy every frame that it is
  * given to send. The null port's own copy=1 would make testpmd receive frames too. */
 #include <dlfcn.h>
+#include <errno.h>
 
 #include <rte_ethdev.h>
 
@@ -17,5 +18,5 @@ int rte_eth_dev_start(uint16_t port_id)
 {
     static uint8_t copy[UINT16_MAX] __rte_cache_aligned;
     int (*start)(uint16_t) = dlsym(RTLD_NEXT, __func__);
-    return rte_eth_add_tx_callback(port_id, 0, read_frames, copy) ? start(port_id) : -rte_errno;
+    return rte_eth_add_tx_callback(port_id, 0, read_frames, copy) ? start(port_id) : -ENOTSUP;
 }
