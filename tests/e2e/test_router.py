@@ -102,6 +102,13 @@ def test_icmp_errors_that_quote_a_frame_are_stray(fwdlab, family):
     assert found == {"no_route": 1000}
 
 
+def test_an_icmp_error_is_not_taken_for_a_damaged_echo(fwdlab):
+    rules = ruleset(fwdlab, "iifname out numgen inc mod 10 0 drop")
+    found = counts(fwdlab.metrics(rules, "family=6", "proto=icmp", "size=imix", "hits=1/2",
+                                  "direction=both", "warmup=0", *GENTLE))
+    assert set(found) == {"received", "stray", "netfilter"} and found["netfilter"] == 50
+
+
 def test_when_nothing_comes_back_it_says_where_the_frames_went(fwdlab):
     record = fwdlab.record("src=random", "sysctl.net.ipv4.conf.all.rp_filter=1", *GENTLE)
     assert counts(record["metrics"]) == {"rp_filter": 1000}

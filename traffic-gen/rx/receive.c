@@ -1,5 +1,6 @@
 #include "receive.h"
 
+#include <netinet/ip_icmp.h>
 #include <stdlib.h>
 
 #include <rte_cycles.h>
@@ -62,12 +63,15 @@ const struct rx_stats *receiver_stats(const struct receiver *receiver, const str
     return NULL;
 }
 
+/* A mix of sizes has no one length, so only its type tells an echo from an ICMP error. */
 static bool has_headers_of(const struct frame_template *frame, const uint8_t *data, size_t length)
 {
     uint8_t differences = length < frame->source_at;
     for (size_t at = ETHER_HDR_LEN; !differences && at < frame->source_at; at++)
         differences = (data[at] ^ frame->bytes[at]) & frame->protected[at];
-    return !differences;
+    const size_t type_at = frame->ports_at - offsetof(struct icmphdr, un);
+    return !differences &&
+           (frame->has_ports || (length > type_at && data[type_at] == frame->bytes[type_at]));
 }
 
 static void handle_other(struct receiver *receiver, struct candidate other, size_t shift)
