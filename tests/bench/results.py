@@ -64,7 +64,7 @@ def record(noise: random.Random, cell: int, repeat: int) -> dict[str, Any]:
 
 
 def flood_record(noise: random.Random, cell: int, repeat: int) -> dict[str, Any]:
-    """One of the reference campaign's, with its timeline, as a cell of a larger plan."""
+    """One of a recorded campaign's, with its timeline, as a cell of a larger plan."""
     floods = reference_floods()
     model = floods[(cell + repeat) % len(floods)]
     params = floods[0]["params"] | {"routes": f"view4:{cell // 2 + 1}",
@@ -75,7 +75,7 @@ def flood_record(noise: random.Random, cell: int, repeat: int) -> dict[str, Any]
 
 @functools.cache
 def reference_floods() -> list[Any]:
-    folder = Path(__file__).resolve().parents[2] / "results/reference/route-cache-dos"
+    folder = Path(__file__).resolve().parents[2] / "tests/e2e/results-floods"
     return [json.loads(line) for line in (folder / "records.jsonl").read_text().splitlines()]
 
 

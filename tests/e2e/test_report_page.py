@@ -193,7 +193,7 @@ def test_a_timeline_opens_at_the_worst_cell_and_keeps_its_gaps(fwdlab, browser, 
 
 
 def test_charts_that_would_say_nothing_are_left_out(view, browser):
-    view(ROOT / "results/reference/route-cache-dos")
+    view(ROOT / "tests/e2e/results-floods")
     assert browser.texts("figure h3") == [
         "The flood's timeline", "The survival of valid traffic", "The forwarding rate",
         "Latency of valid traffic during the flood", "Loss by cause"]
