@@ -1,11 +1,12 @@
 /* Turns estimates into the data of the two general specs, bars and lines, and explains their marks. */
-/* global vegaModules, extent, distinct, isNumber */
+/* global vegaModules, extent, distinct, groupBy, isNumber */
 /* exported barChart, lineChart, firstOf, repeatsCaption, emulationNote, FROM_ONE_REPEAT, ROWS_MAX, SERIES_MAX */
 "use strict";
 
 const FROM_ONE_REPEAT = "From the repeat nearest the median.";
 const ROWS_MAX = 24;
 const SERIES_MAX = 8;
+const CROSS_WIDTH = 12; // of the mark for a cell with no result, in pixels
 const MARKED_POINTS_MAX = 400;
 const INTERVAL_REACH = 1.5; // two repeats can give an interval that would dwarf every value
 const NOISE_REACH = 50; // but where nothing is proven, the intervals are what there is to see
@@ -80,6 +81,8 @@ function spreadOut(points) {
     const series = distinct(points.map(point => point.series));
     for (const point of points)
         point.shift = 4 * (series.indexOf(point.series) - (series.length - 1) / 2);
+    for (const crosses of groupBy(points.filter(point => point.value === null), point => point.x).values())
+        crosses.forEach((point, i) => Object.assign(point, {shift: CROSS_WIDTH * (i - (crosses.length - 1) / 2)}));
 }
 
 /* A point is an estimate with a `series` and an `x`. An axis has a `title`, and a `unit` unless its
