@@ -74,6 +74,13 @@ def test_a_regression_fails_until_it_has_left_the_window(fwdlab):
     assert not trend(fwdlab, "nights", "--threshold", "30%")["series"][0]["changes"]
 
 
+def test_a_small_gain_does_not_hide_an_earlier_fall(fwdlab):
+    nights(fwdlab, [600] * 6 + [300] * 6 + [360] * 6)
+    [series] = trend(fwdlab, "nights", "--junit", "out.xml", status=1)["series"]
+    assert [change["verdict"] for change in series["changes"]] == ["slower", "faster"]
+    assert "slower from" in (fwdlab.folder / "out.xml").read_text()
+
+
 def test_a_night_with_no_result_fails_and_a_slower_tester_does_not(fwdlab):
     nights(fwdlab, [600, 606, 594, 603, 480, 486, 483], limited_by="tester")
     assert not trend(fwdlab, "nights")["series"][0]["changes"]

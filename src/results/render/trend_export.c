@@ -86,7 +86,9 @@ static void add_case(json_t *cases, const struct history *history, const struct 
         message =
             format_text("no result in the newest campaign, where its status is %s", latest->status);
     } else if (course->turning_count) {
-        message = turning_text(history, course, &course->turnings[course->turning_count - 1]);
+        message = turning_text(history, course,
+                               course_regression(history, course)
+                                   ?: &course->turnings[course->turning_count - 1]);
     } else {
         outcome = isnan(course->detectable) ? JUNIT_SKIPPED : outcome;
         message = format_text("%s; %s",

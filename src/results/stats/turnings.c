@@ -203,14 +203,34 @@ static bool baseline_gained(const struct history *history, const struct course *
     return false;
 }
 
-bool course_regressed(const struct history *history, const struct course *course)
+/* A later gain makes up for a fall if the level is back, as closely as the two are known. */
+static bool is_made_up_for(const struct history *history, const struct turning *fall,
+                           const struct turning *last)
+{
+    double left = (last->after - fall->before) / (fall->after - fall->before) * fall->share.value;
+    double doubt =
+        hypot(fall->share.high - fall->share.low, last->share.high - last->share.low) / 2;
+    return fall != last &&
+           !(left * fall->share.value > 0 && fabs(left) > fmax(history->threshold, doubt));
+}
+
+const struct turning *course_regression(const struct history *history, const struct course *course)
 {
     if (!course->turning_count || !course_latest(history, course))
-        return course_broke(history, course);
+        return NULL;
     const struct turning *last = &course->turnings[course->turning_count - 1];
-    return course_broke(history, course) ||
-           (last->is_worse &&
-            !baseline_gained(history, course, course->points[last->point].campaign));
+    for (size_t i = course->turning_count; i--;) {
+        const struct turning *fall = &course->turnings[i];
+        if (fall->is_worse && !is_made_up_for(history, fall, last) &&
+            !baseline_gained(history, course, course->points[fall->point].campaign))
+            return fall;
+    }
+    return NULL;
+}
+
+bool course_regressed(const struct history *history, const struct course *course)
+{
+    return course_broke(history, course) || course_regression(history, course);
 }
 
 bool history_regressed(const struct history *history)

@@ -11,6 +11,8 @@ bool history_find_changes(struct history *history, double threshold);
 const struct point *course_latest(const struct history *history, const struct course *course);
 /* Whether that is invalid or failed, or lacks a result that an earlier one has. */
 bool course_broke(const struct history *history, const struct course *course);
-/* That, or the newest campaign has the cell and its last change was for the worse. */
+/* The latest change for the worse that later ones have not made up for, or NULL. */
+const struct turning *course_regression(const struct history *history, const struct course *course);
+/* Whether it has such a change, or broke. */
 bool course_regressed(const struct history *history, const struct course *course);
 bool history_regressed(const struct history *history);
