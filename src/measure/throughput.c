@@ -87,7 +87,8 @@ static bool run_search(struct measurement *measurement, const struct trial *top,
 {
     struct search_options options = options_of(measurement->cell);
     options.max_pps = fmin(options.max_pps, measurement_link_pps(measurement));
-    options.offered_pps = top->offered_pps;
+    bool held_its_pace = top->plan.rate_pps > 0 && !(top->shortfall.asked_pps > 0);
+    options.offered_pps = held_its_pace ? top->plan.rate_pps : top->offered_pps;
     options.forwarded_pps = fmax(0, top->offered_pps * (1 - top->loss_ratio));
     options.hint_pps[SEARCH_NDR] = hint(measurement, top, "ndr_pps");
     options.hint_pps[SEARCH_PDR] = hint(measurement, top, "pdr_pps");

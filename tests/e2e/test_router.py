@@ -206,7 +206,14 @@ def test_the_pdr_is_a_policers_rate(fwdlab):
     assert metrics["pdr_pps"] < metrics["pdr_upper_pps"] <= 1.011 * metrics["pdr_pps"]
     assert metrics["ndr_pps"] <= metrics["pdr_upper_pps"] and metrics["limited_by"] == "dut"
     assert set(metrics["latency_at"]) == {"10", "50", "90"}
-    assert "early_end" in metrics["shortcuts"] or "ndr_early_end" in metrics["shortcuts"]
+
+
+def test_a_trial_that_has_lost_too_much_ends_early(fwdlab):
+    metrics = fwdlab.metrics(ruleset(fwdlab, "numgen inc mod 2 0 drop"), "measure=throughput",
+                             "rate=4k", "min_rate=2k", "duration=200ms", "duration_sum=200ms",
+                             "warmup=0")
+    assert {"early_end", "ndr_early_end"} & set(metrics["shortcuts"])
+    assert any(trial.get("ended_early") and trial["seconds"] < 0.1 for trial in metrics["trials"])
 
 
 @pytest.mark.sanitized
