@@ -91,7 +91,7 @@ bool measurement_take(struct measurement *measurement, const char *folder, unsig
     bool taken = (!cell.sends || fit_to_link(measurement, &cell)) &&
                  take(measurement, folder, repeat) &&
                  (!lab->kind->verify || lab->kind->verify(lab));
-    if (taken && cell.sends && cell.lab->capabilities & CAN_RECEIVE)
+    if (taken && cell.sends && !cell.counts_instructions && cell.lab->capabilities & CAN_RECEIVE)
         load_facts_add(measurement);
     measurement->cell = planned;
     json_object_set(measurement->metrics, "tester_latency_ns",

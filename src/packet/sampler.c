@@ -142,7 +142,7 @@ ALWAYS_INLINE void fill_from_one(const struct sampler *sampler, const uint32_t *
                                  size_t lanes, word_column *addresses, const size_t words)
 {
     const uint32_t key = sampler->host_key;
-    uint32_t prefix[2 * ADDRESS_WORDS_MAX];
+    uint32_t prefix[2 * ADDRESS_WORDS_MAX] = {0};
     for (size_t word = 0; word < 2 * words; word++)
         prefix[word] = sampler->set->words[word];
     FOR_EACH_LANE(i, lanes) {

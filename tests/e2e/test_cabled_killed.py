@@ -88,6 +88,6 @@ def test_a_run_over_ssh_whose_agent_is_killed_fails_and_leaves_the_dut_as_it_was
     before = settled_state(bench)
     lab = managed(bench, 'namespace = false, setup = { { "sh", "-c", "echo $PPID >/run/agent" } }')
     bench.dut.start("sh", "-c", "until ip rule | grep -q fwmark; do sleep 0.05; done; "
-                    "kill -9 $(cat /run/agent)")
+                    "sleep 0.5; kill -9 $(cat /run/agent)")
     assert bench.record(lab, "rate=10k", "duration=2s", "rules=2", status=1)["status"] == "failed"
     wait_for_state(bench, before)

@@ -46,7 +46,8 @@ static void frames_spread_by_the_toeplitz_hash_and_buffers_come_back_late(void *
     uint64_t arrived = 0;
     for (uint16_t queue = 0; queue < out->queues; queue++)
         for (struct rte_mbuf *frame; rte_eth_rx_burst(out->id, queue, &frame, 1); arrived++) {
-            const unaligned_uint32_t *words = rte_pktmbuf_mtod_offset(frame, void *, 26);
+            uint32_t words[3];
+            memcpy(words, rte_pktmbuf_mtod_offset(frame, void *, 26), sizeof words);
             uint32_t input[] = {be32toh(words[0]), be32toh(words[1]), be32toh(words[2])};
             assert_int_equal(rte_softrss(input, 3, key) % CORES, queue);
             rte_pktmbuf_free(frame);
