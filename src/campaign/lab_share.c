@@ -33,7 +33,7 @@ bool lab_share_cell(const struct cell *cell, struct cell *lab_only)
     json_object_foreach(cell->params, name, value)
         if (key_find(name)->cost == COST_BOOT)
             json_object_set(given, name, value);
-    return cell_resolve(given, false, lab_only);
+    return cell_resolve(given, lab_only);
 }
 
 static double slice_ns(const json_t *slices, size_t index)

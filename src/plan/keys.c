@@ -250,7 +250,7 @@ const struct key keys[] = {
      as_choice, AT(counts_instructions), CHOICES("time", "instructions"), BOOTS},
     {"addresses", "lab", NULL, "addresses folded into ranges that reach nobody, or the table's own",
      as_choice, AT(real_addresses), CHOICES("lab", "real"), .cost = COST_TABLE},
-    {"repeats", "3", "1 to 1k", "records for each cell; for max and lookup by default 5, under 500k routes",
+    {"repeats", "3", "1 to 1k", "records for each cell; for max and lookup by default 5",
      as_count, AT(repeats), .least = 1, .most = 1000},
     {"precision", "", "0.5%, 2%", "add repeats until every difference is known this closely",
      as_precision, .offset = AT(precision)},

@@ -4,11 +4,8 @@
 
 #include "common/memory.h"
 #include "keys.h"
-#include "lab/lab.h"
 #include "resolve.h"
 #include "scenario.h"
-
-enum { LARGE_TABLE_ROUTES = 500000 };
 
 /* A double, so that any product can be counted. */
 static double grid_cells(json_t *grid)
@@ -67,25 +64,6 @@ static bool load_scenario(const char *name, struct plan *plan)
     return loaded;
 }
 
-/* Each table is tried with the first value of every other key. A bad cell is reported later. */
-static bool has_large_table(json_t *grid)
-{
-    json_auto_t *given = json_object();
-    const char *name;
-    json_t *values, *table;
-    json_object_foreach(grid, name, values)
-        json_object_set(given, name, json_array_get(values, 0));
-    size_t i;
-    json_array_foreach(json_object_get(grid, "routes"), i, table) {
-        AUTO(cell_free) struct cell cell = {0};
-        json_object_set(given, "routes", table);
-        if (cell_resolve(given, false, &cell) && cell.lab->capabilities & CAN_CONFIGURE &&
-            cell.route_count >= LARGE_TABLE_ROUTES)
-            return true;
-    }
-    return false;
-}
-
 bool plan_build(const char *const *words, size_t count, struct plan *plan)
 {
     *plan = (struct plan){.grids = json_array(), .overrides = json_object()};
@@ -103,8 +81,6 @@ bool plan_build(const char *const *words, size_t count, struct plan *plan)
     if (cells > PLAN_CELLS_MAX)
         return fail("the plan has %.15g cells, and the limit is %d", cells, PLAN_CELLS_MAX);
     plan->cell_count = (size_t)cells;
-    for (size_t i = 0; i < json_array_size(plan->grids) && !plan->has_large_table; i++)
-        plan->has_large_table = has_large_table(json_array_get(plan->grids, i));
     return true;
 }
 
@@ -134,7 +110,7 @@ bool plan_cell(const struct plan *plan, size_t index, struct cell *cell)
         json_object_set(given, name,
                         json_array_get(values, place / cells % json_array_size(values)));
     }
-    bool resolved = cell_resolve(given, plan->has_large_table, cell);
+    bool resolved = cell_resolve(given, cell);
     cell->index = index;
     return resolved;
 }

@@ -13,7 +13,6 @@ struct plan {
     json_t *grids;
     json_t *overrides; /* the grid that the command line gave */
     size_t cell_count;
-    bool has_large_table; /* one that takes seconds to install, as each repeat does anew */
 };
 
 /* From the words of a command line: at most one scenario, and KEY=VALUE words that override it. */

@@ -102,7 +102,7 @@ static const char *implied_measure(json_t *given)
     return NULL;
 }
 
-static bool choose_measure(struct cell *cell, json_t *given, bool repeats_are_slow)
+static bool choose_measure(struct cell *cell, json_t *given)
 {
     bool paced = cell->traffic.rate.unit != RATE_MAX && *value_of(given, "rate");
     bool real_clock = cell->lab->capabilities & CAN_KEEP_TIME;
@@ -127,8 +127,8 @@ static bool choose_measure(struct cell *cell, json_t *given, bool repeats_are_sl
                          cell->path->has_flows || cell->path_file;
     /* The interval of a paired difference comes from the repeats, so more and shorter is better. */
     bool is_sliced = cell->measure->slice_ns && !cell->counts_instructions && real_clock;
-    if (is_sliced && !(prefer(cell, given, "repeats", repeats_are_slow ? NULL : "5") &&
-                       prefer(cell, given, "duration", "500ms")))
+    if (is_sliced &&
+        !(prefer(cell, given, "repeats", "5") && prefer(cell, given, "duration", "500ms")))
         return false;
     bool opens = cell->measure->opens_connections;
     double sum_s = fmin(TRIALS_IN_A_SUM * (double)cell->duration_ns / 1e9, 24 * 3600);
@@ -299,17 +299,16 @@ static bool use_lab_file(struct cell *cell, json_t *given)
     return true;
 }
 
-bool cell_resolve(json_t *own, bool repeats_are_slow, struct cell *cell)
+bool cell_resolve(json_t *own, struct cell *cell)
 {
     json_auto_t *given = json_copy(own);
     *cell = *defaults();
     cell->params = json_copy(cell->params);
     if (!use_lab_file(cell, given) || !apply_all(cell, given) || !choose_lab(cell, given) ||
-        !choose_measure(cell, given, repeats_are_slow) || !check_capabilities(cell) ||
-        !resolve_shares(cell) || !choose_table(cell, given) ||
-        !resolve_traffic(cell, given, "", &cell->traffic) || !replay_resolve(cell, given) ||
-        !resolve_flood(cell, given) || !path_check(cell) || !headers_resolve(cell) ||
-        !firewall_check(cell) || !config_check(cell) ||
+        !choose_measure(cell, given) || !check_capabilities(cell) || !resolve_shares(cell) ||
+        !choose_table(cell, given) || !resolve_traffic(cell, given, "", &cell->traffic) ||
+        !replay_resolve(cell, given) || !resolve_flood(cell, given) || !path_check(cell) ||
+        !headers_resolve(cell) || !firewall_check(cell) || !config_check(cell) ||
         (cell->measure->check && !cell->measure->check(cell)))
         return false;
     identify(cell);

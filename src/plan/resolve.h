@@ -4,6 +4,5 @@
 #include "model/cell.h"
 
 /* `own` maps keys to strings. Fills in the defaults, some of which depend on other keys, and
- * refuses what the lab cannot honour. The caller frees the cell, also on failure.
- * Where `repeats_are_slow`, max and lookup default to no more of them than other measures. */
-bool cell_resolve(json_t *own, bool repeats_are_slow, struct cell *cell);
+ * refuses what the lab cannot honour. The caller frees the cell, also on failure. */
+bool cell_resolve(json_t *own, struct cell *cell);

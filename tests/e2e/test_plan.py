@@ -45,8 +45,6 @@ def test_an_axis_with_an_empty_value_varies_one_key(fwdlab, key, value, default)
 @pytest.mark.parametrize("words, expected", [
     ([], {"measure": "max", "rate": "max", "family": "4", "size": "64", "repeats": "5"}),
     (["measure=lookup"], {"repeats": "5", "duration": "500ms"}),
-    (["routes=view4:1M"], {"repeats": "3", "duration": "500ms"}),
-    (["routes=view4:1M", "lab=null"], {"repeats": "5"}),
     (["measure=curve"], {"repeats": "3", "duration": "1s"}),
     (["rate=1M"], {"measure": "load", "rate": "1M"}),
     (["measure=load"], {"rate": "100k"}),
