@@ -125,7 +125,8 @@ static bool all_links_work(uint32_t *carrier_changes)
         working &= !is_ours || !(flags & IFF_UP) || (flags & IFF_RUNNING && flags & IFF_LOWER_UP);
         uint32_t changes = 0;
         rtnl_link_get_carrier_changes(link, &changes);
-        *carrier_changes += is_ours ? changes : 0;
+        const char *kind = rtnl_link_get_type(link); /* a script's new bridge resets no port */
+        *carrier_changes += is_ours && (!kind || strcmp(kind, "veth") == 0) ? changes : 0;
     }
     nl_cache_free(links);
     return working;
