@@ -6,5 +6,6 @@ return {
   warmup = "50ms",
   { routes = "view4:1k", src = { "valid", "random" } },
   { routes = "view4:500k" },
+  { routes = "view4:1k", dst = "valid", src = "random" },
   { routes = "view4:1k", nft = "conntrack", dst = "valid", src = { "valid", "random" } },
 }

@@ -24,7 +24,7 @@ def test_the_installed_program_finds_its_files(fwdlab, tmp_path):
     assert (home / "src/kernel/dut.config").is_file()
     assert (home / "dut-config/fwdlab-dut").is_file()
     assert (home / "traffic-gen/fwdlab-gen").is_file()
-    assert "5 cells" in fwdlab("run", "quickstart", "nft=notrack", "--dry-run").stdout
+    assert "6 cells" in fwdlab("run", "quickstart", "nft=notrack", "--dry-run").stdout
 
 
 def test_the_package_builds_with_what_run_installs():

@@ -112,7 +112,8 @@ def check_quickstart(debian, *program, folder, user=USER):
     records = [json.loads(line) for line in lines.splitlines()]
     assert sorted((each["cell"], each["dut"]["routes_installed"], each["dut"]["conntrack"])
                   for each in records) == [
-        (0, 1000, False), (1, 1000, False), (2, 500000, False), (3, 1000, True), (4, 1000, True)]
+        (0, 1000, False), (1, 1000, False), (2, 500000, False), (3, 1000, False), (4, 1000, True),
+        (5, 1000, True)]
     assert {"ok"} <= {each["status"] for each in records} <= {"ok", "invalid"}, lines
     assert all(each["metrics"]["received"] > 0 for each in records if each["status"] == "ok")
     [results] = (debian / folder).glob("results/*-quickstart")
@@ -124,7 +125,7 @@ def check_reading_without_root(debian, program, results):
     def run(*words, **options):
         return debian("setpriv", "--no-new-privs", program, *words, folder=HOME, **options)
 
-    assert len(run("show", "--csv", results).splitlines()) == 6
+    assert len(run("show", "--csv", results).splitlines()) == 7
     assert "Baseline: src=valid" in run("compare", results, "--by", "src", statuses=(0, 1))
     assert run("report", results, "--out", "page.html") == "page.html\n"
     assert json.loads(run("routes", "view4:1k", "--json"))["ipv4"] == 1000
