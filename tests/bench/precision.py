@@ -108,7 +108,7 @@ def rule(lab: Lab) -> Iterator[Row]:
 
 
 def lookup(lab: Lab) -> Iterator[Row]:
-    yield experiment(lab, "One more FIB rule, in a hot lookup", "rules", ("30", "31"),
+    yield experiment(lab, "Four more FIB rules, in a hot lookup", "rules", ("30", "34"),
                      "measure=lookup", "dst=valid", "duration=200ms", "repeats=8")
 
 
@@ -153,7 +153,7 @@ def sliced(lab: Lab) -> Iterator[Row]:
 
     for key in "routes=view4:1k", "routes=view4:100k", "routes=view4:1M", "nft=conntrack":
         found = records(lab.fwdlab, key, "shortcuts=on", "shortcuts=off", "duration=500ms",
-                        f"repeats={max(3, len(tries(8)))}")
+                        f"repeats={max(3, len(tries(10)))}")
         ratio = statistics.median(a / b for a, b in zip(rate(found, "on"), rate(found, "off")))
         yield f"Sliced against unbroken, {key}", f"{100 * (ratio - 1):+.1f}%", ""
 
