@@ -67,7 +67,9 @@ static double count_in_ip(const struct dut_counters *dut, double *counts)
     counts[CAUSE_ROUTE_CACHE_FULL] = proven(dut->route_cache.gc_dst_overflow);
     counts[CAUSE_NOT_FORWARDING] = proven(ip->in_addr_errors);
     counts[CAUSE_TOO_BIG] = proven(ip->frag_fails);
-    counts[CAUSE_IP_DISCARD] = proven(ip->in_discards) + proven(ip->out_discards);
+    /* An ICMP error of the router's own that a qdisc drops is in OutDiscards too. */
+    counts[CAUSE_IP_DISCARD] =
+        proven(ip->in_discards) + proven(ip->out_discards - counts[CAUSE_QDISC]);
     counts[CAUSE_CONNTRACK_FULL] = proven(dut->conntrack.drop);
     double sum = 0;
     for (enum cause cause = CAUSE_BAD_HEADER; cause <= CAUSE_CONNTRACK_FULL; cause++)

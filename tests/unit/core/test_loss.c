@@ -78,6 +78,15 @@ static void the_neighbor_table_is_blamed_only_on_its_own_evidence(void **state)
                      "{'dut_ring_full':10,'no_route':5,'qdisc':3}", 22);
 }
 
+static void an_icmp_error_that_the_qdisc_drops_is_no_discard(void **state)
+{
+    (void)state;
+    assert_explained(router(60, ", 'qdisc_drops': 31", "'ip.OutDiscards': 1"),
+                     "{'dut_ring_full':10,'qdisc':30}", 0);
+    assert_explained(router(60, ", 'qdisc_drops': 0", "'ip.OutDiscards': 30"),
+                     "{'dut_ring_full':10,'ip_discard':30}", 0);
+}
+
 static void an_old_kernel_names_only_what_it_counts(void **state)
 {
     (void)state;
@@ -197,6 +206,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(frames_that_vanish_inside_are_netfilters_only_with_a_ruleset),
         cmocka_unit_test(the_neighbor_table_is_blamed_only_on_its_own_evidence),
+        cmocka_unit_test(an_icmp_error_that_the_qdisc_drops_is_no_discard),
         cmocka_unit_test(an_old_kernel_names_only_what_it_counts),
         cmocka_unit_test(a_solicitation_at_the_edge_of_a_trial_blames_no_ruleset),
         cmocka_unit_test(xdp_and_netfilter_each_get_their_own),
