@@ -125,8 +125,10 @@ static bool all_links_work(uint32_t *carrier_changes)
         working &= !is_ours || !(flags & IFF_UP) || (flags & IFF_RUNNING && flags & IFF_LOWER_UP);
         uint32_t changes = 0;
         rtnl_link_get_carrier_changes(link, &changes);
-        const char *kind = rtnl_link_get_type(link); /* a script's new bridge resets no port */
-        *carrier_changes += is_ours && (!kind || strcmp(kind, "veth") == 0) ? changes : 0;
+        /* Not a script's bridge, or a link that stands in for a ruleset's other port. */
+        const char *kind = rtnl_link_get_type(link);
+        bool is_port = is_ours && flags & IFF_UP && (!kind || strcmp(kind, "veth") == 0);
+        *carrier_changes += is_port ? changes : 0;
     }
     nl_cache_free(links);
     return working;
